@@ -1,0 +1,81 @@
+import type { Constraint, Item, Section } from "../checkpoint/model.js";
+import { oneLine } from "../checkpoint/text.js";
+import { describeDrift } from "../evidence/drift.js";
+import type { Review } from "../evidence/review.js";
+import type { Block } from "./budget.js";
+
+export const CONSTRAINTS = "Constraints";
+const MAX_WARNING_LINES = 10;
+
+export interface FailedCheck {
+  rule: string;
+  line: number;
+  message: string;
+}
+
+/** What a briefing can hold, most important first. */
+export function blocksOf(review: Review, failed: FailedCheck[], others: string[]): Block[] {
+  const { checkpoint, lock } = review;
+  const itemsOf = (section: Section | undefined): Item[] =>
+    checkpoint.items.filter((item) => item.section === section && (item.kind === "entry" || item.kind === "label"));
+  const block = (section: Section): Block => ({ name: section, items: itemsOf(section).map(({ source }) => source) });
+
+  const steps = itemsOf("Next Steps");
+  const afterFirst = steps.findIndex(({ kind }) => kind === "entry") + 1;
+  const struck = checkpoint.constraints.filter((constraint) => constraint.struck);
+  const binding = itemsOf("Constraints").filter((item) => {
+    const own = checkpoint.constraints.filter((constraint) => constraint.item === item);
+    return own.length === 0 || own.some((constraint) => !constraint.struck);
+  });
+  const dropped = review.droppedConstraints.map((text) => `- ${text} [dropped from the file, but it still binds]`);
+  const files = (verb: string, paths: string[] = []): string[] =>
+    paths.length > 0
+      ? [`${verb}: ${paths.slice(0, 40).join(", ")}${paths.length > 40 ? ", and more in the lock" : ""}`]
+      : [];
+
+  return [
+    { name: CONSTRAINTS, items: [...binding.map(({ source }) => source), ...dropped] },
+    { name: "First step", items: steps.slice(0, afterFirst).map(({ source }) => source) },
+    block("Goal"),
+    { name: "Drift and failed checks", items: warnings(review, failed) },
+    { name: "Retired constraints", items: struck.map((constraint) => describeRetired(constraint, review)) },
+    { name: "Other active checkpoints", items: others },
+    block("In Progress"),
+    block("Blocked"),
+    { name: "Later steps", items: steps.slice(afterFirst).map(({ source }) => source) },
+    block("Decisions"),
+    { name: "Done", items: itemsOf("Done").map((item) => item.source + caveats(item, review)) },
+    block("Context"),
+    { name: "Notes", items: [...itemsOf(undefined), ...itemsOf("Progress")].map(({ source }) => source) },
+    { name: "Files touched so far", items: [...files("Changed", lock?.changed), ...files("Read", lock?.read)] },
+  ];
+}
+
+function warnings({ drift }: Review, failed: FailedCheck[]): string[] {
+  const checks = failed.map(({ rule, line, message }) => `- Line ${line} [${rule}]: ${oneLine(message, 200)}`);
+  const drifts = drift.map((entry) => `- ${describeDrift(entry)}`);
+  if (checks.length + drifts.length <= MAX_WARNING_LINES) return [...checks, ...drifts];
+  // Neither kind may crowd the other out.
+  const room = MAX_WARNING_LINES - 1;
+  const shown = [...checks.slice(0, Math.max(4, room - drifts.length)), ...drifts].slice(0, room);
+  return [...shown, `- ${checks.length + drifts.length - room} more: the handoff skill's \`check\` shows all.`];
+}
+
+function describeRetired(constraint: Constraint, { quotes }: Review): string {
+  const verdicts = (quotes.get(constraint) ?? []).map(({ verdict }) => verdict);
+  const line = `- ~~${constraint.text}~~ ${constraint.struck?.reason}`.trimEnd();
+  if (verdicts.length === 0 || verdicts.includes("unobserved")) {
+    return `${line} [retired without the user's words: ask before acting against it]`;
+  }
+  return verdicts.includes("attested") ? `${line} [quote only attested]` : line;
+}
+
+function caveats(item: Item, { done }: Review): string {
+  const claim = done.find((each) => each.item === item);
+  if (claim?.evidence.length === 0) return " [no evidence]";
+  const weak = (claim?.evidence ?? []).filter(({ verdict }) => verdict !== "found" && verdict !== "observed");
+  const notes = weak.map(
+    ({ verdict, citation }) => `${verdict === "attested" ? "only attested" : verdict}: ${oneLine(citation.span, 40)}`,
+  );
+  return notes.length > 0 ? `${item.source.endsWith("```") ? "\n" : " "}[${[...new Set(notes)].join("; ")}]` : "";
+}

@@ -1,0 +1,39 @@
+import { count, oneLine } from "../checkpoint/text.js";
+import { wrap } from "./wrapper.js";
+
+export interface Pointer {
+  path: string;
+  title: string;
+  branch?: string;
+  ageMs?: number;
+  /** Why there is nothing in it to continue from. */
+  unusable?: string;
+}
+
+export const MAX_POINTERS = 5;
+
+export function describeAge(ageMs: number | undefined): string {
+  if (ageMs === undefined) return "undated";
+  const minutes = Math.floor(ageMs / 60_000);
+  if (minutes < 1) return "just now";
+  if (minutes < 60) return `${count(minutes, "minute")} ago`;
+  return `${minutes < 48 * 60 ? count(Math.floor(minutes / 60), "hour") : count(Math.floor(minutes / 1440), "day")} ago`;
+}
+
+/** `total` counts the checkpoints that exist, of which `pointers` may be only the first. */
+export function pointerLines(pointers: Pointer[], total: number): string[] {
+  const lines = pointers.slice(0, MAX_POINTERS).map(({ path, title, branch, ageMs, unusable }) => {
+    const where = branch ? `branch ${oneLine(branch, 60)}, ` : "";
+    const about = unusable ? `${unusable}, skipped` : `${oneLine(title, 80)} (${where}${describeAge(ageMs)})`;
+    return `- ${oneLine(path, 250)}: ${about}`;
+  });
+  return total > lines.length
+    ? [...lines, `(${total - lines.length} more: the handoff skill's \`list\` shows all.)`]
+    : lines;
+}
+
+export function pointersOnly(pointers: Pointer[], total: number): string {
+  const preface =
+    "Handoff checkpoints exist here. Use one only if the user's request is about it: the handoff skill's `resume` opens it.";
+  return wrap([preface, ...pointerLines(pointers, total)].join("\n"));
+}

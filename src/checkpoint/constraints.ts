@@ -1,0 +1,42 @@
+import type { Nodes } from "mdast";
+import { quotesIn } from "./citations.js";
+import { childrenOf, startOf } from "./markdown.js";
+import type { Constraint, Item } from "./model.js";
+import { type Passage, passagesOf } from "./passage.js";
+import { oneLine, wording } from "./text.js";
+
+/** Each bullet is a constraint, at any depth, so that one can be added or retired without rewording its parent. */
+export function constraintsIn(nodes: Nodes[], item: Item, struckAbove?: Constraint["struck"]): Constraint[] {
+  const blocks = nodes.flatMap((node) => (node.type === "listItem" ? node.children : [node]));
+  const lists = blocks.filter((block) => block.type === "list");
+  const own = blocks.filter((block) => block.type !== "list").flatMap(passagesOf);
+  const all = blocks.flatMap(passagesOf);
+
+  const strike = own[0]?.struck[0];
+  const isStruck = strike !== undefined && wording(own[0]?.text.slice(0, strike.start) ?? "") === "";
+  const struck = isStruck
+    ? { reason: oneLine(all.map(unstruckText).join(" ")) || (struckAbove?.reason ?? "") }
+    : struckAbove;
+  const text = oneLine(
+    isStruck
+      ? own.flatMap((passage) => passage.struck.map(({ value }) => value)).join(" ")
+      : own.map(unstruckText).join(" "),
+  );
+
+  const children = lists.flatMap(childrenOf).flatMap((child) => constraintsIn([child], item, struck));
+  const [first] = nodes;
+  if (!first || wording(text) === "") return children;
+  return [{ at: startOf(first), text, struck, quotes: (isStruck ? all : own).flatMap(quotesIn), item }, ...children];
+}
+
+function unstruckText({ text, struck }: Passage): string {
+  return struck.reduce(
+    (rest, { start, end }) => rest.slice(0, start) + " ".repeat(end - start) + rest.slice(end),
+    text,
+  );
+}
+
+/** Striking a constraint through retires it only when a reason is given. */
+export function isRetired({ struck }: Constraint): boolean {
+  return /[\p{L}\p{N}]/u.test(struck?.reason ?? "");
+}

@@ -1,0 +1,73 @@
+import { createContext, Script } from "node:vm";
+import type { Nodes, Root } from "mdast";
+import { gfmStrikethroughFromMarkdown } from "mdast-util-gfm-strikethrough";
+import { gfmTableFromMarkdown } from "mdast-util-gfm-table";
+import { gfmTaskListItemFromMarkdown } from "mdast-util-gfm-task-list-item";
+import { gfmTable } from "micromark-extension-gfm-table";
+import { gfmTaskListItem } from "micromark-extension-gfm-task-list-item";
+import cjkEmphasis from "remark-cjk-friendly/parseOnly";
+import cjkStrikethrough from "remark-cjk-friendly-gfm-strikethrough/parseOnly";
+import remarkParse from "remark-parse";
+import { unified } from "unified";
+import { LIMITS } from "./limits.js";
+import type { Position } from "./model.js";
+
+const processor = unified()
+  .data("micromarkExtensions", [gfmTable(), gfmTaskListItem()])
+  .data("fromMarkdownExtensions", [
+    gfmTableFromMarkdown(),
+    gfmTaskListItemFromMarkdown(),
+    gfmStrikethroughFromMarkdown(),
+  ])
+  .use(remarkParse)
+  .use(cjkEmphasis)
+  // A single `~` begins a home path.
+  .use(cjkStrikethrough, { singleTilde: false })
+  .freeze();
+
+const TOO_DEEP = `The Markdown is nested more than ${LIMITS.nesting} levels deep. Flatten it.`;
+const TOO_SLOW = "The Markdown takes too long to parse. Remove long runs of list markers, brackets or emphasis marks.";
+
+const sandbox = createContext();
+const invoke = new Script("work()");
+
+/**
+ * Hands the tree of `text` to `read`, or says why it cannot. A few kilobytes of list markers can keep a Markdown
+ * parser busy for minutes, and only a `vm` timeout interrupts synchronous code.
+ */
+export function withTree<T>(text: string, read: (tree: Root) => T): T | { refusal: string } {
+  const work = (): T | { refusal: string } => {
+    const tree = processor.parse(text);
+    return depthOf(tree) > LIMITS.nesting ? { refusal: TOO_DEEP } : read(tree);
+  };
+  try {
+    sandbox.work = work;
+    return invoke.runInContext(sandbox, { timeout: LIMITS.parseMs });
+  } catch (error) {
+    if (error instanceof RangeError) return { refusal: TOO_DEEP };
+    if ((error as NodeJS.ErrnoException).code === "ERR_SCRIPT_EXECUTION_TIMEOUT") return { refusal: TOO_SLOW };
+    throw error;
+  }
+}
+
+function depthOf(node: Nodes): number {
+  const own = ["list", "blockquote", "emphasis", "strong", "delete"].includes(node.type) ? 1 : 0;
+  return own + childrenOf(node).reduce((deepest, child) => Math.max(deepest, depthOf(child)), 0);
+}
+
+export function childrenOf(node: Nodes): Nodes[] {
+  return "children" in node ? node.children : [];
+}
+
+export function startOf(node: Nodes): Position {
+  const { line = 1, column = 1 } = node.position?.start ?? {};
+  return { line, column };
+}
+
+export function rangeOf(node: Nodes): [start: number, end: number] {
+  return [node.position?.start.offset ?? 0, node.position?.end.offset ?? 0];
+}
+
+export function isComment(node: Nodes): boolean {
+  return node.type === "html" && node.value.replace(/<!--[\s\S]*?-->/g, "").trim() === "";
+}

@@ -1,0 +1,52 @@
+import type { RunCitation } from "./model.js";
+import { CODE, type Mark, type Passage } from "./passage.js";
+import { oneLine } from "./text.js";
+
+const RUNNERS = `npm npx pnpm yarn bun bunx deno node tsc tsx vitest jest mocha playwright eslint biome prettier
+  python python3 pytest tox ruff mypy uv poetry pip cargo go make just cmake ctest bazel ninja zig swift xcodebuild
+  mvn mvnw gradle gradlew sbt dotnet java bundle rake rspec ruby php phpunit composer mix flutter dart
+  git docker kubectl terraform helm curl bash sh cd`.split(/\s+/);
+
+const ARROW = /^[\s:：]*(?:→|⇒|-{1,2}>)\s*/;
+const NO_FAILURES =
+  /\b(?:0|no|zero|without)(?: \w+)? (?:fail\w*|errors?)|\b(?:fail\w*|errors?)[:= ]+0\b|(?:无|没有|零|(?<!\d)0 ?[个项条]?)(?:失败|错误|报错)/gi;
+const FAILURE =
+  /\b(?:fail(?:s|ed|ing|ures?)?|errors?|crash\w*|broken|red|timed out|exit(?:s|ed)?(?: with)?(?: code)? [1-9]\d*|(?:not|never|\w+n['’]t)(?: \w+)? (?:pass|succeed|ok|green|clean)\w*)\b|失败|报错|错误|[未不没]有?(?:通过|成功)|[❌✗]/i;
+const SUCCESS =
+  /\b(?:pass(?:es|ed|ing)?|ok|green|succe(?:ss|ed)\w*|clean(?:ly)?|works|exit(?:s|ed)?(?: with)?(?: code)? 0)\b|通过|成功|正常|全绿|[✅✓✔]/i;
+
+function outcomeOf(words: string): "success" | "failure" | undefined {
+  const read = words.replace(NO_FAILURES, " ok ");
+  if (FAILURE.test(read)) return "failure";
+  return SUCCESS.test(read) ? "success" : undefined;
+}
+
+function startsWithRunner(command: string): boolean {
+  const [program = ""] = command.replace(/^(?:\$ )?(?:\w+=\S* )*/, "").split(" ");
+  return RUNNERS.includes(program) || /^\.\/[\w/-]+(?:\.(?:sh|ps1|bat))?$/.test(program);
+}
+
+/** The run that a code span cites, if it cites one. `itemProse` is read when the nearest words name no outcome. */
+export function runAt(
+  { value, start, end, at }: Mark,
+  { text, prose }: Passage,
+  itemProse: string,
+): RunCitation | undefined {
+  const [command = "", inside] = oneLine(value).split(/ (?:→|->) /);
+  const isRunner = startsWithRunner(command);
+  const after = prose.slice(end).split(/[;；。]|\.\s/, 1)[0] ?? "";
+  const hasArrow = inside ? isRunner : ARROW.test(after) && after.replace(ARROW, "") !== "";
+  if (!hasArrow && !isRunner) return undefined;
+
+  const answeredByCode = hasArrow && after.replace(ARROW, "").startsWith(CODE);
+  // `old` → `new` is a rename, and `src/a.ts` → "adds x" describes a file.
+  const namesFile = /\.[a-z]\w*(?::[\d-]+)?$/i.test(command) && !/^\.\/|\.(?:sh|ps1|bat)$/.test(command);
+  if (!isRunner && !command.includes(" ") && (answeredByCode || namesFile)) return undefined;
+
+  const nextSpan = answeredByCode ? -1 : after.indexOf(CODE);
+  const result = inside ?? text.slice(end, end + (nextSpan < 0 ? after.length : nextSpan)).replace(ARROW, "");
+  const before = prose.slice(prose.lastIndexOf(CODE, start - 1) + 1, start);
+  const outcome = outcomeOf(result) ?? outcomeOf(before) ?? outcomeOf(itemProse);
+  if (!hasArrow && !outcome) return undefined;
+  return { kind: "run", at, span: command, result: oneLine(result), claimsSuccess: outcome === "success" };
+}

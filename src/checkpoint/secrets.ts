@@ -1,0 +1,112 @@
+import { lintSource } from "@secretlint/core";
+import { rules as preset } from "@secretlint/secretlint-rule-preset-recommend";
+import type { Located } from "./model.js";
+import { positionIn } from "./text.js";
+
+export const MASK = "‹secret›";
+
+interface Secret {
+  kind: string;
+  start: number;
+  end: number;
+}
+
+// `filter-comments` lets a comment in the file switch the scan off, and `gcp` reads key files from disk. The two URL
+// rules report `postgres://app:$PASSWORD@db`, so URLs are left to a pattern below.
+const rules = preset
+  .filter(({ meta }) => !/filter-comments|gcp|basicauth|connection-string/.test(meta.id))
+  .map((rule) => ({ id: rule.meta.id, rule }));
+
+const PASSWORD = "(?:pass(?:word|wd|phrase)|[_-]pass|[_-]pwd|密码|口令)";
+const KEY = "(?:secret|token|(?:api|access|secret|private|signing|encryption|account)[_ -]?key|密钥|令牌)";
+const NAME = `(?:${PASSWORD}|${KEY})`;
+const VALUE = "[^\\s\"'`，。；、]{4,}";
+
+/** Each pattern's first group is the secret. */
+const TOKENS: [kind: string, pattern: RegExp][] = [
+  ["private key", /(-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----(?:(?:[\s>]|\\n)*[A-Za-z0-9+/=]{16,})+)/dg],
+  ["AWS key id", /\b((?:AKIA|ASIA)[A-Z0-9]{16})\b/dg],
+  ["Google key", /\b(AIza[\w-]{30,})/dg],
+  ["API key", /(?<![\w-])(sk-(?=[\w-]*?[a-zA-Z\d]{16})[\w-]{20,}|[sr]k_(?:live|test)_\w{16,})/dg],
+  ["token", /\b((?:gh[pousr]|hf|npm)_[A-Za-z\d]{30,}|github_pat_\w{30,}|glpat-[\w-]{20,}|xox[a-z]-\d[\w-]{15,})/dg],
+  ["JWT", /(?<![\w-])(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})/dg],
+  ["bearer token", /\b(?:Bearer|Authorization: Basic) +((?=[\w.~+/-]*[\d=])[\w.~+/-]{16,}=*)/dg],
+];
+
+/** These find a value by the name before it, so they also find references and prose, which `isTalk` sets aside. */
+const ASSIGNMENTS: [kind: string, pattern: RegExp][] = [
+  ["password in a URL", /:\/\/[^\s:/@]*:(?!\d+\/)([^\s/`]+)@[\w[]/dg],
+  ["password", new RegExp(`${PASSWORD}=(${VALUE})`, "dgi")],
+  ["password or key", new RegExp(`${NAME}["']? *(?:=|:=?|：) *["'“]([^\\s"'”]{6,})["'”]`, "dgi")],
+  [
+    "password",
+    new RegExp(`${PASSWORD}["'*\`]* *(?:[=:：是为]| is )[ *\`]*((?=${VALUE.replace("{4,}", "*")}\\d)${VALUE})`, "dgi"),
+  ],
+  ["password", new RegExp(`--password +((?=\\S*\\d)${VALUE})`, "dgi")],
+  [
+    "key or token",
+    new RegExp(
+      `${KEY}["'*\`]* *[=:：][ *\`]*((?=[\\w+/-]*\\d)[\\w+/-]{8,}=*|(?<==)[\\w+/-]{16,})(?![\\w/-]*[.(]\\w)`,
+      "dgi",
+    ),
+  ],
+];
+
+const TALK = [
+  /^(?:\$[{(a-z_]|[<{[(%‹=]|[~.]{0,2}\/)/i, // $NAME, <placeholder>, a path
+  /^(?:[x*•.…_-]+|[A-Z]+(?:_[A-Z\d]+)+|\d{1,5}|\d+[a-z+-]{1,6})[.,;)]?$/, // masked, a variable's name, a quantity
+  /^[a-z_][\w.]*[([]|^[a-z_]+(?:\.[a-z_]+)+[.,;)]?$|^[\w./-]+\.[a-z]{1,4}(?::[\d-]+)?$/i, // code, or a file
+  /^(?:your|my[_-]|example|redacted|placeholder|changeme|argon2|pbkdf2|bcrypt|sha-?\d|base64|[hr]s256|utf-?8)/i,
+  /^(?:pass(?:word)?|pwd|secret|token|true|false|null|none|string|required|optional)[.,;)]?$|\p{sc=Han}/iu,
+];
+
+function isTalk(value: string): boolean {
+  return TALK.some((pattern) => pattern.test(value));
+}
+
+function matches(text: string, patterns: [string, RegExp][]): Secret[] {
+  return patterns.flatMap(([kind, pattern]) =>
+    [...text.matchAll(pattern)].map(({ indices }) => ({
+      kind,
+      start: indices?.[1]?.[0] ?? 0,
+      end: indices?.[1]?.[1] ?? 0,
+    })),
+  );
+}
+
+async function findSecrets(content: string): Promise<Secret[]> {
+  const { messages } = await lintSource({
+    source: { content, filePath: "handoff.md", ext: ".md", contentType: "text" },
+    options: { config: { rules }, maskSecrets: true, noPhysicFilePath: true },
+  });
+  return [
+    ...matches(content, TOKENS),
+    ...matches(content, ASSIGNMENTS).filter(({ start, end }) => !isTalk(content.slice(start, end))),
+    ...messages.map(({ ruleId, range: [start, end] }) => ({
+      kind: `${ruleId.replace(/.*rule-/, "")} credential`,
+      start,
+      end,
+    })),
+  ].sort((a, b) => a.start - b.start);
+}
+
+/** Masking comes before parsing, so that nothing downstream holds a secret it could repeat. Lines keep their numbers. */
+export async function maskSecrets(text: string): Promise<{ masked: string; secrets: Located[] }> {
+  const secrets: Located[] = [];
+  const values = new Set<string>();
+  let masked = "";
+  let done = 0;
+  for (const { kind, start, end } of await findSecrets(text)) {
+    if (start >= done) {
+      secrets.push({ at: positionIn(text, start), text: kind });
+      masked += text.slice(done, start) + MASK;
+    }
+    values.add(text.slice(start, end));
+    masked += text.slice(Math.max(start, done), end).replace(/[^\n]/g, "");
+    done = Math.max(done, end);
+  }
+  masked += text.slice(done);
+  // A password is recognised by its label, and may be repeated without one.
+  for (const value of values) if (/^(?![a-z]+$)\S{6,}$/.test(value)) masked = masked.replaceAll(value, MASK);
+  return { masked, secrets };
+}

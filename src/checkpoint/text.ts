@@ -1,0 +1,35 @@
+import type { Position } from "./model.js";
+
+export function cleanLineEnds(text: string): string {
+  return text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+}
+
+/** Equal for texts that differ only in whitespace, case, markup and sentence punctuation. `1.5` is not `15`. */
+export function wording(text: string): string {
+  return text
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/(?<!\d)[.,:]|[.,:](?!\d)|!(?!=)|(?<=\s)-+(?=\s)/g, "")
+    .replace(/[\s\p{Cf};?。、"'“”‘’「」『』()—–*_~`\\]/gu, "");
+}
+
+export function oneLine(text: string, length = Number.POSITIVE_INFINITY): string {
+  const characters = [...text.replace(/\s+/g, " ").trim()];
+  return characters.length > length ? `${characters.slice(0, length - 1).join("")}…` : characters.join("");
+}
+
+/** Drops what a terminal would obey or a reader could not see: controls, direction overrides and tag characters. */
+export function printable(text: string): string {
+  return text.replace(/(?![\n\t])[\p{Cc}\u202A-\u202E\u2066-\u2069\u{E0000}-\u{E007F}]/gu, "");
+}
+
+export function count(number: number, noun: string): string {
+  return `${number} ${noun}${number === 1 ? "" : "s"}`;
+}
+
+/** Where `offset` lies, in a text that begins at `start`. */
+export function positionIn(text: string, offset: number, start: Position = { line: 1, column: 1 }): Position {
+  const lines = text.slice(0, offset).split("\n");
+  const column = (lines.at(-1) ?? "").length + (lines.length === 1 ? start.column : 1);
+  return { line: start.line + lines.length - 1, column };
+}

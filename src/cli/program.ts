@@ -1,0 +1,140 @@
+import { Command, CommanderError, Option } from "commander";
+import { check } from "../commands/check.js";
+import { describeListed, list } from "../commands/list.js";
+import { resume } from "../commands/resume.js";
+import type { SaveRequest } from "../commands/save.js";
+import { findRoot, openProject, type Project } from "../repository/project.js";
+import { codeOf, explain } from "../repository/refusal.js";
+import { findTranscript } from "../transcripts/index.js";
+import { reportToGitHub } from "./github.js";
+import { print, printFindings, printJson, printNotes, summariseCheck, summariseSave } from "./text.js";
+
+const EPILOGUE = `
+A [checkpoint] is a slug, a folder or a file. Settings are in .handoff.json.
+Exit codes: 0 fine, 1 errors found, 2 could not run.`;
+
+const here = (): Promise<Project> => openProject(process.cwd());
+const formats = (...more: string[]): Option =>
+  new Option("--format <format>", "output format").choices(["text", "json", ...more]).default("text");
+const transcripts = (): Option =>
+  new Option("--transcript <file>", "check runs and quotes against this session (default: the calling agent's)");
+const sessionOf = (given?: string): string | undefined => given ?? findTranscript(process.env, findRoot(process.cwd()));
+
+export async function run(): Promise<void> {
+  // `handoff resume | head` is no fault.
+  process.stdout.on("error", (error) => codeOf(error) === "EPIPE" || fail(error));
+  try {
+    await program().parseAsync();
+  } catch (error) {
+    if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
+    else fail(error);
+  }
+}
+
+function fail(error: unknown): void {
+  process.stderr.write(`handoff: ${explain(error)}\n`);
+  process.exitCode = 2;
+}
+
+async function runSave({ format, ...request }: SaveRequest & { format: string }): Promise<void> {
+  const { save } = await import("../commands/save.js");
+  const saved = await save(await here(), { ...request, transcript: sessionOf(request.transcript) });
+  printNotes(saved.notes);
+  if (format === "json") printJson(saved);
+  else {
+    printFindings(saved.files);
+    print(summariseSave(saved));
+  }
+  process.exitCode = saved.ok ? 0 : 1;
+}
+
+function program(): Command {
+  const handoff = new Command("handoff")
+    .description("Write, check and resume the checkpoints that carry a coding agent's task to the next session.")
+    .version(VERSION)
+    .addHelpText("after", EPILOGUE)
+    .configureOutput({ outputError: (message) => fail(message.replace(/^error: /, "")) })
+    .exitOverride();
+
+  handoff
+    .command("new")
+    .description("scaffold a checkpoint; print its path, then the template")
+    .argument("<slug>", "a short name for the task, such as rate-limit")
+    .option("--title <title>", "the checkpoint's title")
+    .addOption(
+      new Option("--lang <lang>", "the language of the template's guidance").choices(["en", "zh"]).default("en"),
+    )
+    .option("--private", "keep it out of git, and readable only by you")
+    .action(async (slug, options) => {
+      const { scaffold } = await import("../commands/new.js");
+      const { path, text } = scaffold(await here(), { slug, ...options });
+      print(text ? `${path}\n\n${text}` : path);
+      if (!text) printNotes(["That checkpoint already exists and is active. Read it, and update it in place."]);
+    });
+
+  handoff
+    .command("save")
+    .description("check a checkpoint and, if it has no error, write its front matter and lock")
+    .argument("[checkpoint]", "default: the one with unsaved edits, else the latest")
+    .addOption(transcripts())
+    .addOption(formats())
+    .action((checkpoint, options) => runSave({ checkpoint, ...options }));
+
+  handoff
+    .command("check")
+    .description("report findings, and change nothing")
+    .argument("[paths...]", "default: every checkpoint")
+    .option("--since <ref>", "judge what has changed since the merge base with <ref>")
+    .option("--strict", "fail on warnings too, except those that time alone can cause")
+    .addOption(transcripts())
+    .addOption(formats("github"))
+    .action(async (paths, { format, transcript, ...options }) => {
+      const checked = await check(await here(), { paths, ...options, transcript: sessionOf(transcript) });
+      printNotes(checked.notes);
+      if (format === "json") printJson(checked);
+      else if (format === "github") reportToGitHub(checked);
+      else {
+        printFindings(checked.files);
+        print(summariseCheck(checked));
+      }
+      process.exitCode = checked.ok ? 0 : 1;
+    });
+
+  handoff
+    .command("resume")
+    .description("print a checkpoint's briefing, with what has drifted since it was saved")
+    .argument("[checkpoint]", "default: the latest for this branch, else the only active one")
+    .addOption(formats())
+    .action(async (checkpoint, { format }) => {
+      const briefing = await resume(await here(), checkpoint);
+      printNotes(briefing.notes);
+      if (format === "json") printJson(briefing);
+      else print(briefing.text || "There is no active checkpoint.");
+    });
+
+  handoff
+    .command("list")
+    .description("list the active checkpoints with title, branch, age and drift")
+    .option("--all", "include closed ones")
+    .addOption(formats())
+    .action(async ({ all, format }) => {
+      const listing = await list(await here(), { all });
+      printNotes(listing.notes);
+      if (format === "json") printJson(listing);
+      else
+        print(listing.checkpoints.map(describeListed).join("\n") || `There is no ${all ? "" : "active "}checkpoint.`);
+    });
+
+  handoff
+    .command("close")
+    .description("save a checkpoint as done, so that it is no longer fed")
+    .argument("[checkpoint]", "default: as for save")
+    .option("--abandoned", "the task was given up; the body need not be valid")
+    .addOption(transcripts())
+    .addOption(formats())
+    .action((checkpoint, { abandoned, ...options }) =>
+      runSave({ checkpoint, closingAs: abandoned ? "abandoned" : "done", ...options }),
+    );
+
+  return handoff;
+}

@@ -1,0 +1,45 @@
+import { toMarkdown } from "mdast-util-to-markdown";
+import english from "../../templates/HANDOFF-TEMPLATE.md";
+import chinese from "../../templates/HANDOFF-TEMPLATE.zh.md";
+import { oneLine, printable } from "../checkpoint/text.js";
+import { readCheckpoint, readUnclosed, slugOf } from "../repository/catalog.js";
+import { createCheckpoint, datedPath, toSlug } from "../repository/create.js";
+import type { Project } from "../repository/project.js";
+import { isActive } from "./select.js";
+
+export const TEMPLATES = { en: english, zh: chinese };
+
+export interface NewRequest {
+  slug: string;
+  title?: string;
+  lang?: keyof typeof TEMPLATES;
+  private?: boolean;
+}
+
+export interface Scaffolded {
+  path: string;
+  /** The template as written; absent when an active checkpoint already had the slug. */
+  text?: string;
+}
+
+export function scaffold(project: Project, request: NewRequest): Scaffolded {
+  const slug = toSlug(request.slug);
+  const existing = readUnclosed(project).findLast(
+    (stored) => slugOf(stored.path).toLowerCase() === slug && isActive(stored),
+  );
+  if (existing) return { path: existing.path };
+
+  const template = TEMPLATES[request.lang ?? "en"];
+  const title = oneLine(printable(request.title ?? ""));
+  const text = title ? template.replace(/^.*\r?\n/, () => titleLine(title)) : template;
+  // The same slug may have been closed today, or be created by another session at this moment.
+  for (let attempt = 1; ; attempt++) {
+    const path = datedPath(project, slug, attempt);
+    if (createCheckpoint(project.root, path, text, request.private)) return { path, text };
+    if (isActive(readCheckpoint(project.root, path))) return { path };
+  }
+}
+
+export function titleLine(title: string): string {
+  return toMarkdown({ type: "heading", depth: 1, children: [{ type: "text", value: title }] });
+}

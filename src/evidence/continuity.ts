@@ -1,0 +1,54 @@
+// What the previous version of a checkpoint said, and this one no longer does.
+
+import { isRetired } from "../checkpoint/constraints.js";
+import { type Checkpoint, entriesOf } from "../checkpoint/model.js";
+import { oneLine, wording } from "../checkpoint/text.js";
+import type { Lock } from "./lock.js";
+
+export interface Past {
+  lock?: Lock;
+  /** The checkpoint as HEAD holds it. */
+  committed?: Checkpoint;
+  /** Present with `--since`: the checkpoint and its lock at the merge base. */
+  base?: { checkpoint?: Checkpoint; lock?: Lock };
+}
+
+export function droppedConstraints(checkpoint: Checkpoint, past: Past): string[] {
+  const previous = past.base ?? { checkpoint: past.committed, lock: past.lock };
+  const recorded = previous.lock?.constraints ?? [];
+  const written = previous.checkpoint?.constraints ?? [];
+  const binding = [
+    ...recorded.filter(({ retired }) => retired === undefined),
+    ...written.filter(({ struck }) => !struck),
+  ];
+  const settled = [
+    ...checkpoint.constraints.filter((constraint) => !constraint.struck || isRetired(constraint)),
+    ...(past.lock?.constraints ?? []).filter(({ retired }) => retired !== undefined),
+  ];
+  const seen = new Set(settled.map(({ text }) => wording(text)));
+  return binding.map(({ text }) => text).filter((text) => !seen.has(wording(text)) && seen.add(wording(text)));
+}
+
+export function decisionsOf(checkpoint: Checkpoint): string[] {
+  return entriesOf(checkpoint, "Decisions").map(({ text }) => oneLine(text));
+}
+
+/** A decision is known by its subject, the words before a colon or a dash, so its reasons may be rewritten. */
+export function droppedDecisions(checkpoint: Checkpoint, { lock, committed, base }: Past): string[] {
+  const previous = base ? base.checkpoint : committed;
+  const before = (base ? undefined : lock?.decisions) ?? (previous ? decisionsOf(previous) : []);
+  const now = decisionsOf(checkpoint).map(wording).join("\n");
+  return before.filter((text) => !now.includes(wording(text.split(/[:：]|\s[—–-]\s/, 1)[0] ?? "")));
+}
+
+/** Whether two files are versions of one checkpoint: how a checkpoint is followed when its folder is renamed. */
+export function isSameTask(a: Checkpoint, b: Checkpoint): boolean {
+  const goal = (checkpoint: Checkpoint): string =>
+    wording(
+      entriesOf(checkpoint, "Goal")
+        .map(({ text }) => text)
+        .join(""),
+    );
+  if (a.title && wording(a.title.text) === wording(b.title?.text ?? "")) return true;
+  return goal(a) !== "" && goal(a) === goal(b);
+}

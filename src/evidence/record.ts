@@ -1,0 +1,46 @@
+import { wording } from "../checkpoint/text.js";
+import { decisionsOf } from "./continuity.js";
+import { citedFiles, MAX_UNCITED_FILES } from "./facts.js";
+import { LOCK_VERSION, type Lock, type RecordedConstraint, spanKey } from "./lock.js";
+import type { Review } from "./review.js";
+
+/** The lock that a save of this review writes. */
+export function record(review: Review): Lock {
+  const { checkpoint, facts, lock, testimony } = review;
+  const cited = citedFiles(facts.places);
+  const files = [...facts.files];
+  const uncited = files.filter(([path, { uncommitted }]) => uncommitted && !cited.has(path));
+  const accumulate = (key: "read" | "changed"): string[] =>
+    [...new Set([...(lock?.[key] ?? []), ...(testimony?.[key] ?? [])])].sort();
+
+  return {
+    version: LOCK_VERSION,
+    body: checkpoint.bodyHash,
+    head: facts.head,
+    files: Object.fromEntries([
+      ...files.filter(([path, { blob }]) => blob && cited.has(path)),
+      ...uncited.slice(0, MAX_UNCITED_FILES),
+    ]),
+    done: Object.fromEntries(
+      review.done.map(({ key, evidence }) => [
+        key,
+        Object.fromEntries(evidence.map(({ citation, verdict, path }) => [spanKey(citation), { verdict, path }])),
+      ]),
+    ),
+    constraints: constraintsOf(review),
+    decisions: decisionsOf(checkpoint),
+    read: accumulate("read"),
+    changed: accumulate("changed"),
+  };
+}
+
+function constraintsOf({ checkpoint, quotes, lock }: Review): RecordedConstraint[] {
+  const current = checkpoint.constraints.map((constraint): RecordedConstraint => {
+    const verdicts = (quotes.get(constraint) ?? []).map(({ verdict }) => verdict);
+    const quote = verdicts.find((verdict) => verdict !== "observed") ?? verdicts[0];
+    return { text: constraint.text, retired: constraint.struck?.reason, quote };
+  });
+  const present = new Set(current.map(({ text }) => wording(text)));
+  const removed = lock?.constraints.filter(({ text, retired }) => retired !== undefined && !present.has(wording(text)));
+  return [...current, ...(removed ?? [])];
+}

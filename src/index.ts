@@ -1,0 +1,79 @@
+// The library. Each export, and each key of its types, is kept working in every later release.
+
+import { SECTIONS } from "./checkpoint/model.js";
+import { parseCheckpoint } from "./checkpoint/parse.js";
+import { check as checkProject } from "./commands/check.js";
+import { resume } from "./commands/resume.js";
+import { openProject } from "./repository/project.js";
+
+export interface Finding {
+  rule: string;
+  severity: "error" | "warning";
+  line: number;
+  column: number;
+  message: string;
+}
+
+export interface CheckOptions {
+  /** Any folder of the repository. Default: the current one. */
+  cwd?: string;
+  /** Judge what has changed since the merge base with this ref. */
+  since?: string;
+  /** Fail on warnings too, except those that time alone can cause. */
+  strict?: boolean;
+  /** A session's transcript, to check runs and quotes against. */
+  transcript?: string;
+}
+
+export interface CheckResult {
+  ok: boolean;
+  files: { path: string; findings: Finding[] }[];
+  notes: string[];
+}
+
+export interface Briefing {
+  checkpoint: string | null;
+  others: string[];
+  drift: { path: string; state: "changed" | "moved" | "missing" | "not-here"; to?: string }[];
+  text: string;
+}
+
+export interface ParsedCheckpoint {
+  title?: string;
+  status: "active" | "done" | "abandoned";
+  branch?: string;
+  updated?: string;
+  /** The items of each section. `text` is without markup and `markdown` is as written; secrets are masked in both. */
+  sections: Record<
+    "Goal" | "Constraints" | "Progress" | "Done" | "In Progress" | "Blocked" | "Decisions" | "Next Steps" | "Context",
+    { line: number; text: string; markdown: string }[]
+  >;
+  /** Why the text could not be parsed at all. */
+  refusal?: string;
+}
+
+/** As `handoff check`: checks the named checkpoints (slugs, folders or files), or all of them. */
+export async function check(
+  paths: string | string[] = [],
+  { cwd = ".", ...options }: CheckOptions = {},
+): Promise<CheckResult> {
+  return checkProject(await openProject(cwd), { ...options, paths: [paths].flat() });
+}
+
+/** As `handoff resume`: the briefing of the named checkpoint, or of the latest. */
+export async function briefing(checkpoint?: string, { cwd = "." }: { cwd?: string } = {}): Promise<Briefing> {
+  return resume(await openProject(cwd), checkpoint);
+}
+
+/** Reads a checkpoint's text. It touches no file, and rejects for no input. */
+export async function parse(text: string): Promise<ParsedCheckpoint> {
+  const { title, frontMatter, items, refusal } = await parseCheckpoint(text);
+  const { status, branch, updated } = frontMatter;
+  const sections = SECTIONS.map((name) => [
+    name,
+    items
+      .filter(({ section, kind }) => section === name && kind === "entry")
+      .map(({ at, text, source }) => ({ line: at.line, text, markdown: source })),
+  ]);
+  return { title: title?.text, status, branch, updated, sections: Object.fromEntries(sections), refusal };
+}

@@ -1,0 +1,58 @@
+// Runs at every session start, so it loads no library.
+
+import { type Dirent, readdirSync } from "node:fs";
+import { posix, resolve } from "node:path";
+import { isPlainlyClosed } from "../checkpoint/fence.js";
+import { LIMITS } from "../checkpoint/limits.js";
+import { follow, isOutside, type Reading, readText } from "./disk.js";
+import type { Project } from "./project.js";
+
+export const CHECKPOINT_NAME = "handoff.md";
+
+export function hasCheckpointName(path: string): boolean {
+  return path.split(/[/\\]/).at(-1)?.toLowerCase() === CHECKPOINT_NAME;
+}
+
+/** Every handoff.md under a folder. Symlinked folders are not entered. */
+export function findCheckpoints({ root, settings }: Project, folder = settings.directory): string[] {
+  const walk = (path: string): string[] =>
+    entriesOf(resolve(root, path)).flatMap((entry) => {
+      const child = posix.join(path, entry.name);
+      if (entry.isDirectory()) return [".git", "node_modules"].includes(entry.name) ? [] : walk(child);
+      return hasCheckpointName(entry.name) ? [child] : [];
+    });
+  return !isOutside(folder) && isOutside(follow(root, folder)) ? [] : walk(folder).sort();
+}
+
+export function entriesOf(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch {
+    return [];
+  }
+}
+
+export type Stored = Reading & { path: string };
+
+export function readCheckpoint(root: string, path: string): Stored {
+  return { path, ...readText(root, path, LIMITS.fileKilobytes) };
+}
+
+/** The checkpoints that may be active: all but those that a glance shows to be closed. */
+export function readUnclosed(project: Project): Stored[] {
+  return findCheckpoints(project)
+    .map((path) => readCheckpoint(project.root, path))
+    .filter(({ text }) => !isPlainlyClosed(text ?? ""));
+}
+
+const DATED = /^(\d{4})-?(\d\d)-?(\d\d)(?:[-_]|$)/;
+
+export function slugOf(path: string): string {
+  return posix.basename(posix.dirname(path)).replace(DATED, "").normalize("NFC");
+}
+
+/** Local midnight of the date in the folder's name. */
+export function folderTime(path: string): number | undefined {
+  const [, year, month, day] = DATED.exec(posix.basename(posix.dirname(path))) ?? [];
+  return year ? new Date(Number(year), Number(month) - 1, Number(day)).getTime() : undefined;
+}

@@ -1,0 +1,170 @@
+import { posix } from "node:path";
+import { type Checkpoint, citationsOf, entriesOf, type FileCitation } from "../checkpoint/model.js";
+import {
+  type Absent,
+  citedFiles,
+  type Facts,
+  type Fate,
+  type FileState,
+  MAX_TWINS,
+  MAX_UNCITED_FILES,
+} from "../evidence/facts.js";
+import { itemKey, type Lock } from "../evidence/lock.js";
+import { isFileLike } from "../evidence/paths.js";
+import { findCopies, hashFiles, isModest } from "./blobs.js";
+import { findDeletions, findRenames, resolveCommits } from "./history.js";
+import { lockPathOf } from "./locks.js";
+import { findPlaces, isInside, type Places } from "./places.js";
+import type { WorkTree } from "./work-tree.js";
+
+export interface Subject {
+  path: string;
+  checkpoint: Checkpoint;
+  lock?: Lock;
+}
+
+export interface Scope {
+  /** The checkpoint directory, whose files are never recorded. */
+  directory: string;
+  /** A lock is about to be written, so all uncommitted work is of interest. */
+  recording?: boolean;
+  /** Committed items are judged too, so history is asked about every clear path that is gone. */
+  judgingCommitted?: boolean;
+}
+
+/** Gathers for all subjects at once, so that the number of git calls does not grow with theirs. */
+export async function gatherFacts<S extends Subject>(
+  tree: WorkTree,
+  subjects: S[],
+  scope: Scope,
+): Promise<(S & { facts: Facts })[]> {
+  const commitIds = subjects.flatMap(({ checkpoint }) =>
+    entriesOf(checkpoint, "Done").flatMap(({ citations }) =>
+      citations.filter(({ kind }) => kind === "commit").map(({ span }) => span),
+    ),
+  );
+  const [allPlaces, commits] = await Promise.all([
+    findPlaces(
+      tree,
+      subjects.flatMap((subject) =>
+        filesCitedBy(subject).map((citation): [FileCitation, string] => [citation, posix.dirname(subject.path)]),
+      ),
+    ),
+    resolveCommits(tree, commitIds),
+  ]);
+
+  const plans = subjects.map((subject) => {
+    const places: Places = new Map(
+      filesCitedBy(subject).map((citation) => [citation, allPlaces.get(citation) as Absent]),
+    );
+    return { subject, places, paths: pathsOfInterest(tree, subject, places, scope) };
+  });
+  await hashFiles(
+    tree,
+    plans.flatMap(({ paths }) => paths),
+  );
+
+  const lost = subjects.flatMap(recordedBy).filter(([path, { blob }]) => blob && !tree.files.get(path));
+  const doubted = plans.flatMap(({ subject, places }) => doubtedPlaces(subject, places, scope));
+  const kept = scope.recording ? plans.flatMap(({ paths }) => paths.flatMap((path) => tree.files.get(path) ?? [])) : [];
+  const [deletions, copies] = await Promise.all([
+    findDeletions(tree, [...lost.map(([path]) => path), ...doubted.map(({ path }) => path)]),
+    findCopies(tree, [...lost.flatMap(([, { blob }]) => blob ?? []), ...kept]),
+  ]);
+  const everHeld = [
+    ...(deletions?.keys() ?? []),
+    ...tree.dirty.keys(),
+    ...subjects.flatMap(recordedBy).map(([path]) => path),
+  ];
+  for (const place of doubted) {
+    if (everHeld.some((path) => `/${path}/`.includes(`/${place.path}/`))) place.existed = true;
+    else if (deletions && tree.history === "full") place.existed = false;
+  }
+  const renames = await renamesOf(
+    tree,
+    lost.map(([path]) => path),
+    deletions,
+  );
+
+  return plans.map(({ subject, places, paths }) => {
+    const fates = recordedBy(subject).map(([path, { blob }]): [string, Fate] => [
+      path,
+      { copies: copies.get(blob ?? "") ?? [], renamedTo: renames.get(path), deleted: deletions?.has(path) ?? false },
+    ]);
+    const files = paths.flatMap((path) => stateOf(tree, path, copies));
+    const isPrivate = !tree.files.has(subject.path.normalize("NFC"));
+    return {
+      ...subject,
+      facts: {
+        history: tree.history,
+        head: tree.head,
+        isPrivate,
+        places,
+        commits,
+        files: new Map(files),
+        fates: new Map(fates),
+      },
+    };
+  });
+}
+
+function filesCitedBy({ checkpoint }: Subject): FileCitation[] {
+  return citationsOf(checkpoint).filter((citation) => citation.kind === "file");
+}
+
+function recordedBy({ checkpoint, lock }: Subject): [string, FileState][] {
+  return checkpoint.frontMatter.status === "active" ? Object.entries(lock?.files ?? {}) : [];
+}
+
+function pathsOfInterest(tree: WorkTree, subject: Subject, places: Places, { directory, recording }: Scope): string[] {
+  const isRecordable = (path: string): boolean =>
+    !path.startsWith(`${directory}/`) && path !== subject.path && path !== lockPathOf(subject.path);
+  const cited = citedFiles(places);
+  const uncited = recording ? [...tree.dirty.keys()].filter((path) => isRecordable(path) && !cited.has(path)) : [];
+  return [
+    ...[...cited].filter(isRecordable),
+    ...uncited.slice(0, MAX_UNCITED_FILES).filter((path) => isModest(tree, path)),
+    ...recordedBy(subject).map(([path]) => path),
+  ];
+}
+
+/** The absent paths that are worth a search of history. */
+function doubtedPlaces({ checkpoint, lock }: Subject, places: Places, { judgingCommitted }: Scope): Absent[] {
+  return checkpoint.items
+    .filter((item) => item.section !== "Next Steps" && !(item.section === "Done" && lock?.done[itemKey(item)]))
+    .flatMap(({ section, citations }) =>
+      citations.flatMap((citation) => {
+        const place = citation.kind === "file" ? places.get(citation) : undefined;
+        if (citation.kind !== "file" || place?.kind !== "absent" || !isInside(place.path) || !isFileLike(citation.path))
+          return [];
+        return judgingCommitted || (section === "Done" && citation.said === "removed") ? [place] : [];
+      }),
+    );
+}
+
+/** Compares the work tree with the last commit that had each file, which works whatever became of the saved HEAD. */
+async function renamesOf(
+  tree: WorkTree,
+  lost: string[],
+  deletions?: Map<string, string>,
+): Promise<Map<string, string>> {
+  const revisions = lost.flatMap((path) => {
+    if (tree.dirty.has(path)) return ["HEAD"];
+    return deletions?.has(path) ? [`${deletions.get(path)}^`] : [];
+  });
+  const renames = await Promise.all([...new Set(revisions)].slice(0, 5).map((revision) => findRenames(tree, revision)));
+  return new Map(renames.flat());
+}
+
+function stateOf(tree: WorkTree, path: string, copies: Map<string, string[]>): [string, FileState][] {
+  const blob = tree.files.get(path) ?? null;
+  if (!blob && tree.files.has(path)) return []; // Not a regular file.
+  const base = tree.dirty.get(path);
+  const twins =
+    copies
+      .get(blob ?? "")
+      ?.filter((copy) => copy !== path)
+      .slice(0, MAX_TWINS) ?? [];
+  const isUncommitted = tree.dirty.has(path) && blob !== (base ?? null);
+  return [[path, { blob, ...(isUncommitted && { uncommitted: true, base }), ...(twins.length > 0 && { twins }) }]];
+}

@@ -1,0 +1,29 @@
+import { statSync } from "node:fs";
+import type { TranscriptEvent } from "../evidence/testimony.js";
+import { pi } from "./pi.js";
+import { linesOf, parseRecord, type Reader } from "./reader.js";
+
+const READERS: Reader[] = [pi];
+
+/** One host may run inside another, and inherit its variables. The session that is calling has just written. */
+export function findTranscript(env: NodeJS.ProcessEnv, root: string): string | undefined {
+  const written = (file: string): number => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  return READERS.flatMap((reader) => reader.locate(env, root)).sort((a, b) => written(b) - written(a))[0];
+}
+
+export async function readerOf(file: string): Promise<Reader | undefined> {
+  if (!statSync(file).isFile()) return undefined;
+  let lines = 0;
+  for await (const line of linesOf(file)) {
+    const record = parseRecord(line);
+    const reader = record && READERS.find(({ recognises }) => recognises(record));
+    if (reader || ++lines > 20) return reader;
+  }
+  return undefined;
+}
+
+export async function* readTranscript(file: string): AsyncGenerator<TranscriptEvent> {
+  const reader = await readerOf(file);
+  if (!reader) throw new Error("it is not a transcript of a known host");
+  yield* reader.events(file);
+}

@@ -1,0 +1,18 @@
+import { defineConfig } from "vitest/config";
+
+const project = (name, ...globalSetup) => ({
+  test: { name, include: [`test/${name}/**/*.test.ts`], globalSetup, testTimeout: 180_000, hookTimeout: 600_000 },
+});
+
+export default defineConfig({
+  test: {
+    globalSetup: "test/support/setup.ts",
+    maxWorkers: 2,
+    projects: [
+      project("core"),
+      project("pi", "test/support/node-for-pi.ts"),
+      project("hosts", "test/support/node-for-pi.ts"),
+      project("install", "test/support/node-for-pi.ts"),
+    ],
+  },
+});
