@@ -1,0 +1,116 @@
+// What a swap needs of the validator. It is imported on first use, to keep it out of Pi's start.
+
+import { rmSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { digest } from "../../../checkpoint/digest.js";
+import { entriesOf } from "../../../checkpoint/model.js";
+import { wording } from "../../../checkpoint/text.js";
+import { parseStored } from "../../../commands/examine.js";
+import { describeForModel } from "../../../commands/findings-for-model.js";
+import { describeListed, type Listed, list } from "../../../commands/list.js";
+import { scaffold, TEMPLATES } from "../../../commands/new.js";
+import { resume } from "../../../commands/resume.js";
+import { save } from "../../../commands/save.js";
+import { frontMatterOf, readNamed } from "../../../commands/select.js";
+import { readCheckpoint, readUnclosed } from "../../../repository/catalog.js";
+import { datedPath } from "../../../repository/create.js";
+import { readLock } from "../../../repository/locks.js";
+import { openProject } from "../../../repository/project.js";
+import { explain, Refusal } from "../../../repository/refusal.js";
+import { readWorkTree } from "../../../repository/work-tree.js";
+import { isError } from "../../../rules/findings.js";
+import type { Pending } from "./pending.js";
+import type { Target } from "./prompts.js";
+
+export { describeListed };
+
+/** The active checkpoints that can be continued, newest first. */
+export async function continuable(cwd: string): Promise<Listed[]> {
+  return (await list(await openProject(cwd))).checkpoints.filter(({ unusable }) => !unusable);
+}
+
+export interface Assignment extends Target {
+  /** The checkpoint that has been written since the assignment was made, if any. */
+  written(): string | undefined;
+  /** Removes the scaffold, if one was made and nothing was written in it. */
+  tidy(): void;
+}
+
+/** Where the model is to write: `preferred` or the latest if there is one, else a new checkpoint. */
+export async function assign(cwd: string, preferred: string | undefined, privateSlug?: string): Promise<Assignment> {
+  const project = await openProject(cwd);
+  const active = await continuable(cwd);
+  const existing =
+    active.find(({ path }) => path === preferred) ??
+    active.find(({ onBranch, ageMs = 0 }) => onBranch && ageMs <= project.settings.maxAgeDays * 86_400_000);
+  const made = !existing && privateSlug ? scaffold(project, { slug: privateSlug, private: true }) : undefined;
+  const before = new Map(readUnclosed(project).map(({ path, text }) => [path, text]));
+  return {
+    path: existing?.path ?? made?.path ?? datedPath(project, "<short-slug>", 1),
+    template: existing ? undefined : TEMPLATES.en,
+    written: () => readUnclosed(project).find(({ path, text }) => before.get(path) !== text)?.path,
+    tidy: () => {
+      if (made?.text && readCheckpoint(project.root, made.path).text === made.text) {
+        rmSync(dirname(join(project.root, made.path)), { recursive: true });
+      }
+    },
+  };
+}
+
+export type SaveOutcome =
+  { ok: true; checkpoint: string; progress: string } | { ok: false; reason: string; findings: string };
+
+export async function saveForSwap(
+  cwd: string,
+  checkpoint: string | undefined,
+  transcript: string | undefined,
+): Promise<SaveOutcome> {
+  try {
+    const project = await openProject(cwd);
+    if (checkpoint) await findActive(cwd, checkpoint);
+    const { ok, path, files } = await save(project, { checkpoint, transcript });
+    if (!ok) {
+      const errors = files.flatMap(({ findings }) => findings).filter(isError);
+      const cause =
+        errors.find(({ rule }) => rule === "debris") ?? errors.find(({ rule }) => rule !== "title") ?? errors[0];
+      return { ok, reason: `${path} has errors. ${cause?.message}`, findings: describeForModel(files) };
+    }
+    await findActive(cwd, path);
+    // Rewording is not progress: only files, commits, finished items and the next step count.
+    const { lock } = readLock(project.root, path);
+    const [next] = entriesOf(await parseStored(readCheckpoint(project.root, path)), "Next Steps");
+    const progress = digest(
+      JSON.stringify([lock?.head, lock?.files, Object.keys(lock?.done ?? {}), wording(next?.text ?? "")]),
+    );
+    return { ok, checkpoint: path, progress };
+  } catch (error) {
+    return { ok: false, reason: explain(error), findings: explain(error) };
+  }
+}
+
+/** The path of the named checkpoint, unless it is closed or cannot be read. */
+export async function findActive(cwd: string, name: string): Promise<string> {
+  const stored = readNamed(await openProject(cwd), name);
+  if (stored.problem) throw new Refusal(`${stored.path} ${stored.problem}.`);
+  if (frontMatterOf(stored).status !== "active")
+    throw new Refusal(`${stored.path} is closed, and a closed checkpoint is never continued.`);
+  return stored.path;
+}
+
+export async function briefingFor(cwd: string, checkpoint: string): Promise<string> {
+  return (await resume(await openProject(cwd), await findActive(cwd, checkpoint))).text;
+}
+
+/** A pending swap is obsolete once its checkpoint is closed or it is too old, and waits while another branch is checked out. */
+export async function standingOf(
+  cwd: string,
+  { checkpoint, created }: Pending,
+): Promise<"current" | "waiting" | "obsolete"> {
+  const project = await openProject(cwd);
+  const stored = readCheckpoint(project.root, checkpoint);
+  const { status, branch } = frontMatterOf(stored);
+  if (status !== "active" || Date.now() - Date.parse(created) > project.settings.maxAgeDays * 86_400_000)
+    return "obsolete";
+  const isElsewhere = branch !== undefined && branch !== (await readWorkTree(project.root)).branch;
+  return stored.problem || isElsewhere ? "waiting" : "current";
+}

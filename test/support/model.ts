@@ -1,0 +1,49 @@
+import { createServer } from "node:http";
+import { json } from "node:stream/consumers";
+import { onTestFinished } from "vitest";
+import { PROTOCOLS } from "./protocols.js";
+
+export const call = (name, args = {}, tokens = undefined) => ({ calls: [{ name, args }], tokens });
+export const say = (text, tokens = undefined) => ({ text, tokens });
+export const never = () => new Promise(() => {});
+
+const stringsOf = (value) => (typeof value === "string" ? [value] : Object.values(value ?? {}).flatMap(stringsOf));
+
+/**
+ * A model on loopback that plays `script`: one reply, or function of the request, for each request that offers tools.
+ * The others, such as for a summary or a title, go to `asides`.
+ */
+export async function scriptedModel(...script) {
+  const model = { script, requests: [], asides: [], url: "" };
+  let replies = 0;
+  const server = createServer(async (incoming, response) => {
+    const body = await json(incoming).catch(() => ({}));
+    const path = incoming.url.split("?")[0];
+    const [, encode] = PROTOCOLS.find(([pattern]) => pattern.test(path)) ?? [];
+    if (!encode) return response.writeHead(404).end("{}");
+
+    const conversation = body.messages ?? body.input ?? body.contents;
+    const request = { body, text: stringsOf(body).join("\n"), last: stringsOf(conversation.at(-1)).join("\n") };
+    const isAside = !body.tools?.length;
+    (isAside ? model.asides : model.requests).push(request);
+    const step = isAside ? say("Summary of the earlier conversation.") : (script.shift() ?? say("Finished."));
+    const { text, calls = [], tokens = 1000, error } = typeof step === "function" ? await step(request) : step;
+    if (error) return response.writeHead(400, { "content-type": "application/json" }).end(JSON.stringify({ error: { message: error } }));
+
+    const id = `reply_${++replies}`;
+    const events = encode({ id, text, tokens, calls: calls.map((each, index) => ({ ...each, id: `call_${replies}_${index}` })) });
+    if (path.endsWith(":generateContent")) return response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify(events[0]));
+    response.writeHead(200, { "content-type": "text/event-stream" });
+    for (const event of events) {
+      response.write(`${event.type ? `event: ${event.type}\n` : ""}data: ${typeof event === "string" ? event : JSON.stringify(event)}\n\n`);
+    }
+    response.end();
+  });
+  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
+  model.url = `http://127.0.0.1:${server.address().port}`;
+  onTestFinished(() => {
+    server.closeAllConnections();
+    server.close();
+  });
+  return model;
+}

@@ -1,0 +1,12 @@
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+
+/** Tests run what users run, so they begin with a build. All that they create lives in one temporary folder. */
+export default function setup() {
+  execFileSync(process.execPath, ["scripts/build.mjs"], { stdio: "inherit" });
+  const scratch = realpathSync(mkdtempSync(join(tmpdir(), "handoff-")));
+  process.env.HANDOFF_TEST_SCRATCH = scratch;
+  return () => rmSync(scratch, { recursive: true, force: true, maxRetries: 3 });
+}
