@@ -10,9 +10,9 @@ export default defineConfig({
     maxWorkers: 2,
     projects: [
       project("core"),
-      project("pi", "test/support/node-for-pi.ts"),
-      project("hosts", "test/support/node-for-pi.ts"),
-      project("install", "test/support/node-for-pi.ts"),
+      project("pi", "test/support/node-for-pi.mjs"),
+      project("hosts", "test/support/node-for-pi.mjs"),
+      project("install", "test/support/node-for-pi.mjs"),
     ],
   },
 });

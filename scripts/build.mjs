@@ -62,7 +62,10 @@ async function bundle(outdir, entryPoints) {
   });
 }
 
-await bundle("skills/handoff/scripts", { handoff: "src/cli/handoff.ts" });
+await bundle("skills/handoff/scripts", {
+  handoff: "src/cli/handoff.ts",
+  "opencode-plugin": "src/hosts/opencode-plugin.ts",
+});
 chmodSync("skills/handoff/scripts/handoff.mjs", 0o755);
 await bundle("dist", { pi: "src/hosts/pi/extension.ts", index: "src/index.ts", remark: "src/remark.ts" });
 

@@ -7,7 +7,7 @@ import { findRoot, openProject, type Project } from "../repository/project.js";
 import { codeOf, explain } from "../repository/refusal.js";
 import { findTranscript } from "../transcripts/index.js";
 import { reportToGitHub } from "./github.js";
-import { print, printFindings, printJson, printNotes, summariseCheck, summariseSave } from "./text.js";
+import { print, printFindings, printJson, printNotes, summariseCheck, summariseSave, tally } from "./text.js";
 
 const EPILOGUE = `
 A [checkpoint] is a slug, a folder or a file. Settings are in .handoff.json.
@@ -135,6 +135,43 @@ function program(): Command {
     .action((checkpoint, { abandoned, ...options }) =>
       runSave({ checkpoint, closingAs: abandoned ? "abandoned" : "done", ...options }),
     );
+
+  handoff
+    .command("import")
+    .description("make a checkpoint from another tool's handoff, or from a Pi session's summary")
+    .argument("<file>", "a Markdown file or a Pi session file; it is only read")
+    .option("--slug <slug>", "default: from its title")
+    .action(async (file, { slug }) => {
+      const { importFile } = await import("../commands/import.js");
+      const imported = await importFile(await here(), file, slug);
+      print([imported.path, ...imported.notes].join("\n"));
+      printFindings([imported]);
+      print(`Imported, with ${tally([imported])}. Read it over, mend it, then run \`save\`.`);
+    });
+
+  const installers = {
+    install: "put the skill and hooks where each agent looks",
+    uninstall: "remove what install put there",
+  };
+  for (const name of ["install", "uninstall"] as const) {
+    handoff
+      .command(name)
+      .description(installers[name])
+      .argument("[agents...]", "claude, codex, gemini, opencode, cursor, copilot or pi; none lists those found")
+      .option("--user", "for all your projects, instead of this one")
+      .action(async (agents, { user }) => {
+        const installer = await import("../hosts/install/install.js");
+        const scope = { root: findRoot(process.cwd()), user };
+        print((agents.length > 0 ? installer[name](agents, scope) : installer.describeHosts(scope)).join("\n"));
+      });
+  }
+
+  handoff
+    .command("hook")
+    .description("what an agent's hooks run: its event on stdin, its own JSON on stdout")
+    .argument("<agent>", "claude, codex, gemini or opencode")
+    .allowExcessArguments()
+    .action(async (agent) => (await import("../hosts/hook.js")).runHook(agent));
 
   return handoff;
 }

@@ -17,7 +17,8 @@ async function openLeniently(cwd: string, warnings: string[]): Promise<Project> 
   return openProject(cwd, (error) => warnings.push(`${explain(error)} Using the default settings.`));
 }
 
-export async function feed(cwd: string): Promise<Fed> {
+/** `isDue` is asked only when there is a checkpoint to feed. */
+export async function feed(cwd: string, isDue?: () => Promise<boolean>): Promise<Fed> {
   const override = process.env.HANDOFF_FEED?.trim().toLowerCase();
   const warnings: string[] = [];
   if (override === "off") return { text: "", warnings };
@@ -26,6 +27,7 @@ export async function feed(cwd: string): Promise<Fed> {
   if (override === "full" || override === "pointer") project.settings = { ...project.settings, feed: override };
   else if (override) warnings.push("HANDOFF_FEED must be full, pointer or off; it is ignored.");
   const unclosed = project.settings.feed === "off" ? [] : readUnclosed(project);
+  if (isDue && (unclosed.length === 0 || !(await isDue()))) return { text: "", warnings: [] };
   if (unclosed.length === 0) return { text: "", warnings };
 
   // Git works while the validator loads.

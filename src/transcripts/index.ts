@@ -1,9 +1,12 @@
 import { statSync } from "node:fs";
 import type { TranscriptEvent } from "../evidence/testimony.js";
+import { claude } from "./claude.js";
+import { codex } from "./codex.js";
+import { gemini } from "./gemini.js";
 import { pi } from "./pi.js";
 import { linesOf, parseRecord, type Reader } from "./reader.js";
 
-const READERS: Reader[] = [pi];
+const READERS: Reader[] = [pi, claude, codex, gemini];
 
 /** One host may run inside another, and inherit its variables. The session that is calling has just written. */
 export function findTranscript(env: NodeJS.ProcessEnv, root: string): string | undefined {
@@ -16,8 +19,8 @@ export async function readerOf(file: string): Promise<Reader | undefined> {
   let lines = 0;
   for await (const line of linesOf(file)) {
     const record = parseRecord(line);
-    const reader = record && READERS.find(({ recognises }) => recognises(record));
-    if (reader || ++lines > 20) return reader;
+    const reader = typeof record === "object" ? READERS.find(({ recognises }) => recognises(record)) : undefined;
+    if (reader || ++lines > 200) return reader;
   }
   return undefined;
 }

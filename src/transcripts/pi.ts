@@ -61,7 +61,7 @@ const LINKS = /^\{"type":"\w+","id":"([^"]+)","parentId":(?:null|"([^"]+)")/;
  * The header, then the entries from the root to the last one written. A session is a tree in one file, so a first
  * pass reads only its links; compactions are entries like any other, and hide nothing here.
  */
-export async function* currentBranch(file: string): AsyncGenerator<Json> {
+async function* currentBranch(file: string): AsyncGenerator<Json> {
   const lineOf = new Map<string, number>();
   const parents: number[] = [];
   let leaf = -1;
@@ -84,4 +84,21 @@ export async function* currentBranch(file: string): AsyncGenerator<Json> {
     index++;
     if (entry) yield entry;
   }
+}
+
+/** The newest compaction or branch summary on the current branch, ending in its lists of files. */
+export async function latestSummary(file: string): Promise<string | undefined> {
+  let latest: Json;
+  for await (const entry of currentBranch(file)) {
+    if ((entry.type === "compaction" || entry.type === "branch_summary") && typeof entry.summary === "string")
+      latest = entry;
+  }
+  if (!latest) return undefined;
+  const lists = Object.entries({
+    "read-files": latest.details?.readFiles,
+    "modified-files": latest.details?.modifiedFiles,
+  })
+    .filter(([tag, files]) => listOf(files).length > 0 && !latest.summary.includes(`<${tag}>`))
+    .map(([tag, files]) => `<${tag}>\n${files.join("\n")}\n</${tag}>`);
+  return [latest.summary, ...lists].join("\n\n");
 }

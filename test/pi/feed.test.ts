@@ -32,24 +32,29 @@ piTest("the skill writes, is corrected and saves; the next process starts from t
   expect(model.requests[4].text).toContain(CONSTRAINT);
 });
 
-piTest("a continued or forked session is not fed again, and one that began with no checkpoint is not fed late", async () => {
-  const repo = createRepository();
-  const model = await scriptedModel();
-  const pi = createPi(repo, model);
-  await pi.print("One");
-  await repo.save();
-  await pi.print("-c", "Two");
-  await pi.print("Three");
-  await pi.print("-c", "Four");
-  await pi.print("--fork", pi.sessionFiles()[1], "Five");
-  expect(model.requests.map(({ text }) => briefingsIn(text))).toEqual([0, 0, 1, 1, 1]);
-});
+piTest(
+  "a continued or forked session is not fed again, and one that began with no checkpoint is not fed late",
+  async () => {
+    const repo = createRepository();
+    const model = await scriptedModel();
+    const pi = createPi(repo, model);
+    await pi.print("One");
+    await repo.save();
+    await pi.print("-c", "Two");
+    await pi.print("Three");
+    await pi.print("-c", "Four");
+    await pi.print("--fork", pi.sessionFiles()[1], "Five");
+    expect(model.requests.map(({ text }) => briefingsIn(text))).toEqual([0, 0, 1, 1, 1]);
+  },
+);
 
 piTest("scenario 3: with HANDOFF_FEED=off nothing is fed or written", async () => {
   const repo = await repositoryWithSavedCheckpoint();
   const model = await scriptedModel(bash("true", 150_000));
   const before = repo.snapshot();
-  await createPi(repo, model, { settings: { handoff: { continue: "auto" } } }).run(["-p", "Review"], { env: { HANDOFF_FEED: "off" } });
+  await createPi(repo, model, { settings: { handoff: { continue: "auto" } } }).run(["-p", "Review"], {
+    env: { HANDOFF_FEED: "off" },
+  });
   expect(model.requests.map(({ text }) => /Rate-limit|handoff-pack:/.test(text))).toEqual([false, false]);
   expect(repo.snapshot()).toEqual(before);
 });
@@ -73,7 +78,11 @@ piTest("a compaction after the last answer starts no turn, and the next prompt h
 
 piTest("a failing command that is claimed to pass is contradicted, on the write and on the save", async () => {
   const repo = createRepository({ "test.js": "process.exit(1)" });
-  const model = await scriptedModel(bash("node test.js"), write({ done: "- [x] Tests: `node test.js` → passed." }), bash(`node ${CLI} save`));
+  const model = await scriptedModel(
+    bash("node test.js"),
+    write({ done: "- [x] Tests: `node test.js` → passed." }),
+    bash(`node ${CLI} save`),
+  );
   await createPi(repo, model).print("Test, then write a handoff");
   expect(model.requests[2].last).toContain("[evidence-contradicted]");
   expect(model.requests[3].last).toMatch(/\[evidence-contradicted\][\s\S]*Not saved/);
@@ -82,9 +91,18 @@ piTest("a failing command that is claimed to pass is contradicted, on the write 
 
 piTest("the user's words are observed, while those of the briefing and the skill are not", async () => {
   const repo = await repositoryWithSavedCheckpoint();
-  const done = ["use five attempts", "No new dependencies", "Never write a secret"].map((words) => `- [x] Agreed. User: "${words}"`).join("\n");
-  const model = await scriptedModel(call("read", { path: "@./src/login.ts" }), write({ done }), bash(`node ${CLI} save`));
+  const done = ["use five attempts", "No new dependencies", "Never write a secret"]
+    .map((words) => `- [x] Agreed. User: "${words}"`)
+    .join("\n");
+  const model = await scriptedModel(
+    call("read", { path: "@./src/login.ts" }),
+    write({ done }),
+    bash(`node ${CLI} save`),
+  );
   await createPi(repo, model).print("/skill:handoff and use five attempts");
-  expect(model.requests[3].last.match(/(?<=The quote ")[^"]+/g)).toEqual(["No new dependencies", "Never write a secret"]);
+  expect(model.requests[3].last.match(/(?<=The quote ")[^"]+/g)).toEqual([
+    "No new dependencies",
+    "Never write a secret",
+  ]);
   expect(JSON.parse(repo.read(LOCK))).toMatchObject({ read: ["src/login.ts"], changed: [] });
 });

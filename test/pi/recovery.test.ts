@@ -49,7 +49,12 @@ tuiTest.for(Object.keys(STEPS))("SIGKILL when %s loses nothing, and continues on
   await eventually(pi.pending).toEqual([]);
   const [{ body, text }, ...more] = continuations();
   expect(body).toMatchObject({ model: "chosen", reasoning_effort: "high" });
-  expect([briefingsIn(text), text.includes(CONSTRAINT), text.includes("wire the route"), more]).toEqual([1, true, true, []]);
+  expect([briefingsIn(text), text.includes(CONSTRAINT), text.includes("wire the route"), more]).toEqual([
+    1,
+    true,
+    true,
+    [],
+  ]);
 });
 
 tuiTest("SIGKILL once the successor has begun to work does not continue a second time", async () => {
@@ -83,7 +88,11 @@ tuiTest("a record outlives a first request that fails", async () => {
 tuiTest("delivering one record leaves a newer one alone", async () => {
   const { model, pi } = await interrupted(VETO);
   const newer = join(dirname(pi.pending()[0]), `newer.${process.pid}.json`);
-  const record = { ...JSON.parse(readFileSync(pi.pending()[0], "utf8")), id: "newer", created: new Date().toISOString() };
+  const record = {
+    ...JSON.parse(readFileSync(pi.pending()[0], "utf8")),
+    id: "newer",
+    created: new Date().toISOString(),
+  };
   model.script.push(() => {
     writeFileSync(newer, JSON.stringify(record));
     return say("Recovered.");

@@ -38,7 +38,10 @@ piTest("scenario 17: a model and thinking level chosen mid-session carry over, a
 
   await eventually(() => continuations(model)).toHaveLength(1);
   expect(continuations(model)[0].body).toMatchObject({ model: "chosen", reasoning_effort: "high" });
-  expect(JSON.parse(readFileSync(join(pi.agent, "settings.json"), "utf8"))).toMatchObject({ defaultModel: "usual", defaultThinkingLevel: "low" });
+  expect(JSON.parse(readFileSync(join(pi.agent, "settings.json"), "utf8"))).toMatchObject({
+    defaultModel: "usual",
+    defaultThinkingLevel: "low",
+  });
 });
 
 piTest.for([
@@ -77,7 +80,9 @@ piTest.for([
 
 piTest("/handoff says why when the model writes nothing", async () => {
   const model = await scriptedModel(say("I would rather not."));
-  expect((await createPi(createRepository(), model).print("/handoff")).stderr).toContain("stopped without writing a checkpoint");
+  expect((await createPi(createRepository(), model).print("/handoff")).stderr).toContain(
+    "stopped without writing a checkpoint",
+  );
   expect(model.requests).toHaveLength(1);
 });
 
@@ -112,13 +117,20 @@ const leg = (number) => [write({ next: `1. Write part ${number} of \`src/login.t
 piTest("a chain of 25 sessions in one run keeps every constraint and the model", async () => {
   const legs = Array.from({ length: 24 }, (_, index) => leg(index));
   const forgetful = [write({ constraints: "- No new dependencies." }), swap()];
-  const model = await scriptedModel(...legs.slice(0, 12).flat(), ...forgetful, ...legs.slice(12).flat(), say("All parts written."));
+  const model = await scriptedModel(
+    ...legs.slice(0, 12).flat(),
+    ...forgetful,
+    ...legs.slice(12).flat(),
+    say("All parts written."),
+  );
   const pi = createPi(createRepository(), model);
   expect((await pi.print("--model", "scripted/chosen", "Go")).stdout).toBe("All parts written.\n");
 
   expect(pi.sessions()).toHaveLength(25);
   expect(model.requests[26].last).toContain("[constraint-dropped]");
-  expect(continuations(model).map(({ text }) => [briefingsIn(text), text.includes(CONSTRAINT)])).toEqual(Array(24).fill([1, true]));
+  expect(continuations(model).map(({ text }) => [briefingsIn(text), text.includes(CONSTRAINT)])).toEqual(
+    Array(24).fill([1, true]),
+  );
   expect(new Set(model.requests.map(({ body }) => body.model))).toEqual(new Set(["chosen"]));
 });
 
@@ -135,7 +147,9 @@ piTest.for([
 
 piTest("the swap works when another extension also has a /handoff", async () => {
   const model = await scriptedModel(write(), swap());
-  await createPi(createRepository(), model, { extension: `pi.registerCommand("handoff", { handler: async () => {} });` }).print("Go");
+  await createPi(createRepository(), model, {
+    extension: `pi.registerCommand("handoff", { handler: async () => {} });`,
+  }).print("Go");
   expect([model.requests.length, continuations(model).length]).toEqual([3, 1]);
 });
 

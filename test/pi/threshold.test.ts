@@ -11,18 +11,29 @@ const auto = (more, contextWindow) => ({
   settings: { handoff: { continue: "auto", ...more }, compaction: { keepRecentTokens: 10 } },
 });
 const steers = (model) => model.requests.filter(({ last }) => last.includes("The context is filling up"));
-const writeWhereTold = (tokens) => (request) => ({ ...write({}, /docs\/handoff\/\S+\.md/.exec(request.last)[0]), tokens });
+const writeWhereTold = (tokens) => (request) => ({
+  ...write({}, /docs\/handoff\/\S+\.md/.exec(request.last)[0]),
+  tokens,
+});
 
 piTest("at 70% the model is steered after its tool has finished, into a private checkpoint", async () => {
   const repo = createRepository();
-  const model = await scriptedModel(bash("true", 130_000), bash("sleep 0.2; echo tool-finished", 141_000), writeWhereTold(), swap(), say("Continued."));
+  const model = await scriptedModel(
+    bash("true", 130_000),
+    bash("sleep 0.2; echo tool-finished", 141_000),
+    writeWhereTold(),
+    swap(),
+    say("Continued."),
+  );
   expect((await createPi(repo, model, auto()).print("Go")).stdout).toBe("Continued.\n");
 
   expect(steers(model)).toEqual([model.requests[2]]);
   expect(model.requests[2].body.messages.at(-2).content).toContain("tool-finished");
   expect(repo.git("status", "--porcelain")).toBe("");
   const folder = repo.path(`docs/handoff/${readdirSync(repo.path("docs/handoff"))[0]}`);
-  expect(["", "/handoff.md", "/handoff.lock.json"].map((name) => statSync(folder + name).mode & 0o777)).toEqual([0o700, 0o600, 0o600]);
+  expect(["", "/handoff.md", "/handoff.lock.json"].map((name) => statSync(folder + name).mode & 0o777)).toEqual([
+    0o700, 0o600, 0o600,
+  ]);
 });
 
 piTest("thresholdTokens fires too, and an existing checkpoint is updated in place", async () => {
@@ -70,7 +81,10 @@ piTest("scenario 18: a successor that starts above the threshold is not swapped"
   const full = bash("true", 150_000);
   const model = await scriptedModel(full, writeWhereTold(), swap(), full, full, say("Finished here.", 150_000));
   const pi = createPi(createRepository(), model, auto());
-  expect(await pi.print("Go")).toMatchObject({ stdout: "Finished here.\n", stderr: expect.stringContaining("began above the threshold") });
+  expect(await pi.print("Go")).toMatchObject({
+    stdout: "Finished here.\n",
+    stderr: expect.stringContaining("began above the threshold"),
+  });
   expect([steers(model).length, pi.sessions().length]).toEqual([1, 2]);
 });
 
@@ -85,7 +99,15 @@ piTest("when Pi's compaction would come first, the checkpoint takes its place", 
 });
 
 piTest.for([
-  ["fails twice", {}, [{ ...swap(), tokens: 25_000 }, { ...swap(), tokens: 25_000 }], "has errors"],
+  [
+    "fails twice",
+    {},
+    [
+      { ...swap(), tokens: 25_000 },
+      { ...swap(), tokens: 25_000 },
+    ],
+    "has errors",
+  ],
   ["times out", { timeoutMs: 1000 }, [() => setTimeout(1100, bash("seq 300", 25_000))], "timed out"],
 ])("Pi compacts when checkpointing %s, and no scaffold is left", async ([, settings, replies, reason]) => {
   const repo = createRepository();
@@ -97,7 +119,9 @@ piTest.for([
 });
 
 piTest("an overflow is never cancelled", async () => {
-  const overflow = { error: "This model's maximum context length is 40000 tokens. Your input exceeds the context window." };
+  const overflow = {
+    error: "This model's maximum context length is 40000 tokens. Your input exceeds the context window.",
+  };
   const model = await scriptedModel(...nearCompaction, overflow, say("Recovered."));
   const pi = createPi(createRepository(), model, auto({}, 40_000));
   expect((await pi.print("Go")).stdout).toBe("Recovered.\n");

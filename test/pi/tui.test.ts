@@ -37,7 +37,15 @@ tuiTest("ask: a draft is never overwritten, and sending it dismisses the handoff
     return setTimeout(300, fillsUp[2]);
   };
   const full = bash("true", 150_000);
-  const { model, pi, tui } = await start([fillsUp[0], fillsUp[1], typeDraft, full, say("Answered the draft.", 150_000), full, say("Resumed.")]);
+  const { model, pi, tui } = await start([
+    fillsUp[0],
+    fillsUp[1],
+    typeDraft,
+    full,
+    say("Answered the draft.", 150_000),
+    full,
+    say("Resumed."),
+  ]);
   await tui.enter("Go");
   await tui.shows("Run /handoff resume to continue");
   await editorHolds(tui, "my draft");
@@ -80,7 +88,9 @@ tuiTest("a failed handoff is not tried again after /reload", async () => {
 });
 
 tuiTest("auto needs no key", async () => {
-  const { pi, tui } = await start([...fillsUp, say("Continued afresh.")], { settings: { handoff: { continue: "auto" } } });
+  const { pi, tui } = await start([...fillsUp, say("Continued afresh.")], {
+    settings: { handoff: { continue: "auto" } },
+  });
   await tui.enter("Go");
   await tui.shows("Continued afresh.");
   await eventually(pi.sessions).toHaveLength(2);
@@ -100,7 +110,9 @@ tuiTest("status, list, completions, and resume with a picker", async () => {
   await repo.save({ title: "Audit the log" }, "docs/handoff/20260303-zaudit/handoff.md");
   const { model, tui } = await start([say("Resumed it.")], {}, repo);
   await tui.enter("/handoff status");
-  await eventually(tui.screen).toMatch(/Context: [\s\S]*Threshold: 70%[\s\S]*continue ask[\s\S]*Pending: nothing\s*Latest: .*Audit the log/);
+  await eventually(tui.screen).toMatch(
+    /Context: [\s\S]*Threshold: 70%[\s\S]*continue ask[\s\S]*Pending: nothing\s*Latest: .*Audit the log/,
+  );
   await tui.enter("/handoff list");
   await tui.shows(`${PATH}: Rate-limit the login route`);
   tui.type("/handoff ca");

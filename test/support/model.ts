@@ -28,14 +28,25 @@ export async function scriptedModel(...script) {
     (isAside ? model.asides : model.requests).push(request);
     const step = isAside ? say("Summary of the earlier conversation.") : (script.shift() ?? say("Finished."));
     const { text, calls = [], tokens = 1000, error } = typeof step === "function" ? await step(request) : step;
-    if (error) return response.writeHead(400, { "content-type": "application/json" }).end(JSON.stringify({ error: { message: error } }));
+    if (error)
+      return response
+        .writeHead(400, { "content-type": "application/json" })
+        .end(JSON.stringify({ error: { message: error } }));
 
     const id = `reply_${++replies}`;
-    const events = encode({ id, text, tokens, calls: calls.map((each, index) => ({ ...each, id: `call_${replies}_${index}` })) });
-    if (path.endsWith(":generateContent")) return response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify(events[0]));
+    const events = encode({
+      id,
+      text,
+      tokens,
+      calls: calls.map((each, index) => ({ ...each, id: `call_${replies}_${index}` })),
+    });
+    if (path.endsWith(":generateContent"))
+      return response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify(events[0]));
     response.writeHead(200, { "content-type": "text/event-stream" });
     for (const event of events) {
-      response.write(`${event.type ? `event: ${event.type}\n` : ""}data: ${typeof event === "string" ? event : JSON.stringify(event)}\n\n`);
+      response.write(
+        `${event.type ? `event: ${event.type}\n` : ""}data: ${typeof event === "string" ? event : JSON.stringify(event)}\n\n`,
+      );
     }
     response.end();
   });

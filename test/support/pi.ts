@@ -23,15 +23,29 @@ export function createPi(repo, model, { settings = {}, contextWindow = 200_000, 
   mkdirSync(join(agent, "extensions"), { recursive: true });
   const models = ["usual", "chosen"].map((id) => ({ id, reasoning: true, contextWindow, maxTokens: 4000 }));
   const scripted = { baseUrl: `${model.url}/v1`, api: "openai-completions", apiKey: "made-up", models };
-  const defaults = { defaultProvider: "scripted", defaultModel: "usual", defaultThinkingLevel: "low", packages: [PACKAGE] };
+  const defaults = {
+    defaultProvider: "scripted",
+    defaultModel: "usual",
+    defaultThinkingLevel: "low",
+    packages: [PACKAGE],
+  };
   writeFileSync(join(agent, "models.json"), JSON.stringify({ providers: { scripted } }));
   writeFileSync(join(agent, "settings.json"), JSON.stringify({ ...defaults, retry: { enabled: false }, ...settings }));
   if (extension) writeFileSync(join(agent, "extensions/other.js"), `export default function (pi) { ${extension} }`);
 
-  const env = { ...cleanEnv(home, NODE), PI_CODING_AGENT_DIR: agent, PI_OFFLINE: "1", PI_TELEMETRY: "0", PI_SKIP_VERSION_CHECK: "1" };
+  const env = {
+    ...cleanEnv(home, NODE),
+    PI_CODING_AGENT_DIR: agent,
+    PI_OFFLINE: "1",
+    PI_TELEMETRY: "0",
+    PI_SKIP_VERSION_CHECK: "1",
+  };
   const filesIn = (folder, suffix) =>
     existsSync(join(agent, folder))
-      ? readdirSync(join(agent, folder), { recursive: true }).filter((name) => name.endsWith(suffix)).sort().map((name) => join(agent, folder, name))
+      ? readdirSync(join(agent, folder), { recursive: true })
+          .filter((name) => name.endsWith(suffix))
+          .sort()
+          .map((name) => join(agent, folder, name))
       : [];
   const pi = {
     agent,
@@ -46,7 +60,12 @@ export function createPi(repo, model, { settings = {}, contextWindow = 200_000, 
       onTestFinished(() => child.kill("SIGKILL"));
       return {
         send: (command) => child.stdin.write(`${JSON.stringify(command)}\n`),
-        events: (type) => output.stdout.split("\n").slice(0, -1).map(JSON.parse).filter((event) => event.type === type),
+        events: (type) =>
+          output.stdout
+            .split("\n")
+            .slice(0, -1)
+            .map(JSON.parse)
+            .filter((event) => event.type === type),
       };
     },
     async tui(...args) {

@@ -1,11 +1,23 @@
 // Each turns a scripted reply, `{ text, calls, tokens }`, into one API's server-sent events.
 
 function chatCompletions({ text, calls, tokens }) {
-  const chunk = (delta, finish_reason = null) => ({ id: "c", object: "chat.completion.chunk", choices: [{ index: 0, delta, finish_reason }] });
-  const tool_calls = calls.map(({ id, name, args }, index) => ({ index, id, type: "function", function: { name, arguments: JSON.stringify(args) } }));
+  const chunk = (delta, finish_reason = null) => ({
+    id: "c",
+    object: "chat.completion.chunk",
+    choices: [{ index: 0, delta, finish_reason }],
+  });
+  const tool_calls = calls.map(({ id, name, args }, index) => ({
+    index,
+    id,
+    type: "function",
+    function: { name, arguments: JSON.stringify(args) },
+  }));
   return [
     chunk({ role: "assistant", ...(calls.length > 0 ? { tool_calls } : { content: text }) }),
-    { ...chunk({}, calls.length > 0 ? "tool_calls" : "stop"), usage: { prompt_tokens: tokens, completion_tokens: 1, total_tokens: tokens + 1 } },
+    {
+      ...chunk({}, calls.length > 0 ? "tool_calls" : "stop"),
+      usage: { prompt_tokens: tokens, completion_tokens: 1, total_tokens: tokens + 1 },
+    },
     "[DONE]",
   ];
 }
@@ -13,11 +25,22 @@ function chatCompletions({ text, calls, tokens }) {
 function messages({ id, text, calls, tokens }) {
   const blocks =
     calls.length > 0
-      ? calls.map(({ id, name, args }) => [{ type: "tool_use", id, name, input: {} }, { type: "input_json_delta", partial_json: JSON.stringify(args) }])
-      : [[{ type: "text", text: "" }, { type: "text_delta", text }]];
+      ? calls.map(({ id, name, args }) => [
+          { type: "tool_use", id, name, input: {} },
+          { type: "input_json_delta", partial_json: JSON.stringify(args) },
+        ])
+      : [
+          [
+            { type: "text", text: "" },
+            { type: "text_delta", text },
+          ],
+        ];
   const usage = { input_tokens: tokens, output_tokens: 1 };
   return [
-    { type: "message_start", message: { id, type: "message", role: "assistant", model: "scripted", content: [], usage } },
+    {
+      type: "message_start",
+      message: { id, type: "message", role: "assistant", model: "scripted", content: [], usage },
+    },
     ...blocks.flatMap(([content_block, delta], index) => [
       { type: "content_block_start", index, content_block },
       { type: "content_block_delta", index, delta },
@@ -33,11 +56,17 @@ function responses({ id, text, calls, tokens }) {
     typeof args === "string"
       ? { type: "custom_tool_call", call_id, name, input: args }
       : { type: "function_call", call_id, name, arguments: JSON.stringify(args) };
-  const items = calls.length > 0 ? calls.map(callOf) : [{ type: "message", id, role: "assistant", content: [{ type: "output_text", text }] }];
+  const items =
+    calls.length > 0
+      ? calls.map(callOf)
+      : [{ type: "message", id, role: "assistant", content: [{ type: "output_text", text }] }];
   return [
     { type: "response.created", response: { id } },
     ...items.map((item) => ({ type: "response.output_item.done", item })),
-    { type: "response.completed", response: { id, usage: { input_tokens: tokens, output_tokens: 1, total_tokens: tokens + 1 } } },
+    {
+      type: "response.completed",
+      response: { id, usage: { input_tokens: tokens, output_tokens: 1, total_tokens: tokens + 1 } },
+    },
   ];
 }
 

@@ -27,7 +27,10 @@ export function folderAt(root) {
     },
     edit(path, from, to) {
       expect(repo.read(path)).toContain(from);
-      repo.write(path, repo.read(path).replace(from, () => to));
+      repo.write(
+        path,
+        repo.read(path).replace(from, () => to),
+      );
     },
     git: (...args) => execFileSync("git", args, { cwd: root, env, encoding: "utf8", stdio: "pipe" }).trim(),
     commit(message = "Work") {
@@ -49,7 +52,11 @@ export function folderAt(root) {
       ),
 
     run: (args, { cwd = "", cli = CLI, input, ...options } = {}) =>
-      run(process.execPath, ["--max-old-space-size=256", cli, ...args], { cwd: join(root, cwd), env: { ...env, ...options.env }, input }),
+      run(process.execPath, ["--max-old-space-size=256", cli, ...args], {
+        cwd: join(root, cwd),
+        env: { ...env, ...options.env },
+        input,
+      }),
     handoff: (...args) => repo.run(args),
     json: async (...args) => JSON.parse((await repo.handoff(...args, "--format", "json")).stdout),
     findings: async (...args) => (await repo.json("check", ...args)).files.flatMap(({ findings }) => findings),
@@ -61,7 +68,8 @@ export function folderAt(root) {
       expect(result, result.stdout + result.stderr).toMatchObject({ exitCode: 0 });
       return result;
     },
-    hook: (host, event, options) => repo.run(["hook", host], { input: JSON.stringify({ session_id: "s", cwd: root, ...event }), ...options }),
+    hook: (host, event, options) =>
+      repo.run(["hook", host], { input: JSON.stringify({ session_id: "s", cwd: root, ...event }), ...options }),
     /** What a new session would be given. */
     async fed(options) {
       const { stdout } = await repo.hook("claude", { hook_event_name: "SessionStart", source: "startup" }, options);

@@ -10,7 +10,8 @@ export const hasTmux = spawnSync("tmux", ["-V"]).status === 0;
 /** Runs a program in a tmux server of its own, to be typed at and looked at. */
 export function terminal(command, { cwd, env }) {
   const socket = join(scratchFolder(), "tmux");
-  const tmux = (...args) => execFileSync("tmux", ["-u", "-f", "/dev/null", "-S", socket, ...args], { env, encoding: "utf8" });
+  const tmux = (...args) =>
+    execFileSync("tmux", ["-u", "-f", "/dev/null", "-S", socket, ...args], { env, encoding: "utf8" });
   tmux("new-session", "-d", "-x", "200", "-y", "150", "-c", cwd, ...command, ";", "set", "remain-on-exit", "on");
   onTestFinished(() => tmux("kill-server"));
   const screen = () => tmux("capture-pane", "-p", "-J");

@@ -1,0 +1,121 @@
+import { basename, resolve } from "node:path";
+import { convert, type Draft } from "../checkpoint/convert.js";
+import { LIMITS } from "../checkpoint/limits.js";
+import { SECTIONS, type Section } from "../checkpoint/model.js";
+import { MASK, maskSecrets } from "../checkpoint/secrets.js";
+import { cleanLineEnds, count } from "../checkpoint/text.js";
+import { createCheckpoint, datedPath, toSlug } from "../repository/create.js";
+import { follow, fromRoot, isOutside, readText } from "../repository/disk.js";
+import type { Project } from "../repository/project.js";
+import { Refusal } from "../repository/refusal.js";
+import { readWorkTree, type WorkTree } from "../repository/work-tree.js";
+import { headingOf } from "../rules/rule.js";
+import { readerOf } from "../transcripts/index.js";
+import { latestSummary, pi } from "../transcripts/pi.js";
+import { examineOne, type FileFindings } from "./examine.js";
+import { TEMPLATES } from "./new.js";
+
+export interface Imported extends FileFindings {
+  notes: string[];
+}
+
+export async function importFile(project: Project, file: string, slug?: string): Promise<Imported> {
+  const { masked, secrets } = await maskSecrets(cleanLineEnds(await readSource(project, file)));
+  const draft = convert(masked);
+  if ("refusal" in draft) throw new Refusal(`${file}: ${draft.refusal}`);
+
+  const name = toSlug(slug ?? slugFrom(draft.title ?? basename(file).replace(/\.\w+$/, "")));
+  const tree = await readWorkTree(project.root);
+  const demoted = await demoteUnproven(project, tree, draft, datedPath(project, name, 1));
+  const text = render(draft);
+  if (Buffer.byteLength(text) > LIMITS.fileKilobytes * 1024)
+    throw new Refusal(`${file} would make a checkpoint of over ${LIMITS.fileKilobytes} KB.`);
+
+  let path = datedPath(project, name, 1);
+  for (let attempt = 2; !createCheckpoint(project.root, path, text); attempt++)
+    path = datedPath(project, name, attempt);
+  const { findings } = await examineOne(project, await readWorkTree(project.root), { path, text });
+  const notes = [
+    demoted > 0 && `${count(demoted, "completed item")} with no valid evidence went to Blocked as "Unverified:".`,
+    secrets.length > 0 && `${count(secrets.length, "secret")} became ${MASK}; the source is as it was.`,
+  ];
+  return { path, findings, notes: notes.filter((note) => note !== false) };
+}
+
+async function readSource({ root, cwd }: Project, file: string): Promise<string> {
+  const absolute = resolve(cwd, file);
+  const path = fromRoot(root, absolute);
+  const escapes = !isOutside(path) && isOutside(follow(root, path));
+  const reader = escapes ? undefined : await readerOf(absolute);
+  if (reader && reader !== pi)
+    throw new Refusal(`${file} is another host's transcript. Ask that agent for a handoff instead.`);
+  const summary = reader && (await latestSummary(absolute));
+  if (reader && !summary)
+    throw new Refusal(`${file} has no compaction or branch summary. Run /compact in that session first.`);
+
+  const { text, problem } = summary ? { text: summary } : readText(root, path, LIMITS.fileKilobytes);
+  if (text === undefined) throw new Refusal(`${file} ${problem}.`);
+  if (text.includes("\0")) throw new Refusal(`${file} is binary, or UTF-16: save it as UTF-8 text.`);
+  if (text.trim() === "") throw new Refusal(`${file} is empty.`);
+  // Pi's summaries end in tagged lists of files.
+  return text.replace(
+    /<((?:read|modified)-files)>([^<]*)<\/\1>/g,
+    (_, tag, files) => `\n## ${tag}\n\n${files.trim().replace(/^(.+)$/gm, "- `$1`")}\n`,
+  );
+}
+
+function slugFrom(title: string): string {
+  const words = title.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+  const telling = words.filter((word) => !/^(?:handoff|md|\d+)$/.test(word));
+  return [...telling.slice(0, 5).join("-")].slice(0, 50).join("").replace(/-$/, "") || "imported";
+}
+
+/** Judges Done as a save would, and moves what fails to Blocked. Returns how many items that was. */
+async function demoteUnproven(project: Project, tree: WorkTree, { sections }: Draft, path: string): Promise<number> {
+  const isLabel = (block: string): boolean => block.startsWith("**");
+  const text = `### Done\n\n${sections.Done.join("\n\n")}\n`;
+  const { findings } = await examineOne({ ...project, settings: { ...project.settings, rules: {} } }, tree, {
+    path,
+    text,
+  });
+  const failing = findings
+    .filter(({ rule }) => rule === "evidence-missing" || rule === "evidence-not-found")
+    .map(({ line }) => line);
+
+  const [kept, demoted]: [string[], string[]] = [[], []];
+  let line = 3;
+  let topic: string | undefined;
+  for (const block of sections.Done) {
+    const end = line + block.split("\n").length;
+    const target = failing.some((each) => each >= line && each < end) ? demoted : kept;
+    line = end + 1;
+    if (isLabel(block)) {
+      topic = block;
+      sections.Context.push(
+        ...(sections.Done[sections.Done.indexOf(block) + 1]?.startsWith("**") !== false ? [block] : []),
+      );
+      continue;
+    }
+    if (topic && !target.includes(topic)) target.push(topic);
+    target.push(
+      target === kept ? block : block.replace(/^(\s*\S+\s+)(?:\[[xX]\]\s+)?(?:Unverified: )?/, "$1Unverified: "),
+    );
+  }
+  sections.Done = kept;
+  sections.Blocked.push(...demoted);
+  return demoted.filter((block) => !isLabel(block)).length;
+}
+
+function render({ title, sections }: Draft): string {
+  // What only the author can supply stays as the template's placeholder.
+  const [titlePlaceholder, ...parts] = TEMPLATES.en.split(/^#{2,3} .*$/m).map((part) => part.trim());
+  const bodyOf = (name: Section, index: number): string => {
+    const joined = sections[name].join("\n\n").replace(/^( ?[-*+] .*)\n\n(?=[-*+] )/gm, "$1\n");
+    return joined || (["Goal", "Progress", "Next Steps"].includes(name) ? (parts[index] ?? "") : "None");
+  };
+  const blocks = [
+    title ? `# ${title}` : titlePlaceholder,
+    ...SECTIONS.flatMap((name, index) => [headingOf(name), bodyOf(name, index)]),
+  ];
+  return `${blocks.filter(Boolean).join("\n\n")}\n`;
+}

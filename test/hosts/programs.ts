@@ -1,0 +1,119 @@
+// How to run each real program against a scripted model, and what its tools are called.
+
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { call } from "../support/model.js";
+import { cleanEnv, PACKAGE, run, scratchFolder } from "../support/process.js";
+
+const installed = (path) => join(PACKAGE, ".cache/hosts/node_modules", path);
+const PLATFORM = `${process.platform}-${process.arch}`;
+
+export const PROGRAMS = {
+  claude: {
+    command: [installed(`@anthropic-ai/claude-code-${PLATFORM}/claude`)],
+    env: (url) => ({
+      ANTHROPIC_BASE_URL: url,
+      ANTHROPIC_API_KEY: "made-up",
+      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+      DISABLE_AUTOUPDATER: "1",
+    }),
+    files: () => ({}),
+    ask: (prompt) => ["-p", prompt, "--permission-mode", "acceptEdits", "--allowedTools", "Bash"],
+    askAgain: (prompt) => ["-p", prompt, "--continue"],
+    write: (file_path, content) => call("Write", { file_path, content }),
+    shell: (command) => call("Bash", { command }),
+  },
+  codex: {
+    command: [process.execPath, installed("@openai/codex/bin/codex.js")],
+    env: () => ({ SCRIPTED_KEY: "made-up" }),
+    files: (url) => ({
+      ".codex/config.toml": `model = "gpt-5.5"
+model_provider = "scripted"
+check_for_update_on_startup = false
+sandbox_mode = "workspace-write"
+model_auto_compact_token_limit = 100000
+analytics.enabled = false
+[model_providers.scripted]
+name = "scripted"
+base_url = "${url}/v1"
+env_key = "SCRIPTED_KEY"
+wire_api = "responses"
+`,
+    }),
+    ask: (prompt) => ["exec", "--trust", "--dangerously-bypass-hook-trust", prompt],
+    askAgain: (prompt) => ["exec", "--trust", "--dangerously-bypass-hook-trust", "resume", "--last", prompt],
+    write: (path, content) =>
+      call(
+        "apply_patch",
+        `*** Begin Patch\n*** Add File: ${path}\n${content.trimEnd().replace(/^/gm, "+")}\n*** End Patch\n`,
+      ),
+    shell: (cmd) => call("exec_command", { cmd, login: false }),
+  },
+  gemini: {
+    command: [
+      process.execPath,
+      installed("@google/gemini-cli/bundle/gemini.js"),
+      "--model",
+      "gemini-2.5-flash",
+      "--yolo",
+    ],
+    env: (url) => ({ GEMINI_API_KEY: "made-up", GOOGLE_GEMINI_BASE_URL: url, GEMINI_CLI_TRUST_WORKSPACE: "true" }),
+    files: () => ({
+      ".gemini/settings.json": JSON.stringify({
+        security: { auth: { selectedType: "gemini-api-key" } },
+        general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
+        privacy: { usageStatisticsEnabled: false },
+        telemetry: { enabled: false },
+      }),
+    }),
+    ask: (prompt) => ["-p", prompt],
+    askAgain: (prompt) => ["--resume", "latest", "-p", prompt],
+    write: (file_path, content) => call("write_file", { file_path, content }),
+    shell: (command) => call("run_shell_command", { command }),
+  },
+  opencode: {
+    command: [installed(`opencode-${PLATFORM}/bin/opencode`)],
+    env: () => ({
+      OPENCODE_DISABLE_MODELS_FETCH: "1",
+      OPENCODE_DISABLE_AUTOUPDATE: "1",
+      OPENCODE_DISABLE_LSP_DOWNLOAD: "1",
+      npm_config_offline: "true",
+    }),
+    files: (url) => ({
+      ".config/opencode/opencode.json": JSON.stringify({
+        model: "scripted/usual",
+        provider: {
+          scripted: {
+            npm: "@ai-sdk/openai-compatible",
+            options: { baseURL: `${url}/v1`, apiKey: "made-up" },
+            models: { usual: { limit: { context: 200_000, output: 4000 } } },
+          },
+        },
+      }),
+    }),
+    ask: (prompt) => ["run", prompt],
+    askAgain: (prompt) => ["run", "--continue", prompt],
+    write: (filePath, content) => call("write", { filePath, content }),
+    shell: (command) => call("bash", { command, description: "Run" }),
+  },
+};
+
+export function createHost(name, repo, model) {
+  const program = PROGRAMS[name];
+  const home = scratchFolder();
+  for (const [path, text] of Object.entries(program.files(model.url))) {
+    mkdirSync(dirname(join(home, path)), { recursive: true });
+    writeFileSync(join(home, path), text);
+  }
+  const env = { ...cleanEnv(home), TMPDIR: scratchFolder(), ...program.env(model.url) };
+  const [command, ...first] = program.command;
+  const start = (args, cwd = "") => run(command, [...first, ...args], { cwd: repo.path(cwd), env });
+  return {
+    ...program,
+    home,
+    env,
+    install: (...flags) => repo.run(["install", name, ...flags], { env: { HOME: home } }),
+    ask: (prompt, cwd) => start(program.ask(prompt), cwd),
+    askAgain: (prompt) => start(program.askAgain(prompt)),
+  };
+}
