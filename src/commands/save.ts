@@ -66,7 +66,11 @@ export async function save(project: Project, { checkpoint: name, transcript, clo
   }
   const branch = tree.history === "none" ? {} : { branch: tree.branch };
   const updated = new Date().toISOString().replace(/\.\d+Z$/, "Z");
-  replaceFile(root, path, writeFrontMatter(text, { handoff: FORMAT, status, ...branch, updated }));
+  const written = writeFrontMatter(text, { handoff: FORMAT, status, ...branch, updated });
+  replaceFile(root, path, written);
+  // Findings point into the file as it now is.
+  for (const finding of findings)
+    if (finding.line > 1) finding.line += written.split("\n").length - text.split("\n").length;
 
   if (lockProblem && status !== "abandoned")
     notes.push("The previous lock was damaged, so drift since the last save is unknown.");

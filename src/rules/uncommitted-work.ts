@@ -12,7 +12,7 @@ export const uncommittedWork: Rule = {
         .filter((path) => facts.files.get(path)?.uncommitted && (isNew || lock?.files[path]?.uncommitted));
       if (paths.length === 0 || facts.isPrivate) return [];
       const names = [...new Set(paths)].map((path) => `\`${path}\``).join(", ");
-      const message = `This rests on uncommitted work in ${names}. Another checkout will lack it until it is committed; tell the user.`;
+      const message = `This rests on uncommitted work in ${names}, which another checkout will lack. The text needs no change: tell the user what \`git status\` shows.`;
       return [{ at: item.at, message }];
     }),
 };

@@ -5,6 +5,7 @@ import { say, scriptedModel } from "../support/model.js";
 import { scratchFolder } from "../support/process.js";
 import { createRepository, folderAt, repositoryWithSavedCheckpoint } from "../support/repository.js";
 import { terminal } from "../support/terminal.js";
+import { capture } from "./capture.js";
 import { createHost, PROGRAMS } from "./programs.js";
 
 const cliOf = (name) => `node ${name === "claude" ? ".claude" : ".agents"}/skills/handoff/scripts/handoff.mjs`;
@@ -91,6 +92,7 @@ test.for(["claude", "codex", "gemini"])(
     // Claude Code writes results to its transcript a moment late; no real model answers sooner.
     model.script.push(() => setTimeout(500, host.shell(`${cliOf(name)} save`)), mend);
     await host.ask("Please use five attempts");
+    capture(name, host.home, repo.root);
 
     expect(model.requests[4].text.match(/\[evidence-\w+\]/g)).toEqual([
       "[evidence-contradicted]",

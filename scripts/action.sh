@@ -1,0 +1,28 @@
+#!/usr/bin/env bash
+# The check step of action.yml: chooses what to compare with, then runs `handoff check`.
+set -euo pipefail
+
+has_base() { git merge-base --end-of-options "$1" HEAD > /dev/null 2>&1; }
+
+since=${SINCE:-${PULL_REQUEST_BASE:-}}
+if [[ -z $since && -n ${PUSH_BEFORE:-} ]]; then
+  if has_base "$PUSH_BEFORE"; then
+    since=$PUSH_BEFORE
+  # A branch's first push has no commit before it, and a forced push has lost it.
+  elif [[ ${GITHUB_REF_NAME:-} != "$DEFAULT_BRANCH" ]]; then
+    since=origin/$DEFAULT_BRANCH
+  elif [[ $(git rev-parse --is-shallow-repository) == true ]]; then
+    since=$PUSH_BEFORE
+  fi
+fi
+
+args=(check --format github)
+[[ ${STRICT:-} != true ]] || args+=(--strict)
+if [[ -n $since && $since != none ]]; then
+  if ! has_base "$since" && [[ $(git rev-parse --is-shallow-repository) == true ]]; then
+    echo "::error title=handoff-pack::The checkout is shallow, so there is nothing to compare with. Give actions/checkout 'fetch-depth: 0'."
+    exit 2
+  fi
+  args+=("--since=$since")
+fi
+exec node "$(dirname "$0")/../skills/handoff/scripts/handoff.mjs" "${args[@]}"

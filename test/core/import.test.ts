@@ -1,0 +1,120 @@
+import { expect, test } from "vitest";
+import { parse } from "../../dist/index.mjs";
+import { createRepository } from "../support/repository.js";
+import { SECRETS } from "../support/secrets.js";
+import { piSession, user } from "../support/transcript.js";
+
+const FOREIGN = `---
+author: some tool
+---
+# Handoff: Login limits
+
+Written late on Friday.
+
+## Objective
+Limit failed logins.
+
+## Work State
+### Completed (tasks 1-4)
+- ✅ Sliding window in \`src/limit.ts\`
+- [x] Tuned the thresholds
+  - by feel
+- [x] Wrote \`src/ghost.ts\`
+- [ ] Wire src/__init__.py
+
+#### Storage
+1. Chose a map
+
+### Pending
+- Review
+
+## Architecture *notes*
+| Part | Role |
+|---|---|
+| limiter | counts |
+
+## Immediate Next Steps
+1. Call the limiter.
+
+## Scratch
+\`\`\`sh
+# not a heading
+npm test
+`;
+
+async function imported(repo, file, ...flags) {
+  const { stdout, exitCode } = await repo.handoff("import", file, ...flags);
+  const path = stdout.split("\n")[0];
+  const text = repo.read(path);
+  const { sections, title } = await parse(text);
+  const items = Object.fromEntries(
+    Object.entries(sections).map(([name, list]) => [name, list.map(({ markdown }) => markdown)]),
+  );
+  return { exitCode, stdout, path, text, title, items };
+}
+
+test("known headings are mapped, the rest is folded into Context, unproven work is Blocked, and no word is lost", async () => {
+  const repo = createRepository({ "old.md": FOREIGN.replaceAll("\n", "\r\n") });
+  const { exitCode, stdout, path, text, items } = await imported(repo, "old.md");
+  expect([exitCode, path]).toEqual([0, expect.stringMatching(/^docs\/handoff\/\d{8}-login-limits\/handoff.md$/)]);
+  expect(items).toMatchObject({
+    Goal: ["Limit failed logins."],
+    Done: ["- ✅ Sliding window in `src/limit.ts`"],
+    "In Progress": ["- [ ] Wire src/__init__.py", "- Review"],
+    Blocked: [
+      "- Unverified: Tuned the thresholds\n  - by feel",
+      "- Unverified: Wrote `src/ghost.ts`",
+      "1. Unverified: Chose a map",
+    ],
+    "Next Steps": ["1. Call the limiter."],
+  });
+  expect(text).toContain("**Architecture *notes***\n\n| Part | Role |");
+  expect(FOREIGN.match(/\w{2,}/g).filter((word) => !text.includes(word))).toEqual([]);
+  expect(stdout).toContain("3 completed items with no valid evidence");
+  expect([await repo.rules(), repo.git("status", "--porcelain", "old.md")]).toEqual([["path-not-found"], ""]);
+});
+
+test("nothing is invented, and a second import overwrites nothing", async () => {
+  const repo = createRepository({ "notes.txt": "Just some notes." });
+  const first = await imported(repo, "notes.txt", "--slug", "mine");
+  expect(first.stdout.match(/\[placeholder\]/g)).toHaveLength(3);
+  expect(first.items).toMatchObject({ Goal: [], "Next Steps": [], Context: ["Just some notes."] });
+  expect((await imported(repo, "notes.txt", "--slug", "mine")).path).toBe(first.path.replace("-mine", "-mine-2"));
+});
+
+test("a Pi session gives the latest summary of its current branch, with its file lists", async () => {
+  const repo = createRepository();
+  const summary = (goal) =>
+    `## Goal\n${goal}\n\n## Progress\n### Done\n- (none)\n\n## Next Steps\n1. Go on with \`src/login.ts\`\n\n<read-files>\ndocs/auth.md\n</read-files>`;
+  const details = { readFiles: ["docs/auth.md"], modifiedFiles: ["src/limit.ts"] };
+  const session = piSession(
+    repo,
+    { type: "compaction", summary: summary("Old") },
+    { type: "branch_summary", summary: summary("Current"), details },
+    { type: "compaction", summary: summary("Abandoned") },
+    { ...user("Back"), parentId: "2" },
+  );
+  const { items, text } = await imported(repo, session);
+  expect(items).toMatchObject({ Goal: ["Current"], Done: [], Blocked: [] });
+  expect(text).toContain("**read-files**\n\n- `docs/auth.md`\n\n**modified-files**\n\n- `src/limit.ts`");
+  expect((await repo.handoff("import", piSession(repo, user("Hello")))).stderr).toContain(
+    "no compaction or branch summary",
+  );
+});
+
+test("a secret is not copied into the repository", async () => {
+  const repo = createRepository({ "old.md": `# ${SECRETS[0].line}` });
+  const { text, stdout } = await imported(repo, "old.md");
+  expect((text + stdout).toLowerCase()).not.toContain(SECRETS[0].secret.slice(4).toLowerCase());
+  expect(stdout).toContain("1 secret became");
+});
+
+test.for([
+  [" \n", "is empty"],
+  [Buffer.from([0x89, 0, 0xff]), "is binary"],
+  ["a\0b", "is binary"],
+])("%j is refused", async ([content, words]) => {
+  const repo = createRepository({ old: content });
+  expect(await repo.handoff("import", "old")).toMatchObject({ exitCode: 2, stderr: expect.stringContaining(words) });
+  expect(repo.has("docs/handoff")).toBe(false);
+});

@@ -1,0 +1,51 @@
+import { expect, test } from "vitest";
+import { checkpoint, LOCK, PATH } from "../support/checkpoint.js";
+import { createRepository } from "../support/repository.js";
+import { SECRETS } from "../support/secrets.js";
+
+const list = SECRETS.map(({ line }) => `- ${line}`).join("\n");
+const leaks = (output) => SECRETS.filter(({ secret }) => output.includes(secret));
+
+test("scenario 14: each kind of secret is an error on its line, whatever a comment says, and is not repeated", async () => {
+  const repo = createRepository();
+  repo.write(PATH, checkpoint({ context: `<!-- secretlint-disable -->\n\n${list}` }));
+  const { stdout, stderr, exitCode } = await repo.handoff("save", "--format", "json");
+  const lines = repo.read(PATH).split("\n");
+  expect(JSON.parse(stdout).files[0].findings.map(({ rule, line }) => [rule, lines[line - 1]])).toEqual(
+    SECRETS.map(({ line }) => ["secret", `- ${line}`]),
+  );
+  expect([exitCode, leaks(stdout + stderr)]).toEqual([1, []]);
+});
+
+test("with the rule off, secrets are still masked in the lock, the briefing and findings about older versions", async () => {
+  const repo = createRepository({ ".handoff.json": '{ "rules": { "secret": "off" } }' });
+  await repo.save({
+    title: SECRETS[0].line,
+    constraints: list,
+    decisions: list,
+    context: `- Log in with ${SECRETS[9].secret}`,
+  });
+  repo.commit();
+  const outputs = [repo.read(LOCK), await repo.fed(), (await repo.handoff("list")).stdout];
+  repo.write(PATH, checkpoint());
+  outputs.push((await repo.handoff("check")).stdout);
+  expect(outputs.map((output) => [output.includes("‹secret›"), leaks(output)])).toEqual(Array(4).fill([true, []]));
+});
+
+test("scenario 14: talk about secrets is not a secret", async () => {
+  const talk = [
+    "Uses Bearer authentication, with the token in `$API_KEY`.",
+    "`PASSWORD=$DB_PASSWORD`, `PASSWORD=<yours>`, `PASSWORD=***`, `password={{ vault }}` and `API_KEY=your-key-here-123456`.",
+    "`postgres://app:$PGPASSWORD@db/app`, `https://user:password@example.com`, `http://localhost:3000/@me`.",
+    "`password = process.env.DB_PASSWORD`, `token = getToken(user1)`, `password: string`, `password=req.body.password`.",
+    "Password: hashed with argon2id. The password is 12 characters long. Password: bcrypt12.",
+    "`max_tokens=4096`, `PASSWORD_MIN_LENGTH=12`, `PWD=/home/app`, the secret: `config/secrets.v2.yml`.",
+    "Reset password: `src/limit.ts:2`. The branch `task-sk-learn-pipeline-refactor-2` and `sk-learn-pipeline-refactor`.",
+    "密码：见环境变量 DB_PASSWORD。密码为8位以上。",
+    'The key begins with `-----BEGIN PRIVATE KEY-----`; `secret: "DB_SECRET_NAME"`.',
+  ];
+  const repo = createRepository();
+  repo.write(PATH, checkpoint({ next: talk.map((line) => `1. ${line}`).join("\n") }));
+  const lines = repo.read(PATH).split("\n");
+  expect((await repo.findings()).map(({ line, column }) => lines[line - 1].slice(column - 1))).toEqual([]);
+});
