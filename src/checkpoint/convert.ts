@@ -1,6 +1,6 @@
 // Another tool's handoff, rearranged under our headings. Text is moved as it was written, never re-serialised.
 
-import type { Nodes, Root } from "mdast";
+import type { Nodes, Root, RootContent } from "mdast";
 import { toMarkdown } from "mdast-util-to-markdown";
 import { findFence } from "./fence.js";
 import { sectionMeant } from "./headings.js";
@@ -12,8 +12,10 @@ import { passagesOf, textOf } from "./passage.js";
 
 export interface Draft {
   title?: string;
-  /** Each section's blocks of Markdown. In Done, each is one claim. */
+  /** Each section's blocks of Markdown. */
   sections: Record<Section, string[]>;
+  /** What the source calls finished, as list items. Whether each belongs in Done is for the repository to say. */
+  claims: { source: string; topic?: string }[];
 }
 
 export function convert(source: string): Draft | { refusal: string } {
@@ -32,48 +34,71 @@ export function convert(source: string): Draft | { refusal: string } {
 
 function rearrange(tree: Root, text: string): Draft {
   const sections = Object.fromEntries(SECTIONS.map((name) => [name, [] as string[]])) as Draft["sections"];
-  const sourceOf = (first: Nodes, last = first): string =>
-    text.slice(text.lastIndexOf("\n", rangeOf(first)[0]) + 1, rangeOf(last)[1]).trimEnd();
+  const draft: Draft = { sections, claims: [] };
   const chapters = chaptersOf(tree);
   const meant = inherit(chapters, sectionMeant);
   const renamed: string[] = [];
-  let title: string | undefined;
 
   chapters.forEach((chapter, index) => {
     const { isTitle, name, blocks } = chapter;
-    const section = destinationOf(chapter, meant[index]);
     const heading = headingSource(chapter, text);
-    const [first] = blocks;
-    const isNone = kindOf(textOf(blocks.flatMap(passagesOf)), []) === "none";
-    if (isTitle) title = heading;
-    else if (sectionMeant(name) && (section !== "Context" || !first || sectionMeant(name) === "Context")) {
-      if (name.toLowerCase() !== sectionMeant(name)?.toLowerCase()) renamed.push(`${heading} (${sectionMeant(name)})`);
-    } else if (heading) sections[section].push(label(heading));
-    if (!first) return;
+    const own = sectionMeant(name);
+    // Progress holds nothing of its own.
+    const section = meant[index] === "Progress" ? "Context" : (meant[index] ?? "Context");
+    const isFolded = !isTitle && heading !== "" && (!own || (own === "Progress" && blocks.length > 0));
+    if (isTitle) draft.title = heading;
+    else if (own && !isFolded && name.toLowerCase() !== own.toLowerCase()) renamed.push(`${heading} (${own})`);
 
-    if (section === "Done" && !isNone) sortClaims(chapter, sections, sourceOf);
-    else sections[section].push(closeFence(sourceOf(first, blocks.at(-1))));
+    const topic = isFolded ? label(heading) : undefined;
+    const isNone = kindOf(textOf(blocks.flatMap(passagesOf)), []) === "none";
+    const claimed = draft.claims.length;
+    const rest = takeClaims(blocks, isNone ? undefined : section, topic, draft, text);
+    const home = sections[section === "Done" && !isNone ? "Context" : section];
+    if (topic && (rest.length > 0 || draft.claims.length === claimed)) home.push(topic);
+    home.push(...rest);
   });
   if (renamed.length > 0) sections.Context.push(label("Headings in the source"), `${renamed.join("; ")}.`);
-  return { title, sections };
+  return draft;
 }
 
-/** Progress holds nothing of its own, and a heading below Done or Goal is a topic, not a claim or a goal. */
-function destinationOf({ name }: Chapter, meant: Section | undefined): Section {
-  if (!meant || meant === "Progress") return "Context";
-  return !sectionMeant(name) && meant === "Goal" ? "Context" : meant;
-}
+/** Moves finished items to the claims, and Done's open ones to In Progress. Returns the blocks that are left. */
+function takeClaims(
+  blocks: RootContent[],
+  section: Section | undefined,
+  topic: string | undefined,
+  draft: Draft,
+  text: string,
+): string[] {
+  const labels = labelsIn(blocks, (node) => sourceOf(text, node));
+  const rest: string[] = [];
+  let claim: Draft["claims"][number] | undefined;
+  const addClaim = (source: string): void => {
+    claim = { source, topic };
+    draft.claims.push(claim);
+  };
 
-/** Open boxes are work in progress; code and tables only illustrate the claim before them. */
-function sortClaims({ blocks }: Chapter, sections: Draft["sections"], sourceOf: (node: Nodes) => string): void {
-  const labels = labelsIn(blocks, sourceOf);
   for (const block of blocks) {
-    if (block.type === "list") {
-      for (const item of block.children) sections[item.checked === false ? "In Progress" : "Done"].push(sourceOf(item));
-    } else if (block.type === "paragraph" && !labels.includes(block))
-      sections.Done.push(`- ${indent(sourceOf(block))}`);
-    else if (block.type !== "thematicBreak") sections.Context.push(closeFence(sourceOf(block)));
+    const source = sourceOf(text, block);
+    if (block.type === "list" && (section === "Done" || section === "In Progress")) {
+      for (const item of block.children) {
+        if (item.checked ?? section === "Done") addClaim(sourceOf(text, item));
+        else (section === "Done" ? draft.sections["In Progress"] : rest).push(sourceOf(text, item));
+      }
+    } else if (section !== "Done" || labels.includes(block)) rest.push(source);
+    else if (block.type === "paragraph") addClaim(`- ${indent(source)}`);
+    else if (block.type === "code" && claim) claim.source += indent(`\n${source}`);
+    else if (block.type !== "thematicBreak") rest.push(source);
   }
+  return rest;
+}
+
+/** From the start of the node's line, so that its lines keep their indentation relative to each other. */
+function sourceOf(text: string, node: Nodes): string {
+  const [start, end] = rangeOf(node);
+  const source = text.slice(text.lastIndexOf("\n", start) + 1, end).trimEnd();
+  // A fence that the source left open would swallow every section after it.
+  const fence = node.type === "code" ? /^ {0,3}(`{3,}|~{3,})/.exec(source)?.[1] : undefined;
+  return fence && !(source.includes("\n") && source.endsWith(fence)) ? `${source}\n${fence}` : source;
 }
 
 function headingSource({ heading }: Chapter, text: string): string {
@@ -82,21 +107,11 @@ function headingSource({ heading }: Chapter, text: string): string {
 }
 
 /** An `html` node passes the author's text through as it is. */
-export function label(source: string): string {
+function label(source: string): string {
   const value = source.replace(/^\*\*([^*]+)\*\*$/, "$1");
   return toMarkdown({ type: "paragraph", children: [{ type: "strong", children: [{ type: "html", value }] }] }).trim();
 }
 
 function indent(text: string): string {
   return text.replaceAll("\n", "\n  ");
-}
-
-/** A fence that the source left open would swallow every section after it. */
-function closeFence(block: string): string {
-  let open: string | undefined;
-  for (const [, fence = "", rest] of block.matchAll(/^(`{3,}|~{3,})([^`\n]*)$/gm)) {
-    if (!open) open = fence;
-    else if (fence.startsWith(open) && !rest?.trim()) open = undefined;
-  }
-  return open ? `${block}\n${open}` : block;
 }

@@ -1,7 +1,7 @@
 import { basename, resolve } from "node:path";
 import { convert, type Draft } from "../checkpoint/convert.js";
 import { LIMITS } from "../checkpoint/limits.js";
-import { SECTIONS, type Section } from "../checkpoint/model.js";
+import { SECTIONS } from "../checkpoint/model.js";
 import { MASK, maskSecrets } from "../checkpoint/secrets.js";
 import { cleanLineEnds, count } from "../checkpoint/text.js";
 import { createCheckpoint, datedPath, toSlug } from "../repository/create.js";
@@ -26,7 +26,7 @@ export async function importFile(project: Project, file: string, slug?: string):
 
   const name = toSlug(slug ?? slugFrom(draft.title ?? basename(file).replace(/\.\w+$/, "")));
   const tree = await readWorkTree(project.root);
-  const demoted = await demoteUnproven(project, tree, draft, datedPath(project, name, 1));
+  const demoted = await placeClaims(project, tree, draft, datedPath(project, name, 1));
   const text = render(draft);
   if (Buffer.byteLength(text) > LIMITS.fileKilobytes * 1024)
     throw new Refusal(`${file} would make a checkpoint of over ${LIMITS.fileKilobytes} KB.`);
@@ -70,52 +70,42 @@ function slugFrom(title: string): string {
   return [...telling.slice(0, 5).join("-")].slice(0, 50).join("").replace(/-$/, "") || "imported";
 }
 
-/** Judges Done as a save would, and moves what fails to Blocked. Returns how many items that was. */
-async function demoteUnproven(project: Project, tree: WorkTree, { sections }: Draft, path: string): Promise<number> {
-  const isLabel = (block: string): boolean => block.startsWith("**");
-  const text = `### Done\n\n${sections.Done.join("\n\n")}\n`;
+/** Judges the claims as a save would: those that hold go to Done, the others to Blocked. Returns how many failed. */
+async function placeClaims(
+  project: Project,
+  tree: WorkTree,
+  { claims, sections }: Draft,
+  path: string,
+): Promise<number> {
+  const text = `### Done\n\n${claims.map(({ source }) => source).join("\n\n")}\n`;
   const { findings } = await examineOne({ ...project, settings: { ...project.settings, rules: {} } }, tree, {
     path,
     text,
   });
-  const failing = findings
-    .filter(({ rule }) => rule === "evidence-missing" || rule === "evidence-not-found")
-    .map(({ line }) => line);
+  const failing = findings.filter(({ rule }) => rule === "evidence-missing" || rule === "evidence-not-found");
 
-  const [kept, demoted]: [string[], string[]] = [[], []];
-  let line = 3;
-  let topic: string | undefined;
-  for (const block of sections.Done) {
-    const end = line + block.split("\n").length;
-    const target = failing.some((each) => each >= line && each < end) ? demoted : kept;
-    line = end + 1;
-    if (isLabel(block)) {
-      topic = block;
-      sections.Context.push(
-        ...(sections.Done[sections.Done.indexOf(block) + 1]?.startsWith("**") !== false ? [block] : []),
-      );
-      continue;
-    }
-    if (topic && !target.includes(topic)) target.push(topic);
-    target.push(
-      target === kept ? block : block.replace(/^(\s*\S+\s+)(?:\[[xX]\]\s+)?(?:Unverified: )?/, "$1Unverified: "),
-    );
+  let failed = 0;
+  let start = 3;
+  for (const { source, topic } of claims) {
+    const end = start + source.split("\n").length;
+    const holds = !failing.some(({ line }) => line >= start && line < end);
+    const section = holds ? sections.Done : sections.Blocked;
+    if (topic && !section.includes(topic)) section.push(topic);
+    section.push(holds ? source : source.replace(/^(\s*\S+\s+)(?:\[[xX]\]\s+)?(?:Unverified: )?/, "$1Unverified: "));
+    failed += Number(!holds);
+    start = end + 1;
   }
-  sections.Done = kept;
-  sections.Blocked.push(...demoted);
-  return demoted.filter((block) => !isLabel(block)).length;
+  return failed;
 }
 
 function render({ title, sections }: Draft): string {
   // What only the author can supply stays as the template's placeholder.
-  const [titlePlaceholder, ...parts] = TEMPLATES.en.split(/^#{2,3} .*$/m).map((part) => part.trim());
-  const bodyOf = (name: Section, index: number): string => {
-    const joined = sections[name].join("\n\n").replace(/^( ?[-*+] .*)\n\n(?=[-*+] )/gm, "$1\n");
-    return joined || (["Goal", "Progress", "Next Steps"].includes(name) ? (parts[index] ?? "") : "None");
-  };
-  const blocks = [
-    title ? `# ${title}` : titlePlaceholder,
-    ...SECTIONS.flatMap((name, index) => [headingOf(name), bodyOf(name, index)]),
-  ];
-  return `${blocks.filter(Boolean).join("\n\n")}\n`;
+  const [titlePlaceholder, ...guidance] = TEMPLATES.en.split(/^#{2,3} .*$/m).map((part) => part.trim());
+  const blocks = SECTIONS.flatMap((name, index) => {
+    const fallback = ["Goal", "Progress", "Next Steps"].includes(name) ? guidance[index] : "None";
+    return [headingOf(name), ...(sections[name].length > 0 ? sections[name] : fallback ? [fallback] : [])];
+  });
+  const isItem = (block = ""): boolean => /^(?:[-*+]|\d+[.)]) /.test(block);
+  const spaced = blocks.map((block, index) => `${isItem(block) && isItem(blocks[index - 1]) ? "" : "\n"}${block}\n`);
+  return `${title ? `# ${title}` : titlePlaceholder}\n${spaced.join("")}`;
 }

@@ -59,7 +59,7 @@ test("known headings are mapped, the rest is folded into Context, unproven work 
   expect([exitCode, path]).toEqual([0, expect.stringMatching(/^docs\/handoff\/\d{8}-login-limits\/handoff.md$/)]);
   expect(items).toMatchObject({
     Goal: ["Limit failed logins."],
-    Done: ["- ✅ Sliding window in `src/limit.ts`"],
+    Done: ["- ✅ Sliding window in `src/limit.ts`", "- [x] Read the `docs/auth.md`"],
     "In Progress": ["- [ ] Wire src/__init__.py", "- Review"],
     Blocked: [
       "- Unverified: Tuned the thresholds\n  - by feel",
