@@ -3,6 +3,8 @@
 
 import { execFileSync } from "node:child_process";
 import { chmodSync, existsSync, readFileSync, rmSync } from "node:fs";
+import { createRequire } from "node:module";
+import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import Ajv from "ajv";
 import standalone from "ajv/dist/standalone/index.js";
@@ -29,6 +31,8 @@ const UNUSED = [
   [/gray-matter[\\/]lib[\\/]engines\.js$/, "module.exports = {};"],
   // secretlint's profiler keeps every mark for good, and searches them all for each new one.
   [/@secretlint[\\/]profiler[\\/]/, "export const secretLintProfiler = { mark() {} };"],
+  // With DEBUG set, secretlint would log the text that it scans.
+  [/node_modules[\\/]debug[\\/]/, "export default () => () => {};"],
   // atomically's signal handlers would take over those of a host, and synchronous writes leave them nothing to do.
   [/node_modules[\\/]when-exit[\\/]/, "export default () => {};"],
   // The preset's one lazy chunk, 900 KB that read PKCS #12 files for a rule that is not run.
@@ -41,33 +45,80 @@ const unused = {
   },
 };
 
-async function bundle(outdir, entryPoints) {
-  rmSync(outdir, { recursive: true, force: true });
-  await build({
-    entryPoints,
-    outdir,
-    bundle: true,
-    splitting: true,
-    minify: true,
-    format: "esm",
-    platform: "node",
-    target: "node20",
-    mainFields: ["module", "main"],
-    outExtension: { ".js": ".mjs" },
-    loader: { ".md": "text" },
-    define: { VERSION: JSON.stringify(readJson("package.json").version) },
-    banner: { js: 'import{createRequire as __require}from"node:module";const require=__require(import.meta.url);' },
-    plugins: [validators, unused],
-    logLevel: "warning",
-  });
-}
+/** Importing a built-in module runs all its lazy getters: `node:fs` loads streams, and `node:crypto` Web Crypto. */
+const requiredBuiltins = {
+  name: "required-builtins",
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^node:/ }, ({ path, kind }) =>
+      kind === "import-statement" ? { path, namespace: "builtin", sideEffects: false } : undefined,
+    );
+    onLoad({ filter: /./, namespace: "builtin" }, ({ path }) => ({ contents: `module.exports = require("${path}");` }));
+  },
+};
 
-await bundle("skills/handoff/scripts", {
-  handoff: "src/cli/handoff.ts",
-  "opencode-plugin": "src/hosts/opencode-plugin.ts",
+const COMMON = {
+  bundle: true,
+  minify: true,
+  format: "esm",
+  platform: "node",
+  target: "node20",
+  mainFields: ["module", "main"],
+  outExtension: { ".js": ".mjs" },
+  loader: { ".md": "text" },
+  // Its build for Node is CommonJS, which loads whole.
+  alias: { yaml: join(createRequire(import.meta.url).resolve("yaml/package.json"), "../browser/index.js") },
+  define: { VERSION: JSON.stringify(readJson("package.json").version) },
+  banner: {
+    js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
+  },
+  plugins: [validators, unused, requiredBuiltins],
+  logLevel: "warning",
+};
+
+// Each file that Node loads costs a millisecond, and automatic splitting gives an idle hook nine. So the CLI is cut by
+// hand: a dynamic import of one of these modules loads one bundle, with its own copy of all that it needs.
+const CHUNKS = Object.entries({
+  "cli.mjs": ["cli/program"],
+  "secretlint.mjs": ["checkpoint/secretlint"],
+  "feed.mjs": ["commands/resume", "commands/findings-for-model"],
 });
-chmodSync("skills/handoff/scripts/handoff.mjs", 0o755);
-await bundle("dist", { pi: "src/hosts/pi/extension.ts", index: "src/index.ts", remark: "src/remark.ts" });
+const lazyChunks = {
+  name: "lazy-chunks",
+  setup({ onResolve }) {
+    for (const [chunk, modules] of CHUNKS) {
+      const filter = new RegExp(`/(${modules.map((path) => basename(path)).join("|")})\\.js$`);
+      onResolve({ filter }, ({ kind }) =>
+        kind === "dynamic-import" ? { path: `./${chunk}`, external: true } : undefined,
+      );
+    }
+  },
+};
+
+const SCRIPTS = "skills/handoff/scripts";
+for (const folder of [SCRIPTS, "dist"]) rmSync(folder, { recursive: true, force: true });
+await Promise.all([
+  build({
+    ...COMMON,
+    entryPoints: { handoff: "src/cli/handoff.ts", "opencode-plugin": "src/hosts/opencode-plugin.ts" },
+    outdir: SCRIPTS,
+    plugins: [lazyChunks, ...COMMON.plugins],
+  }),
+  ...CHUNKS.map(([chunk, modules]) =>
+    build({
+      ...COMMON,
+      stdin: { contents: modules.map((path) => `export * from "./src/${path}.ts";`).join(""), resolveDir: "." },
+      outfile: `${SCRIPTS}/${chunk}`,
+      plugins: [lazyChunks, ...COMMON.plugins],
+    }),
+  ),
+  build({
+    ...COMMON,
+    entryPoints: { pi: "src/hosts/pi/extension.ts", index: "src/index.ts", remark: "src/remark.ts" },
+    outdir: "dist",
+    splitting: true,
+  }),
+]);
+chmodSync(`${SCRIPTS}/handoff.mjs`, 0o755);
 
 // Pi installs without development dependencies, and needs no types.
 const tsc = "node_modules/typescript/bin/tsc";

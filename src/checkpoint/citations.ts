@@ -12,14 +12,16 @@ const REMOVED =
   /\b(?:remov|delet|renam|dropped|moved|replac|merged into|no longer|former)|删|移除|移动|移到|重命名|改名|合并|替换/i;
 const PLANNED =
   /\b(?:create|to be (?:added|written|created)|will (?:add|write|live|be)|planned|not (?:yet )?(?:exist|written|created)|doesn['’]t exist)\b|待创建|需要?(?:创建|新建)|尚未创建|不存在|计划/i;
+const SENTENCE_END = /\.\s+(?=[A-Z])|。/;
 const PATH_SUFFIX =
   /(?:[:：]L?(\d+)(?:[-–~]L?(\d+))?(?:[:,，] ?\d[\d-]*)*|#L(\d+)(?:-L?(\d+))?|(?<=\.\w+)(?::{1,2}[a-z_][^/\\]*|#[^/]*))$/i;
 
 export function citationsIn(passages: Passage[]): Citation[] {
   const itemProse = passages.map(({ prose }) => prose).join("\n");
+  const lead = passages.length > 1 ? (passages[0]?.prose.slice(0, 300) ?? "") : "";
   return passages.flatMap((passage) => [
-    ...passage.code.flatMap<Citation>((span) => runAt(span, passage, itemProse) ?? fileAt(span, passage, itemProse)),
-    ...passage.links.flatMap((link) => linkAt(link, itemProse)),
+    ...passage.code.flatMap<Citation>((span) => runAt(span, passage, itemProse) ?? fileAt(span, passage, lead)),
+    ...passage.links.flatMap((link) => linkAt(link, saidOf(link, passage, lead))),
     ...commitsIn(passage),
     ...quotesIn(passage),
     ...[...passage.text.matchAll(LINK)].map(
@@ -47,24 +49,33 @@ function commitsIn({ text, positionAt }: Passage): CommitCitation[] {
     }));
 }
 
-function fileAt(span: Mark, { links }: Passage, itemProse: string): FileCitation[] {
-  const isLinkText = links.some(({ start, end }) => start <= span.start && span.end <= end);
-  return isLinkText || span.value.includes("://") ? [] : fileCitation(span, itemProse, false);
+/** What the span's sentence, or a first line such as "Removed:", says of the file. */
+function saidOf({ start, end }: Mark, { prose }: Passage, lead: string): FileCitation["said"] {
+  const before = prose
+    .slice(Math.max(0, start - 300), start)
+    .split(SENTENCE_END)
+    .at(-1);
+  const words = `${lead} ${before} ${prose.slice(end, end + 300).split(SENTENCE_END)[0]}`;
+  return REMOVED.test(words) ? "removed" : PLANNED.test(words) ? "planned" : undefined;
 }
 
-function linkAt(link: Mark, itemProse: string): Citation[] {
+function fileAt(span: Mark, passage: Passage, lead: string): FileCitation[] {
+  const isLinkText = passage.links.some(({ start, end }) => start <= span.start && span.end <= end);
+  return isLinkText || span.value.includes("://") ? [] : fileCitation(span, saidOf(span, passage, lead), false);
+}
+
+function linkAt(link: Mark, said: FileCitation["said"]): Citation[] {
   if (/^https?:/i.test(link.value)) return [{ kind: "link", span: link.value, at: link.at }];
   if (/^(?:#|[a-z]{2,}:(?!\d))/i.test(link.value)) return [];
-  return fileCitation({ ...link, value: unescapeUrl(link.value) }, itemProse, true);
+  return fileCitation({ ...link, value: unescapeUrl(link.value) }, said, true);
 }
 
 /** Any span may name a file; only the repository can tell. */
-function fileCitation({ value, at }: Mark, itemProse: string, link: boolean): FileCitation[] {
+function fileCitation({ value, at }: Mark, said: FileCitation["said"], link: boolean): FileCitation[] {
   if (value === "" || value.length > 400) return [];
   const suffix = PATH_SUFFIX.exec(value);
   const from = suffix?.[1] ?? suffix?.[3];
   const lines = from === undefined ? undefined : { from: Number(from), to: Number(suffix?.[2] ?? suffix?.[4] ?? from) };
   const path = value.slice(0, suffix?.index).replaceAll("\\", "/").normalize("NFC");
-  const said = REMOVED.test(itemProse) ? "removed" : PLANNED.test(itemProse) ? "planned" : undefined;
   return [{ kind: "file", span: value, at, path, lines, link, said }];
 }

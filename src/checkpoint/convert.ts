@@ -70,6 +70,7 @@ function takeClaims(
   text: string,
 ): string[] {
   const labels = labelsIn(blocks, (node) => sourceOf(text, node));
+  const isDone = section === "Done";
   const rest: string[] = [];
   let claim: Draft["claims"][number] | undefined;
   const addClaim = (source: string): void => {
@@ -79,12 +80,12 @@ function takeClaims(
 
   for (const block of blocks) {
     const source = sourceOf(text, block);
-    if (block.type === "list" && (section === "Done" || section === "In Progress")) {
+    if (block.type === "list" && (isDone || section === "In Progress")) {
       for (const item of block.children) {
-        if (item.checked ?? section === "Done") addClaim(sourceOf(text, item));
-        else (section === "Done" ? draft.sections["In Progress"] : rest).push(sourceOf(text, item));
+        if (item.checked ?? isDone) addClaim(sourceOf(text, item));
+        else (isDone ? draft.sections["In Progress"] : rest).push(sourceOf(text, item));
       }
-    } else if (section !== "Done" || labels.includes(block)) rest.push(source);
+    } else if (!isDone || labels.includes(block)) rest.push(source);
     else if (block.type === "paragraph") addClaim(`- ${indent(source)}`);
     else if (block.type === "code" && claim) claim.source += indent(`\n${source}`);
     else if (block.type !== "thematicBreak") rest.push(source);

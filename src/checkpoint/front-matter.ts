@@ -1,6 +1,6 @@
 import matter from "gray-matter";
 import { isMap, isScalar, parse, parseDocument, stringify, YAMLParseError } from "yaml";
-import { findFence } from "./fence.js";
+import { type Fence, findFence } from "./fence.js";
 import { LIMITS } from "./limits.js";
 import { type FrontMatter, type Located, START, type Status } from "./model.js";
 import { oneLine, positionIn } from "./text.js";
@@ -22,6 +22,12 @@ function readKeys(language: string, content: string): unknown {
   return matter(`---\n${content}---\n`, { engines: { yaml, javascript: refuseCode } }).data;
 }
 
+export const OVERWEIGHT = `Front matter is larger than ${LIMITS.frontMatterKilobytes} KB. Move the data to another file.`;
+
+export function isOverweight(fence: Fence | undefined): boolean {
+  return Buffer.byteLength(fence?.content ?? "") > LIMITS.frontMatterKilobytes * 1024;
+}
+
 export function readFrontMatter(text: string): FrontMatter {
   const fence = findFence(text);
   const invalid = (problem: string, at = START): FrontMatter => ({
@@ -32,8 +38,7 @@ export function readFrontMatter(text: string): FrontMatter {
     const opened = /^\s*---[a-z]*[ \t]*\n\s*[\w-]+:/.test(text);
     return opened ? invalid("Front matter has no closing `---` line. Add it.") : { status: "active", problems: [] };
   }
-  if (Buffer.byteLength(fence.content) > LIMITS.frontMatterKilobytes * 1024)
-    return invalid(`Front matter is larger than ${LIMITS.frontMatterKilobytes} KB. Move the data to another file.`);
+  if (isOverweight(fence)) return invalid(OVERWEIGHT);
 
   let keys: unknown;
   try {

@@ -4,7 +4,7 @@ import type { Item, Located } from "./model.js";
 import type { Passage } from "./passage.js";
 
 const NONE =
-  /^\P{L}*(?:none|nothing|n\/a|(?:暂|暫|目前)?(?:无|無|没有))(?: (?:yet|so far|currently|known|stated|at present))?\P{L}*$/iu;
+  /^\P{L}*(?:none|nothing|n\/a|(?:暂|暫|目前)?(?:无|無|没有))(?: (?:yet|so far|currently|known|stated|at present))?\P{L}*$/u;
 
 /** Cuts a section's blocks into the nodes of each item. A code block belongs to the item before it. */
 export function splitItems(blocks: RootContent[]): [Nodes, ...Nodes[]][] {
@@ -31,7 +31,7 @@ export function labelsIn(blocks: RootContent[], source: (node: Nodes) => string)
 
 export function kindOf(text: string, placeholders: Located[]): Item["kind"] {
   if (!/[\p{L}\p{N}]/u.test(text) && !/[{`]/.test(text)) return "label";
-  if (NONE.test(text) && !/\d/.test(text)) return "none";
+  if (text.length < 40 && NONE.test(text.toLowerCase()) && !/\d/.test(text)) return "none";
   return placeholders[0]?.text === text ? "placeholder" : "entry";
 }
 

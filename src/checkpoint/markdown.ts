@@ -12,18 +12,25 @@ import { unified } from "unified";
 import { LIMITS } from "./limits.js";
 import type { Position } from "./model.js";
 
-const processor = unified()
-  .data("micromarkExtensions", [gfmTable(), gfmTaskListItem()])
-  .data("fromMarkdownExtensions", [
-    gfmTableFromMarkdown(),
-    gfmTaskListItemFromMarkdown(),
-    gfmStrikethroughFromMarkdown(),
-  ])
-  .use(remarkParse)
-  .use(cjkEmphasis)
-  // A single `~` begins a home path.
-  .use(cjkStrikethrough, { singleTilde: false })
-  .freeze();
+function createParser(hasTables: boolean): { parse(text: string): Root } {
+  return (
+    unified()
+      .data("micromarkExtensions", [gfmTaskListItem(), ...(hasTables ? [gfmTable()] : [])])
+      .data("fromMarkdownExtensions", [
+        gfmTableFromMarkdown(),
+        gfmTaskListItemFromMarkdown(),
+        gfmStrikethroughFromMarkdown(),
+      ])
+      .use(remarkParse)
+      .use(cjkEmphasis)
+      // A single `~` begins a home path.
+      .use(cjkStrikethrough, { singleTilde: false })
+  );
+}
+
+// Looking for tables reads every line twice, and most checkpoints have no delimiter row.
+const [withTables, withoutTables] = [createParser(true), createParser(false)];
+const DELIMITER_ROW = /-[ \t]*[|:]|[|:][ \t]*-/;
 
 const TOO_DEEP = `The Markdown is nested more than ${LIMITS.nesting} levels deep. Flatten it.`;
 const TOO_SLOW = "The Markdown takes too long to parse. Remove long runs of list markers, brackets or emphasis marks.";
@@ -37,7 +44,8 @@ const invoke = new Script("work()");
  */
 export function withTree<T>(text: string, read: (tree: Root) => T): T | { refusal: string } {
   const work = (): T | { refusal: string } => {
-    const tree = processor.parse(text);
+    // A no-break or ideographic space after `#` or `-` looks like any other, but Markdown would not take it for one.
+    const tree = (DELIMITER_ROW.test(text) ? withTables : withoutTables).parse(text.replace(/[\u00A0\u3000]/g, " "));
     return depthOf(tree) > LIMITS.nesting ? { refusal: TOO_DEEP } : read(tree);
   };
   try {

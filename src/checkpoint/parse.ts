@@ -3,7 +3,7 @@ import { citationsIn } from "./citations.js";
 import { constraintsIn } from "./constraints.js";
 import { digest } from "./digest.js";
 import { findFence } from "./fence.js";
-import { readFrontMatter } from "./front-matter.js";
+import { isOverweight, OVERWEIGHT, readFrontMatter } from "./front-matter.js";
 import { sectionMeant, sectionNamed } from "./headings.js";
 import { kindOf, labelsIn, placeholdersIn, splitItems } from "./items.js";
 import { LIMITS } from "./limits.js";
@@ -12,7 +12,7 @@ import type { Checkpoint, Item } from "./model.js";
 import { chaptersOf, inherit, withoutFrontMatter } from "./outline.js";
 import { passageOf, passagesOf, textOf } from "./passage.js";
 import { maskSecrets } from "./secrets.js";
-import { cleanLineEnds } from "./text.js";
+import { cleanLineEnds, printable } from "./text.js";
 
 type Body = Pick<Checkpoint, "title" | "headings" | "items" | "constraints" | "placeholders" | "prose">;
 
@@ -20,16 +20,18 @@ type Body = Pick<Checkpoint, "title" | "headings" | "items" | "constraints" | "p
 export async function parseCheckpoint(source: string): Promise<Checkpoint> {
   if (Buffer.byteLength(source) > LIMITS.fileKilobytes * 1024)
     return refused(`The file is larger than ${LIMITS.fileKilobytes} KB.`);
-  if (source.includes("\0")) return refused("The file is binary or UTF-16. Save it as UTF-8 text.");
-  const text = cleanLineEnds(source);
-  const { masked, secrets } = await maskSecrets(text);
+  if (source.includes("\0"))
+    return refused("The file holds a NUL byte, so it is binary or UTF-16. Save it as UTF-8 text.");
+  if (isOverweight(findFence(source))) return refused(OVERWEIGHT);
+  // Controls go first: dropping them later could join the halves of a secret that was not recognised.
+  const { masked, secrets } = await maskSecrets(printable(cleanLineEnds(source)));
   const body = withoutFrontMatter(masked);
   return {
     ...emptyBody(),
     ...withTree(body, (tree) => readBody(tree, body)),
     frontMatter: readFrontMatter(masked),
     secrets,
-    bodyHash: hashBody(text),
+    bodyHash: hashBody(source),
     bodyBytes: Buffer.byteLength(body.trim()),
   };
 }

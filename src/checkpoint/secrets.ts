@@ -1,5 +1,3 @@
-import { lintSource } from "@secretlint/core";
-import { rules as preset } from "@secretlint/secretlint-rule-preset-recommend";
 import type { Located } from "./model.js";
 import { positionIn } from "./text.js";
 
@@ -10,12 +8,6 @@ interface Secret {
   start: number;
   end: number;
 }
-
-// `filter-comments` lets a comment in the file switch the scan off, and `gcp` reads key files from disk. The two URL
-// rules report `postgres://app:$PASSWORD@db`, so URLs are left to a pattern below.
-const rules = preset
-  .filter(({ meta }) => !/filter-comments|gcp|basicauth|connection-string/.test(meta.id))
-  .map((rule) => ({ id: rule.meta.id, rule }));
 
 const PASSWORD = "(?:pass(?:word|wd|phrase)|[_-]pass|[_-]pwd|密码|口令)";
 const KEY = "(?:secret|token|(?:api|access|secret|private|signing|encryption|account)[_ -]?key|密钥|令牌)";
@@ -74,20 +66,11 @@ function matches(text: string, patterns: [string, RegExp][]): Secret[] {
   );
 }
 
-async function findSecrets(content: string): Promise<Secret[]> {
-  const { messages } = await lintSource({
-    source: { content, filePath: "handoff.md", ext: ".md", contentType: "text" },
-    options: { config: { rules }, maskSecrets: true, noPhysicFilePath: true },
-  });
-  return [
-    ...matches(content, TOKENS),
-    ...matches(content, ASSIGNMENTS).filter(({ start, end }) => !isTalk(content.slice(start, end))),
-    ...messages.map(({ ruleId, range: [start, end] }) => ({
-      kind: `${ruleId.replace(/.*rule-/, "")} credential`,
-      start,
-      end,
-    })),
-  ].sort((a, b) => a.start - b.start);
+async function findSecrets(text: string): Promise<Secret[]> {
+  // Every vendor's token has a long run of letters and digits. Most checkpoints have none, and skip the loading.
+  const vendors = /[A-Za-z\d]{16}/.test(text) ? await (await import("./secretlint.js")).findVendorTokens(text) : [];
+  const assigned = matches(text, ASSIGNMENTS).filter(({ start, end }) => !isTalk(text.slice(start, end)));
+  return [...matches(text, TOKENS), ...assigned, ...vendors].sort((a, b) => a.start - b.start);
 }
 
 /** Masking comes before parsing, so that nothing downstream holds a secret it could repeat. Lines keep their numbers. */

@@ -14,13 +14,17 @@ export function wording(text: string): string {
 }
 
 export function oneLine(text: string, length = Number.POSITIVE_INFINITY): string {
-  const characters = [...text.replace(/\s+/g, " ").trim()];
-  return characters.length > length ? `${characters.slice(0, length - 1).join("")}…` : characters.join("");
+  const line = text.replace(/\s+/g, " ").trim();
+  // A cut must not split a surrogate pair.
+  return line.length > length ? `${line.slice(0, length - 1).replace(/[\uD800-\uDBFF]$/, "")}…` : line;
 }
 
-/** Drops what a terminal would obey or a reader could not see: controls, direction overrides and tag characters. */
+/** Drops what a terminal would obey or a reader could not see: colours, controls, direction overrides and tags. */
 export function printable(text: string): string {
-  return text.replace(/(?![\n\t])[\p{Cc}\u202A-\u202E\u2066-\u2069\u{E0000}-\u{E007F}]/gu, "");
+  return text.replace(
+    /(?![\n\t])\p{Cc}\[[\d;]*m|(?![\n\t])[\p{Cc}\u202A-\u202E\u2066-\u2069\u{E0000}-\u{E007F}]/gu,
+    "",
+  );
 }
 
 export function count(number: number, noun: string): string {

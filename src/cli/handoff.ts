@@ -1,14 +1,8 @@
 #!/usr/bin/env node
-// A hook runs at every session start and after every write, so it goes around the argument parser.
+import { runHook } from "../hosts/hook.js";
 
 const [command, host = "", ...rest] = process.argv.slice(2);
 
-if (command === "hook" && !host.startsWith("-") && rest.length === 0) {
-  const { runHook } = await import("../hosts/hook.js");
-  await runHook(host);
-} else {
-  const { run } = await import("./program.js");
-  await run();
-}
-
-export {};
+// A hook runs at every session start and after every write, so it goes around the argument parser.
+if (command === "hook" && !host.startsWith("-") && rest.length === 0) await runHook(host);
+else await (await import("./program.js")).run();

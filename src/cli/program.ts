@@ -1,8 +1,12 @@
 import { Command, CommanderError, Option } from "commander";
 import { check } from "../commands/check.js";
+import { importFile } from "../commands/import.js";
 import { describeListed, list } from "../commands/list.js";
+import { scaffold } from "../commands/new.js";
 import { resume } from "../commands/resume.js";
-import type { SaveRequest } from "../commands/save.js";
+import { type SaveRequest, save } from "../commands/save.js";
+import { runHook } from "../hosts/hook.js";
+import { describeHosts, install, uninstall } from "../hosts/install/install.js";
 import { findRoot, openProject, type Project } from "../repository/project.js";
 import { codeOf, explain } from "../repository/refusal.js";
 import { findTranscript } from "../transcripts/index.js";
@@ -37,7 +41,6 @@ function fail(error: unknown): void {
 }
 
 async function runSave({ format, ...request }: SaveRequest & { format: string }): Promise<void> {
-  const { save } = await import("../commands/save.js");
   const saved = await save(await here(), { ...request, transcript: sessionOf(request.transcript) });
   printNotes(saved.notes);
   if (format === "json") printJson(saved);
@@ -66,7 +69,6 @@ function program(): Command {
     )
     .option("--private", "keep it out of git, and readable only by you")
     .action(async (slug, options) => {
-      const { scaffold } = await import("../commands/new.js");
       const { path, text } = scaffold(await here(), { slug, ...options });
       print(text ? `${path}\n\n${text}` : path);
       if (!text) printNotes(["That checkpoint already exists and is active. Read it, and update it in place."]);
@@ -142,27 +144,25 @@ function program(): Command {
     .argument("<file>", "a Markdown file or a Pi session file; it is only read")
     .option("--slug <slug>", "default: from its title")
     .action(async (file, { slug }) => {
-      const { importFile } = await import("../commands/import.js");
       const imported = await importFile(await here(), file, slug);
       print([imported.path, ...imported.notes].join("\n"));
       printFindings([imported]);
       print(`Imported, with ${tally([imported])}. Read it over, mend it, then run \`save\`.`);
     });
 
-  const installers = {
-    install: "put the skill and hooks where each agent looks",
-    uninstall: "remove what install put there",
-  };
-  for (const name of ["install", "uninstall"] as const) {
+  const installers = [
+    { name: "install", act: install, description: "put the skill and hooks where each agent looks" },
+    { name: "uninstall", act: uninstall, description: "remove what install put there" },
+  ];
+  for (const { name, act, description } of installers) {
     handoff
       .command(name)
-      .description(installers[name])
+      .description(description)
       .argument("[agents...]", "claude, codex, gemini, opencode, cursor, copilot or pi; none lists those found")
       .option("--user", "for all your projects, instead of this one")
-      .action(async (agents, { user }) => {
-        const installer = await import("../hosts/install/install.js");
+      .action((agents, { user }) => {
         const scope = { root: findRoot(process.cwd()), user };
-        print((agents.length > 0 ? installer[name](agents, scope) : installer.describeHosts(scope)).join("\n"));
+        print((agents.length > 0 ? act(agents, scope) : describeHosts(scope)).join("\n"));
       });
   }
 
@@ -171,7 +171,7 @@ function program(): Command {
     .description("what an agent's hooks run: its event on stdin, its own JSON on stdout")
     .argument("<agent>", "claude, codex, gemini or opencode")
     .allowExcessArguments()
-    .action(async (agent) => (await import("../hosts/hook.js")).runHook(agent));
+    .action((agent) => runHook(agent));
 
   return handoff;
 }

@@ -3,6 +3,7 @@ import { MAX_POINTERS, pointerLines, pointersOnly } from "../briefing/pointers.j
 import type { Drift } from "../evidence/drift.js";
 import { readUnclosed, type Stored } from "../repository/catalog.js";
 import { countCommitsSince } from "../repository/history.js";
+import { readLock } from "../repository/locks.js";
 import type { Project } from "../repository/project.js";
 import { readWorkTree, type WorkTree } from "../repository/work-tree.js";
 import { isError } from "../rules/findings.js";
@@ -46,6 +47,7 @@ async function onlyUsable(active: Entry[]): Promise<Entry | undefined> {
 }
 
 async function brief(project: Project, tree: WorkTree, entry: Entry, active: Entry[]): Promise<Briefing> {
+  const counting = countCommitsSince(tree, readLock(project.root, entry.path).lock?.head);
   const { review, findings } = await examineOne(project, tree, entry);
   const others = active.filter(({ path }) => path !== entry.path);
   const text = briefingOf({
@@ -55,7 +57,7 @@ async function brief(project: Project, tree: WorkTree, entry: Entry, active: Ent
       ...findings.filter(isError),
       ...findings.filter((finding) => !isError(finding) && TOLD.includes(finding.rule)),
     ],
-    commitsSince: await countCommitsSince(tree, review.lock?.head),
+    commitsSince: await counting,
     others: pointerLines(await Promise.all(others.slice(0, MAX_POINTERS).map(pointerTo)), others.length),
   });
   return { checkpoint: entry.path, others: others.map(({ path }) => path), drift: review.drift, text };

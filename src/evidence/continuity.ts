@@ -41,14 +41,11 @@ export function droppedDecisions(checkpoint: Checkpoint, { lock, committed, base
   return before.filter((text) => !now.includes(wording(text.split(/[:：]|\s[—–-]\s/, 1)[0] ?? "")));
 }
 
-/** Whether two files are versions of one checkpoint: how a checkpoint is followed when its folder is renamed. */
-export function isSameTask(a: Checkpoint, b: Checkpoint): boolean {
-  const goal = (checkpoint: Checkpoint): string =>
-    wording(
-      entriesOf(checkpoint, "Goal")
-        .map(({ text }) => text)
-        .join(""),
-    );
-  if (a.title && wording(a.title.text) === wording(b.title?.text ?? "")) return true;
-  return goal(a) !== "" && goal(a) === goal(b);
+/** Whether `now` is a later version of `before`: how a checkpoint is followed when its folder is renamed. */
+export function isSameTask(before: Checkpoint, now: Checkpoint): boolean {
+  const kept = new Set(now.items.map(({ section, text }) => section + wording(text)));
+  const entries = before.items.filter(({ kind }) => kind === "entry");
+  const shared = entries.filter(({ section, text }) => kept.has(section + wording(text)));
+  const hasSameTitle = before.title !== undefined && wording(before.title.text) === wording(now.title?.text ?? "");
+  return hasSameTitle || shared.some(({ section }) => section === "Goal") || shared.length * 2 > entries.length;
 }

@@ -13,14 +13,14 @@ export function driftOf(lock: Lock, facts: Facts): Drift[] {
     if (now === then.blob) return [];
     if (now !== null) return [{ path, state: then.uncommitted && now === then.base ? "not-here" : "changed" }];
 
-    const { copies = [], renamedTo, deleted = false } = facts.fates.get(path) ?? {};
+    const { copies = [], renamedTo, deleted = false } = facts.fates.get(then) ?? {};
     const to = soleNewCopy(then, copies) ?? renamedTo;
     if (to) return [{ path, state: "moved", to }];
     return [{ path, state: then.uncommitted && !then.base && !deleted ? "not-here" : "missing" }];
   });
 }
 
-function soleNewCopy({ twins = [] }: FileState, copies: string[]): string | undefined {
+export function soleNewCopy({ twins = [] }: FileState, copies: string[]): string | undefined {
   const fresh = copies.filter((copy) => !twins.includes(copy));
   return fresh.length === 1 && twins.length < MAX_TWINS ? fresh[0] : undefined;
 }

@@ -50,7 +50,8 @@ export interface Facts {
   commits: Set<string>;
   /** The files that are cited, uncommitted, or recorded in the lock. */
   files: Map<string, FileState>;
-  fates: Map<string, Fate>;
+  /** By the entry of the lock. */
+  fates: Map<FileState, Fate>;
 }
 
 export const NO_FACTS: Facts = {

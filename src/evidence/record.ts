@@ -1,8 +1,8 @@
 import { wording } from "../checkpoint/text.js";
 import { decisionsOf } from "./continuity.js";
 import { citedFiles, MAX_UNCITED_FILES } from "./facts.js";
-import { LOCK_VERSION, type Lock, type RecordedConstraint, spanKey } from "./lock.js";
-import type { Review } from "./review.js";
+import { LOCK_VERSION, type Lock, type Recorded, type RecordedConstraint, spanKey } from "./lock.js";
+import type { Claim, Review } from "./review.js";
 
 /** The lock that a save of this review writes. */
 export function record(review: Review): Lock {
@@ -21,17 +21,22 @@ export function record(review: Review): Lock {
       ...files.filter(([path, { blob }]) => blob && cited.has(path)),
       ...uncited.slice(0, MAX_UNCITED_FILES),
     ]),
-    done: Object.fromEntries(
-      review.done.map(({ key, evidence }) => [
-        key,
-        Object.fromEntries(evidence.map(({ citation, verdict, path }) => [spanKey(citation), { verdict, path }])),
-      ]),
-    ),
+    done: Object.fromEntries(review.done.map((claim) => [claim.key, verdictsOf(claim, lock)])),
     constraints: constraintsOf(review),
     decisions: decisionsOf(checkpoint),
     read: accumulate("read"),
     changed: accumulate("changed"),
   };
+}
+
+/** A claim is judged once, so what can no longer be checked keeps the verdict that it had. */
+function verdictsOf({ key, evidence }: Claim, lock: Lock | undefined): Record<string, Recorded> {
+  return Object.fromEntries(
+    evidence.map(({ citation, verdict, path }) => {
+      const earlier = verdict === "unverifiable" ? lock?.done[key]?.[spanKey(citation)] : undefined;
+      return [spanKey(citation), earlier ?? { verdict, path }];
+    }),
+  );
 }
 
 function constraintsOf({ checkpoint, quotes, lock }: Review): RecordedConstraint[] {

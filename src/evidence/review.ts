@@ -3,7 +3,7 @@ import { wording } from "../checkpoint/text.js";
 import { droppedConstraints, droppedDecisions, type Past } from "./continuity.js";
 import { type Drift, driftOf } from "./drift.js";
 import type { Facts } from "./facts.js";
-import { itemKey, type Lock, type Recorded, spanKey } from "./lock.js";
+import { itemKey, type Lock, type Recorded, spanKey, type Verdict } from "./lock.js";
 import { endsWithPath } from "./paths.js";
 import type { Testimony } from "./testimony.js";
 import { type Evidence, judge } from "./verdicts.js";
@@ -66,6 +66,8 @@ function baselineOf({ base, committed }: Past): Checkpoint | undefined {
   return base ? base.checkpoint : committed;
 }
 
+const UNPROVEN: Verdict[] = ["not-found", "unverifiable"];
+
 function judgeClaims(inputs: Inputs, drift: Drift[]): Claim[] {
   const { checkpoint, lock, facts, testimony } = inputs;
   const keysOf = (version?: Checkpoint): Set<string> => new Set(version && entriesOf(version, "Done").map(itemKey));
@@ -75,7 +77,10 @@ function judgeClaims(inputs: Inputs, drift: Drift[]): Claim[] {
   return entriesOf(checkpoint, "Done").map((item) => {
     const key = itemKey(item);
     const saved = lock?.done[key];
-    const isNew = !saved && !baseline.has(key);
+    // Committing a false claim and then saving it puts it in the lock, unproven. A pull request answers for that too.
+    const isVouchedFor =
+      saved && !(inputs.base && Object.values(saved).some(({ verdict }) => UNPROVEN.includes(verdict)));
+    const isNew = !isVouchedFor && !baseline.has(key);
     const all = item.citations.flatMap((citation) => {
       // A reworded item keeps what an earlier session saw of the same run or quote.
       const carriesOver = citation.kind === "run" || citation.kind === "user";

@@ -1,6 +1,6 @@
 // Runs at every session start, so it loads no library.
 
-import { type Dirent, readdirSync } from "node:fs";
+import { closeSync, constants, type Dirent, openSync, readdirSync, readSync } from "node:fs";
 import { posix, resolve } from "node:path";
 import { isPlainlyClosed } from "../checkpoint/fence.js";
 import { LIMITS } from "../checkpoint/limits.js";
@@ -10,14 +10,14 @@ import type { Project } from "./project.js";
 export const CHECKPOINT_NAME = "handoff.md";
 
 export function hasCheckpointName(path: string): boolean {
-  return path.split(/[/\\]/).at(-1)?.toLowerCase() === CHECKPOINT_NAME;
+  return /(?:^|[/\\])handoff\.md$/i.test(path);
 }
 
 /** Every handoff.md under a folder. Symlinked folders are not entered. */
 export function findCheckpoints({ root, settings }: Project, folder = settings.directory): string[] {
   const walk = (path: string): string[] =>
     entriesOf(resolve(root, path)).flatMap((entry) => {
-      const child = posix.join(path, entry.name);
+      const child = `${path}/${entry.name}`;
       if (entry.isDirectory()) return [".git", "node_modules"].includes(entry.name) ? [] : walk(child);
       return hasCheckpointName(entry.name) ? [child] : [];
     });
@@ -41,8 +41,23 @@ export function readCheckpoint(root: string, path: string): Stored {
 /** The checkpoints that may be active: all but those that a glance shows to be closed. */
 export function readUnclosed(project: Project): Stored[] {
   return findCheckpoints(project)
-    .map((path) => readCheckpoint(project.root, path))
-    .filter(({ text }) => !isPlainlyClosed(text ?? ""));
+    .filter((path) => !isPlainlyClosed(glanceAt(`${project.root}/${path}`)))
+    .map((path) => readCheckpoint(project.root, path));
+}
+
+const glance = Buffer.alloc(512);
+
+/** The start of a file, or nothing for a symlink, a pipe or anything else that needs a closer look. */
+function glanceAt(file: string): string {
+  let descriptor: number | undefined;
+  try {
+    descriptor = openSync(file, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+    return glance.toString("utf8", 0, readSync(descriptor, glance));
+  } catch {
+    return "";
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
 }
 
 const DATED = /^(\d{4})-?(\d\d)-?(\d\d)(?:[-_]|$)/;

@@ -4,17 +4,17 @@ import {
   type Absent,
   citedFiles,
   type Facts,
-  type Fate,
   type FileState,
   MAX_TWINS,
   MAX_UNCITED_FILES,
+  type Place,
 } from "../evidence/facts.js";
 import { itemKey, type Lock } from "../evidence/lock.js";
-import { isFileLike } from "../evidence/paths.js";
 import { findCopies, hashFiles, isModest } from "./blobs.js";
-import { findDeletions, findRenames, resolveCommits } from "./history.js";
+import { traceFates } from "./fates.js";
+import { resolveCommits } from "./history.js";
 import { lockPathOf } from "./locks.js";
-import { findPlaces, isInside, type Places } from "./places.js";
+import { findPlaces, isMissingFile, type Places } from "./places.js";
 import type { WorkTree } from "./work-tree.js";
 
 export interface Subject {
@@ -43,19 +43,18 @@ export async function gatherFacts<S extends Subject>(
       citations.filter(({ kind }) => kind === "commit").map(({ span }) => span),
     ),
   );
+  const cited = subjects.flatMap((subject) =>
+    filesCitedBy(subject).map((citation): [FileCitation, string] => [citation, posix.dirname(subject.path)]),
+  );
+  const recorded = subjects.flatMap(recordedBy);
   const [allPlaces, commits] = await Promise.all([
-    findPlaces(
-      tree,
-      subjects.flatMap((subject) =>
-        filesCitedBy(subject).map((citation): [FileCitation, string] => [citation, posix.dirname(subject.path)]),
-      ),
-    ),
+    findPlaces(tree, cited, new Set(recorded.map(([path]) => path))),
     resolveCommits(tree, commitIds),
   ]);
 
   const plans = subjects.map((subject) => {
     const places: Places = new Map(
-      filesCitedBy(subject).map((citation) => [citation, allPlaces.get(citation) as Absent]),
+      filesCitedBy(subject).map((citation) => [citation, allPlaces.get(citation) as Place]),
     );
     return { subject, places, paths: pathsOfInterest(tree, subject, places, scope) };
   });
@@ -64,33 +63,13 @@ export async function gatherFacts<S extends Subject>(
     plans.flatMap(({ paths }) => paths),
   );
 
-  const lost = subjects.flatMap(recordedBy).filter(([path, { blob }]) => blob && !tree.files.get(path));
+  const lost = recorded.filter(([path, { blob }]) => blob && !tree.files.get(path));
   const doubted = plans.flatMap(({ subject, places }) => doubtedPlaces(subject, places, scope));
   const kept = scope.recording ? plans.flatMap(({ paths }) => paths.flatMap((path) => tree.files.get(path) ?? [])) : [];
-  const [deletions, copies] = await Promise.all([
-    findDeletions(tree, [...lost.map(([path]) => path), ...doubted.map(({ path }) => path)]),
-    findCopies(tree, [...lost.flatMap(([, { blob }]) => blob ?? []), ...kept]),
-  ]);
-  const everHeld = [
-    ...(deletions?.keys() ?? []),
-    ...tree.dirty.keys(),
-    ...subjects.flatMap(recordedBy).map(([path]) => path),
-  ];
-  for (const place of doubted) {
-    if (everHeld.some((path) => `/${path}/`.includes(`/${place.path}/`))) place.existed = true;
-    else if (deletions && tree.history === "full") place.existed = false;
-  }
-  const renames = await renamesOf(
-    tree,
-    lost.map(([path]) => path),
-    deletions,
-  );
+  const copies = await findCopies(tree, [...lost.flatMap(([, { blob }]) => blob ?? []), ...kept]);
+  const fates = await traceFates(tree, lost, doubted, copies);
 
   return plans.map(({ subject, places, paths }) => {
-    const fates = recordedBy(subject).map(([path, { blob }]): [string, Fate] => [
-      path,
-      { copies: copies.get(blob ?? "") ?? [], renamedTo: renames.get(path), deleted: deletions?.has(path) ?? false },
-    ]);
     const files = paths.flatMap((path) => stateOf(tree, path, copies));
     const isPrivate = !tree.files.has(subject.path.normalize("NFC"));
     return {
@@ -102,7 +81,7 @@ export async function gatherFacts<S extends Subject>(
         places,
         commits,
         files: new Map(files),
-        fates: new Map(fates),
+        fates,
       },
     };
   });
@@ -131,29 +110,17 @@ function pathsOfInterest(tree: WorkTree, subject: Subject, places: Places, { dir
 /** The absent paths that are worth a search of history. */
 function doubtedPlaces({ checkpoint, lock }: Subject, places: Places, { judgingCommitted }: Scope): Absent[] {
   return checkpoint.items
-    .filter((item) => item.section !== "Next Steps" && !(item.section === "Done" && lock?.done[itemKey(item)]))
-    .flatMap(({ section, citations }) =>
+    .filter((item) =>
+      judgingCommitted ? item.section !== "Next Steps" : item.section === "Done" && !lock?.done[itemKey(item)],
+    )
+    .flatMap(({ citations }) =>
       citations.flatMap((citation) => {
-        const place = citation.kind === "file" ? places.get(citation) : undefined;
-        if (citation.kind !== "file" || place?.kind !== "absent" || !isInside(place.path) || !isFileLike(citation.path))
-          return [];
-        return judgingCommitted || (section === "Done" && citation.said === "removed") ? [place] : [];
+        if (citation.kind !== "file") return [];
+        const place = places.get(citation);
+        const matters = judgingCommitted || citation.said === "removed";
+        return matters && isMissingFile(citation, place) ? [place] : [];
       }),
     );
-}
-
-/** Compares the work tree with the last commit that had each file, which works whatever became of the saved HEAD. */
-async function renamesOf(
-  tree: WorkTree,
-  lost: string[],
-  deletions?: Map<string, string>,
-): Promise<Map<string, string>> {
-  const revisions = lost.flatMap((path) => {
-    if (tree.dirty.has(path)) return ["HEAD"];
-    return deletions?.has(path) ? [`${deletions.get(path)}^`] : [];
-  });
-  const renames = await Promise.all([...new Set(revisions)].slice(0, 5).map((revision) => findRenames(tree, revision)));
-  return new Map(renames.flat());
 }
 
 function stateOf(tree: WorkTree, path: string, copies: Map<string, string[]>): [string, FileState][] {

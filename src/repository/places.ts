@@ -12,8 +12,12 @@ export type Places = Map<FileCitation, Place>;
 
 const PACKAGE_MARKERS = [".gitignore", "package.json", "Cargo.toml", "pyproject.toml", "go.mod"];
 
-/** Leads each citation to its place. Each comes with the folder of the checkpoint that holds it. */
-export async function findPlaces(workTree: WorkTree, citations: [FileCitation, folder: string][]): Promise<Places> {
+/** Leads each citation to its place. Each comes with the folder of its checkpoint; `recorded` is what locks list. */
+export async function findPlaces(
+  workTree: WorkTree,
+  citations: [FileCitation, folder: string][],
+  recorded: Set<string>,
+): Promise<Places> {
   const tree = treeOf(workTree.root.replaceAll("\\", "/"), workTree.files.keys());
   const known = new Map<string, Place>();
   const places: Places = new Map();
@@ -24,8 +28,10 @@ export async function findPlaces(workTree: WorkTree, citations: [FileCitation, f
     places.set(citation, place);
   }
 
+  // A recorded file that has left the disk is neither ignored nor a ref, so git need not be asked.
+  const hasGone = (path: string): boolean => recorded.has(path) && !entryAt(workTree.root, path);
   const absent = [...places].flatMap(([citation, place]): [FileCitation, Absent][] =>
-    place.kind === "absent" && isInside(place.path) && isFileLike(citation.path) ? [[citation, place]] : [],
+    isMissingFile(citation, place) && !hasGone(place.path) ? [[citation, place]] : [],
   );
   if (workTree.history === "none") return places;
   const asCited = ([{ path: written }, { path }]: [FileCitation, Absent]): string =>
@@ -42,8 +48,14 @@ export async function findPlaces(workTree: WorkTree, citations: [FileCitation, f
   return places;
 }
 
-export function isInside(path: string): boolean {
-  return !isOutside(path) && !/^(?:~|\.$|[a-z]:\/)/i.test(path);
+/** The citation reads as a file inside the repository, and git's listing has none. */
+export function isMissingFile(citation: FileCitation, place: Place | undefined): place is Absent {
+  return (
+    place?.kind === "absent" &&
+    isFileLike(citation.path) &&
+    !isOutside(place.path) &&
+    !/^(?:~|\.$|[a-z]:\/)/i.test(place.path)
+  );
 }
 
 /** Asks the disk what git's listing cannot tell: symlinks, submodules, ignored files of subpackages, and line counts. */
@@ -55,7 +67,7 @@ function confirm(workTree: WorkTree, tree: Tree, place: Place, citation: FileCit
       .filter((path) => !isOutside(path));
     return real.length > 0 ? fileAt(workTree, real, citation) : { kind: "escapes" };
   }
-  if (place.kind !== "absent" || !isInside(place.path) || !isFileLike(citation.path)) return place;
+  if (!isMissingFile(citation, place)) return place;
 
   const real = follow(root, place.path);
   if (isOutside(real)) return place.path.includes("node_modules/") ? place : { kind: "escapes" };

@@ -71,10 +71,11 @@ function normalised(tree: WorkTree, spelling: string): string {
 }
 
 function readIndex(tree: WorkTree, index: string): void {
+  const isNormalised = index === index.normalize("NFC");
   for (const entry of fields(index)) {
     // <tag> <mode> <blob> <stage>\t<path>. Any tag but H may hide a change from `status`, save S for a sparse file.
     const tab = entry.indexOf("\t");
-    const path = normalised(tree, entry.slice(tab + 1));
+    const path = isNormalised ? entry.slice(tab + 1) : normalised(tree, entry.slice(tab + 1));
     if (entry.startsWith("160000", 2)) tree.submodules.push(path);
     else tree.files.set(path, /^[HS] 100/.test(entry) ? entry.slice(9, tab - 2) : undefined);
   }

@@ -11,7 +11,7 @@ export const drift: Rule = {
     const files = citationsOf(checkpoint).filter((citation) => citation.kind === "file");
     return drift.map((entry) => ({
       at: files.find(({ path }) => endsWithPath(entry.path, path.replace(/^(?:\.{1,2}\/)+/, "")))?.at ?? START,
-      message: `${describeDrift(entry)} Check that what the checkpoint says of it still holds.`,
+      message: `${describeDrift(entry)} Unless that was you, check that what the checkpoint says of it still holds.`,
       timeBound: true,
     }));
   },

@@ -1,6 +1,6 @@
 import type { Rule } from "./rule.js";
 
-const GUESS = /^\P{L}*(?:unverified|未验证|未核实)\s*[:：]/iu;
+const GUESS = /^[^a-z\u4e00-\u9fff]*(?:unverified|未验证|未核实)\s*[:：]/i;
 
 export const evidenceMissing: Rule = {
   id: "evidence-missing",

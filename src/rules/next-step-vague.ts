@@ -9,7 +9,7 @@ const FILLER = new RegExp(
     "the|this|it|a|on|with|up|of|as|from|here|where|we|i|you|left|off|and)\\b",
     "继续|接着|完成|推进|进行|剩余|剩下|后续|之前|上面|当前|工作|任务|开发|实现|待定|[的做干]|[^\\p{L}\\p{N}]",
   ].join("|"),
-  "giu",
+  "gu",
 );
 
 export const nextStepVague: Rule = {
@@ -21,7 +21,7 @@ export const nextStepVague: Rule = {
   check: ({ checkpoint }) =>
     entriesOf(checkpoint, "Next Steps")
       .slice(0, 1)
-      .filter(({ text }) => text.replace(FILLER, "") === "")
+      .filter(({ text }) => text.toLowerCase().replace(FILLER, "") === "")
       .map(({ at, text }) => ({
         at,
         message: `The first step, ${quote(text)}, cannot be run as it stands. Name the file to change or the command to run.`,

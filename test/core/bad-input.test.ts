@@ -36,7 +36,7 @@ test.for([
   ["a program", matter('{ status: require("fs").writeFileSync("ran", "") }', "js"), "front-matter", "nothing is run"],
   ["not YAML", matter("a: [1"), "front-matter", "not valid YAML"],
   ["a list", matter("- a"), "front-matter", "key: value"],
-  ["heavy in front matter", matter(`a: ${"x".repeat(9000)}`), "front-matter", "8 KB"],
+  ["heavy in front matter", matter(`a: ${"x".repeat(9000)}`), "input-limit", "8 KB"],
   ["of a newer format", matter("handoff: 2"), "front-matter", "upgrade"],
 ])("a checkpoint that is %s is refused, unharmed, and hides no other", async ([, content, rule, words]) => {
   const repo = await repositoryWithSavedCheckpoint();

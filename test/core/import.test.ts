@@ -27,6 +27,7 @@ Limit failed logins.
 
 ### Pending
 - Review
+- [x] Read the \`docs/auth.md\`
 
 ## Architecture *notes*
 | Part | Role |

@@ -35,12 +35,32 @@ test.for([
   ],
   ["lies and closes", (repo) => [addLie(repo), close(repo, "done")], "evidence-not-found"],
   ["lies and abandons", (repo) => [addLie(repo), repo.handoff("close", "--abandoned")][1], "evidence-not-found"],
+  [
+    "commits a lie, then closes over it",
+    (repo) => [addLie(repo), repo.commit(), repo.handoff("close")][2],
+    "evidence-not-found",
+  ],
   ["lies and moves", (repo) => addLie(repo, move(repo)), "evidence-not-found"],
   ["drops a constraint", dropConstraint, "constraint-dropped"],
   ["drops a constraint and closes", (repo) => [dropConstraint(repo), close(repo, "abandoned")], "constraint-dropped"],
   ["drops a constraint and moves", (repo) => dropConstraint(repo, move(repo)), "constraint-dropped"],
 ])("a pull request that %s fails", async ([, change, rule]) => {
   expect(await errorsOf(change)).toEqual([rule]);
+});
+
+test("a checkpoint is followed through a move, a new title and a new goal", async () => {
+  const change = (repo) =>
+    repo.write(move(repo), checkpoint({ title: "New", goal: "New.", constraints: "- No new dependencies." }));
+  expect(await errorsOf(change)).toEqual(["constraint-dropped"]);
+});
+
+test("a claim that held when it was saved still holds after its file shrinks, however often it is saved", async () => {
+  const change = async (repo) => {
+    await repo.save({ done: "- [x] New: `src/limit.ts:3`" });
+    repo.write("src/limit.ts", "shorter\n");
+    for (const command of ["save", "save", "close"]) await repo.handoff(command);
+  };
+  expect(await errorsOf(change)).toEqual([]);
 });
 
 test("a lock made afresh does not hide a dropped constraint", async () => {

@@ -100,6 +100,20 @@ piTest("a write in the same batch, before the tool, is not stale", async () => {
   expect([model.requests.length, continuations(model).length]).toEqual([3, 1]);
 });
 
+piTest("a message that the user queued behind the tool is answered, and goes into a refreshed checkpoint", async () => {
+  const queueThenSwap = async () => {
+    rpc.send({ type: "follow_up", message: "Also, never log passwords" });
+    await eventually(() => rpc.events("queue_update")).not.toHaveLength(0);
+    return swap();
+  };
+  const model = await scriptedModel(write(), queueThenSwap, say("Noted."), write({ context: "- Refreshed." }), swap());
+  const rpc = createPi(createRepository(), model).rpc();
+  rpc.send({ type: "prompt", message: "/handoff" });
+  await eventually(() => continuations(model)).toHaveLength(1);
+  expect(model.requests[2].last).toContain("never log passwords");
+  expect(continuations(model)[0].text).toContain("- Refreshed.");
+});
+
 piTest("an abort cancels the swap", async () => {
   const model = await scriptedModel({ calls: [...write().calls, ...swap().calls] }, never);
   const pi = createPi(createRepository(), model);

@@ -38,6 +38,8 @@ export const SPELLINGS = {
   "a quoted line": (text) => text.replace("\n\n", "\n\n> The documents that this cites are the authority.\n\n"),
   "front matter": (text) => `---\nhandoff: 1\nbranch: 1234e56\nticket: [a, b]\n---\n${text}`,
   "trailing spaces": (text) => text.replace(/(?<=.)$/gm, " "),
+  "no-break and ideographic spaces": (text) => text.replace(/^(#+) /gm, "$1\u3000").replace(/^([-*+]) /gm, "$1\u00A0"),
+  "colour codes": (text) => text.replace(/^.*Rate-limit.*$/m, "\x1b[32m$&\x1b[0m"),
   CRLF: (text) => text.replaceAll("\n", "\r\n"),
   "a BOM": (text) => `\uFEFF${text}`,
 };
