@@ -64,7 +64,8 @@ function readBody(tree: Root, text: string): Body {
       body.placeholders.push(...placeholdersIn(passageOf(heading)));
     }
     const section = sections[index];
-    const labels = labelsIn(blocks, sourceOf);
+    // "Never touch:" above a list is part of the rules, and is protected like them.
+    const labels = labelsIn(blocks, sourceOf).filter(({ type }) => section !== "Constraints" || type === "tableRow");
     for (const nodes of splitItems(blocks)) {
       const [first] = nodes;
       const passages = nodes.flatMap(passagesOf);

@@ -14,6 +14,9 @@ const KEY = "(?:secret|token|(?:api|access|secret|private|signing|encryption|acc
 const NAME = `(?:${PASSWORD}|${KEY})`;
 const VALUE = "[^\\s\"'`，。；、]{4,}";
 
+/** What sets a password apart from the next word of a sentence: a digit, a symbol, or words run together. */
+const ODD = "(?=[\\w.$*-]{0,64}?(?:[\\d@#%^&]|!\\w|-\\w+-))";
+
 /** Each pattern's first group is the secret. */
 const TOKENS: [kind: string, pattern: RegExp][] = [
   ["private key", /(-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----(?:(?:[\s>]|\\n)*[A-Za-z0-9+/=]{16,})+)/dg],
@@ -30,11 +33,9 @@ const ASSIGNMENTS: [kind: string, pattern: RegExp][] = [
   ["password in a URL", /:\/\/[^\s:/@]*:(?!\d+\/)([^\s/`]+)@[\w[]/dg],
   ["password", new RegExp(`${PASSWORD}=(${VALUE})`, "dgi")],
   ["password or key", new RegExp(`${NAME}["']? *(?:=|:=?|：) *["'“]([^\\s"'”]{6,})["'”]`, "dgi")],
-  [
-    "password",
-    new RegExp(`${PASSWORD}["'*\`]* *(?:[=:：是为]| is )[ *\`]*((?=${VALUE.replace("{4,}", "*")}\\d)${VALUE})`, "dgi"),
-  ],
-  ["password", new RegExp(`--password +((?=\\S*\\d)${VALUE})`, "dgi")],
+  ["password", new RegExp(`${PASSWORD}["'*\`]* *(?:[=:：是为]| is )[ *\`]*(${ODD}${VALUE})`, "dgi")],
+  ["password", new RegExp(`--password +(${ODD}${VALUE})`, "dgi")],
+  ["key or token", new RegExp(`${KEY.toUpperCase()}=((?=\\S{8})${VALUE})`, "dg")],
   [
     "key or token",
     new RegExp(
@@ -46,9 +47,9 @@ const ASSIGNMENTS: [kind: string, pattern: RegExp][] = [
 
 const TALK = [
   /^(?:\$[{(a-z_]|[<{[(%‹=]|[~.]{0,2}\/)/i, // $NAME, <placeholder>, a path
-  /^(?:[x*•.…_-]+|[A-Z]+(?:_[A-Z\d]+)+|\d{1,5}|\d+[a-z+-]{1,6})[.,;)]?$/, // masked, a variable's name, a quantity
+  /^(?:[x*•.…_-]+|[A-Z]+(?:_[A-Z]+)+|\d{1,4}|\d{1,3}[a-z+-]{1,6})[.,;)]?$/, // masked, a variable's name, a quantity
   /^[a-z_][\w.]*[([]|^[a-z_]+(?:\.[a-z_]+)+[.,;)]?$|^[\w./-]+\.[a-z]{1,4}(?::[\d-]+)?$/i, // code, or a file
-  /^(?:your|my[_-]|example|redacted|placeholder|changeme|argon2|pbkdf2|bcrypt|sha-?\d|base64|[hr]s256|utf-?8)/i,
+  /^(?:your|example|redacted|placeholder|changeme|argon2|pbkdf2|bcrypt|sha-?\d|base64|[hr]s256|utf-?8)/i,
   /^(?:pass(?:word)?|pwd|secret|token|true|false|null|none|string|required|optional)[.,;)]?$|\p{sc=Han}/iu,
 ];
 

@@ -24,7 +24,7 @@ export async function importFile(project: Project, file: string, slug?: string):
   const draft = convert(masked);
   if ("refusal" in draft) throw new Refusal(`${file}: ${draft.refusal}`);
 
-  const name = toSlug(slug ?? slugFrom(draft.title ?? basename(file).replace(/\.\w+$/, "")));
+  const name = toSlug(slug ?? slugFrom(draft.title ?? draft.sections.Goal[0] ?? basename(file).replace(/\.\w+$/, "")));
   const tree = await readWorkTree(project.root);
   const demoted = await placeClaims(project, tree, draft, datedPath(project, name, 1));
   const text = render(draft);

@@ -1,10 +1,10 @@
 // Runs at every session start, so it loads no library.
 
-import { closeSync, constants, type Dirent, openSync, readdirSync, readSync } from "node:fs";
+import { closeSync, constants, openSync, readSync } from "node:fs";
 import { posix, resolve } from "node:path";
 import { isPlainlyClosed } from "../checkpoint/fence.js";
 import { LIMITS } from "../checkpoint/limits.js";
-import { follow, isOutside, type Reading, readText } from "./disk.js";
+import { follow, isOutside, listFolder, type Reading, readText } from "./disk.js";
 import type { Project } from "./project.js";
 
 export const CHECKPOINT_NAME = "handoff.md";
@@ -15,21 +15,17 @@ export function hasCheckpointName(path: string): boolean {
 
 /** Every handoff.md under a folder. Symlinked folders are not entered. */
 export function findCheckpoints({ root, settings }: Project, folder = settings.directory): string[] {
-  const walk = (path: string): string[] =>
-    entriesOf(resolve(root, path)).flatMap((entry) => {
+  const walk = (path: string): string[] => {
+    const entries = listFolder(resolve(root, path));
+    // A folder that cannot be listed stands for a checkpoint that cannot be read, so that it is reported.
+    if (!entries) return [`${path}/${CHECKPOINT_NAME}`];
+    return entries.flatMap((entry) => {
       const child = `${path}/${entry.name}`;
       if (entry.isDirectory()) return [".git", "node_modules"].includes(entry.name) ? [] : walk(child);
       return hasCheckpointName(entry.name) ? [child] : [];
     });
+  };
   return !isOutside(folder) && isOutside(follow(root, folder)) ? [] : walk(folder).sort();
-}
-
-export function entriesOf(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
-  }
 }
 
 export type Stored = Reading & { path: string };

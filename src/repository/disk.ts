@@ -1,4 +1,4 @@
-import { lstatSync, readFileSync, realpathSync, type Stats, statSync } from "node:fs";
+import { type Dirent, lstatSync, readdirSync, readFileSync, realpathSync, type Stats, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { causeOf, codeOf } from "./refusal.js";
 
@@ -30,6 +30,15 @@ export function entryAt(root: string, path: string): Stats | undefined {
     return lstatSync(resolve(root, path));
   } catch {
     return undefined;
+  }
+}
+
+/** Empty if there is no such folder, and undefined if it may not be read. */
+export function listFolder(folder: string): Dirent[] | undefined {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch (error) {
+    return codeOf(error) === "EACCES" ? undefined : [];
   }
 }
 

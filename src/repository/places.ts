@@ -70,7 +70,7 @@ function confirm(workTree: WorkTree, tree: Tree, place: Place, citation: FileCit
   if (!isMissingFile(citation, place)) return place;
 
   const real = follow(root, place.path);
-  if (isOutside(real)) return place.path.includes("node_modules/") ? place : { kind: "escapes" };
+  if (isOutside(real)) return place.clear ? { kind: "escapes" } : { ...place, path: real };
   // A difference of case alone must fail on macOS and Windows too, or it would first show in CI.
   if (real.toLowerCase() !== place.path.toLowerCase()) {
     return workTree.files.has(real) ? fileAt(workTree, [real], citation) : { ...place, path: real };
@@ -97,9 +97,14 @@ function countLines(workTree: WorkTree, path: string): number {
   return text === "" ? 0 : text.replace(/\n$/, "").split("\n").length;
 }
 
-/** `check-ignore` has no `-z` without stdin, so it is asked only about names that it prints unquoted. */
+/**
+ * `check-ignore` has no `-z` without stdin, so it is asked only about names that it prints unquoted. One path behind a
+ * dangling symlink would abort the whole call.
+ */
 async function findIgnored({ root }: WorkTree, paths: string[]): Promise<Set<string>> {
-  const plain = [...new Set(paths)].filter((path) => !/^:|["\\*?\p{Cc}]/u.test(path));
+  const isBehindLink = (path: string): boolean =>
+    [...path.matchAll(/\//g)].some(({ index }) => entryAt(root, path.slice(0, index))?.isSymbolicLink());
+  const plain = [...new Set(paths)].filter((path) => !/^:|["\\*?\p{Cc}]/u.test(path) && !isBehindLink(path));
   return new Set(
     fields(await gitEach(root, ["check-ignore", "--no-index", "--"], plain, { mayFindNothing: true }), "\n"),
   );

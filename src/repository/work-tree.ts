@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
 import type { Facts } from "../evidence/facts.js";
-import { entriesOf } from "./catalog.js";
+import { listFolder } from "./disk.js";
 import { fields, git } from "./git.js";
 import { explain } from "./refusal.js";
 
@@ -107,7 +107,7 @@ function walk(tree: WorkTree, reason: string): WorkTree {
   const folders = [""];
   for (const folder of folders) {
     if (tree.files.size + folders.length > MAX_FILES_WITHOUT_GIT) break;
-    for (const entry of entriesOf(join(tree.root, folder))) {
+    for (const entry of listFolder(join(tree.root, folder)) ?? []) {
       const path = posix.join(folder, entry.name);
       if (!entry.isDirectory()) tree.files.set(normalised(tree, path), undefined);
       else if (![".git", "node_modules"].includes(entry.name)) folders.push(path);

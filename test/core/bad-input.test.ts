@@ -81,6 +81,18 @@ test.for([
   expect(await repo.rules()).toEqual([]);
 });
 
+test("paths behind a linked node_modules, a virtual environment or a dangling link stop nothing", async () => {
+  const [repo, outside] = [createRepository(), createFolder()];
+  symlinkSync(outside.root, repo.path("node_modules"));
+  symlinkSync(outside.root, repo.path(".venv"));
+  symlinkSync("nowhere", repo.path("result"));
+  repo.write(
+    PATH,
+    checkpoint({ done: "- [x] `src/limit.ts`, `node_modules/a/b.js`, `.venv/bin/python`, `result/bin/app`" }),
+  );
+  expect(await repo.rules()).toEqual([]);
+});
+
 test("a lock of a later release is not overwritten", async () => {
   const repo = await repositoryWithSavedCheckpoint();
   repo.write(LOCK, '{ "version": 2 }');
@@ -178,7 +190,7 @@ test.for([
   }
 });
 
-test("a read-only folder gets a clear message, and loses nothing", async () => {
+test("a read-only or unreadable folder gets a clear message, and loses nothing", async () => {
   const repo = await repositoryWithSavedCheckpoint();
   // Permissions do not bind root, which therefore runs a copy of the skill as nobody.
   const skill = scratchFolder();
@@ -187,12 +199,13 @@ test("a read-only folder gets a clear message, and loses nothing", async () => {
   chmodSync(repo.path(dirname(PATH)), 0o555);
   const before = repo.snapshot();
   const uid = process.getuid() || 65_534;
-  expectRefusal(
-    await run(process.execPath, [join(skill, "handoff.mjs"), "save", PATH], { cwd: repo.root, env: repo.env, uid }),
-    "permission denied",
-  );
-  expect(repo.snapshot()).toEqual(before);
+  const handoff = (...args) =>
+    run(process.execPath, [join(skill, "handoff.mjs"), ...args], { cwd: repo.root, env: repo.env, uid });
+  expectRefusal(await handoff("save", PATH), "permission denied");
+  chmodSync(repo.path(dirname(PATH)), 0);
+  expect((await handoff("check")).stdout).toContain("cannot be read: permission denied");
   chmodSync(repo.path(dirname(PATH)), 0o755);
+  expect(repo.snapshot()).toEqual(before);
 });
 
 const canMount = await run("unshare", ["-rm", "true"], {}).then(

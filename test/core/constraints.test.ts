@@ -25,6 +25,7 @@ test.for([
   ["an added exception", "- No new dependencies", "- No new dependencies, except lodash"],
   ["a dropped child", "- Never touch:\n  - the schema\n  - the API", "- Never touch:\n  - the API"],
   ["a dropped table row", "| Rule |\n|---|\n| No pushes |\n| No tags |", "| Rule |\n|---|\n| No tags |"],
+  ["a dropped lead-in", "Never touch:\n\n- the API", "- the API"],
   ["a dropped paragraph", "Ask before pushing.", "None"],
   ["hiding it in a comment", "- No pushes", "<!-- No pushes -->\n\nNone"],
   ["striking a part", "- Never push to main", "- ~~Never~~ push to main"],

@@ -15,6 +15,8 @@ export const SECRETS = [
   ["`PASSWORD=%`", "Hunter2!x"],
   ['`password = "%"`', "tr0ub4dor&3"],
   ['`{"api_key": "%"}`', noise(20)],
+  ["`password: %`", "correct-horse-battery"],
+  ["`JWT_SECRET=%`", "my_supersecret"],
   ["The admin password is %", "Winter2026"],
   ["数据库密码：%", "Zx9kq2Lm"],
   ["`postgres://app:%@db.internal/app`", "s3cr3tpw"],

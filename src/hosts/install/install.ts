@@ -1,8 +1,7 @@
 import { existsSync, rmdirSync, rmSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
-import { entriesOf } from "../../repository/catalog.js";
-import { entryAt } from "../../repository/disk.js";
+import { entryAt, listFolder } from "../../repository/disk.js";
 import { Refusal } from "../../repository/refusal.js";
 import { replaceFile } from "../../repository/store.js";
 import { HOSTS } from "../index.js";
@@ -72,7 +71,7 @@ export function describeHosts({ root }: Scope): string[] {
 function removeWithEmptyFolders(path: string, { root }: Scope): void {
   rmSync(path, { recursive: true });
   for (const folder of [dirname(path), dirname(dirname(path))]) {
-    if (entriesOf(folder).length === 0 && entryAt(folder, "")?.isDirectory() && ![root, homedir()].includes(folder))
+    if (listFolder(folder)?.length === 0 && entryAt(folder, "")?.isDirectory() && ![root, homedir()].includes(folder))
       rmdirSync(folder);
   }
 }

@@ -7,7 +7,7 @@ import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import validate from "validator:pending";
 import { digest } from "../../../checkpoint/digest.js";
-import { entriesOf } from "../../../repository/catalog.js";
+import { listFolder } from "../../../repository/disk.js";
 import { codeOf } from "../../../repository/refusal.js";
 import { replaceFile } from "../../../repository/store.js";
 import type { Chain } from "./chain.js";
@@ -81,7 +81,7 @@ export class PendingStore {
   }
 
   private files(): { id: string; owner: number; file: string }[] {
-    return entriesOf(this.folder).flatMap(({ name }) => {
+    return (listFolder(this.folder) ?? []).flatMap(({ name }) => {
       const [, id, owner] = /^([\w-]+)\.(\d+)\.json$/.exec(name) ?? [];
       return id ? [{ id, owner: Number(owner), file: join(this.folder, name) }] : [];
     });

@@ -1,0 +1,152 @@
+// The action's own steps and the recipes in docs/ci.md, run against local clones.
+
+import { spawnSync } from "node:child_process";
+import { chmodSync, existsSync, readFileSync, symlinkSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { beforeAll, expect, test } from "vitest";
+import { parse } from "yaml";
+import { CONSTRAINT, PATH } from "../support/checkpoint.js";
+import { CLI, run } from "../support/process.js";
+import { createRepository, repositoryWithSavedCheckpoint } from "../support/repository.js";
+import { succeed, unbuiltCopy } from "./package.js";
+
+const recipe = (heading) =>
+  new RegExp(`^## ${heading}\\n[^]*?^\`\`\`\\w+\\n([^]*?)^\`\`\`$`, "m").exec(readFileSync("docs/ci.md", "utf8"))[1];
+const { inputs, runs } = parse(readFileSync("action.yml", "utf8"));
+const [buildStep, checkStep] = runs.steps;
+const ZERO = "0".repeat(40);
+let action = { root: "", has: (_) => true };
+
+beforeAll(async () => {
+  action = unbuiltCopy();
+  await succeed(action, "bash", "-eo", "pipefail", "-c", buildStep.run);
+});
+
+/** Runs the check step as a runner would, with its expressions filled in. */
+function runAction(checkout, event, given = {}, branch = "feature") {
+  const defaults = Object.fromEntries(Object.entries(inputs).map(([name, input]) => [name, input.default]));
+  const context = {
+    inputs: { ...defaults, ...given },
+    github: { event: { repository: { default_branch: "main" }, ...event } },
+  };
+  const lookUp = (path) => path.split(".").reduce((value, key) => value?.[key], context);
+  const evaluate = (expression) => expression.slice(4, -3).split(" || ").map(lookUp).find(Boolean) ?? "";
+  const env = Object.fromEntries(
+    Object.entries(checkStep.env).map(([name, expression]) => [name, evaluate(expression)]),
+  );
+  const runner = { GITHUB_ACTION_PATH: action.root, GITHUB_REF_NAME: branch };
+  return run("bash", ["-eo", "pipefail", "-c", checkStep.run], {
+    cwd: checkout.root,
+    env: { ...checkout.env, ...env, ...runner },
+  });
+}
+
+const CHANGES = {
+  lies: (repo) => repo.edit(PATH, "src/limit.ts:1-3", "src/ghost.ts"),
+  "drops a constraint": (repo) => repo.edit(PATH, CONSTRAINT, "Be careful."),
+  "is unrelated": (repo) => repo.remove("src/limit.ts"),
+};
+
+async function branchThat(change) {
+  const repo = await repositoryWithSavedCheckpoint();
+  const base = repo.git("rev-parse", "HEAD");
+  repo.git("checkout", "-qb", "feature");
+  CHANGES[change](repo);
+  repo.commit();
+  return { repo, base };
+}
+
+test.for([
+  ["lies", 1, "title=evidence-not-found"],
+  ["drops a constraint", 1, "title=constraint-dropped"],
+  ["is unrelated", 0, "No checkpoints to check"],
+])("a branch that %s, as a pull request, a push, a first push and a forced push", async ([change, exitCode, words]) => {
+  const { repo, base } = await branchThat(change);
+  const checkout = repo.clone();
+  for (const event of [
+    { pull_request: { base: { sha: base } } },
+    { before: base },
+    { before: ZERO },
+    { before: "1".repeat(40) },
+  ]) {
+    expect(await runAction(checkout, event)).toMatchObject({ exitCode, stdout: expect.stringContaining(words) });
+  }
+});
+
+test("a repository's first push checks every checkpoint, and the build installs no Pi", async () => {
+  const checkout = (await repositoryWithSavedCheckpoint()).clone();
+  expect(await runAction(checkout, { before: ZERO }, {}, "main")).toMatchObject({
+    exitCode: 0,
+    stdout: "Checked 1 checkpoint: no findings.\n",
+  });
+  expect(action.has("node_modules/@earendil-works/pi-coding-agent")).toBe(false);
+});
+
+test("a shallow checkout is told what to do", async () => {
+  const { repo, base } = await branchThat("lies");
+  for (const event of [{ pull_request: { base: { sha: base } } }, { before: ZERO }]) {
+    expect(await runAction(repo.clone("--depth=1"), event)).toMatchObject({
+      exitCode: 2,
+      stdout: expect.stringContaining("fetch-depth: 0"),
+    });
+  }
+});
+
+test("inputs stay data", async () => {
+  const checkout = (await branchThat("lies")).repo.clone();
+  expect(await runAction(checkout, {}, { since: '"; touch ran; $(touch ran)' })).toMatchObject({ exitCode: 2 });
+  expect(checkout.has("ran")).toBe(false);
+  expect(await runAction(checkout, {}, { since: "none" })).toMatchObject({ exitCode: 0 });
+  expect(await runAction(checkout, {}, { since: "none", strict: "true" })).toMatchObject({ exitCode: 1 });
+});
+
+test("actionlint accepts the documented workflow, and its use of the action's inputs", async ({ skip }) => {
+  const actionlint = resolve(".cache/actionlint/bin/actionlint");
+  if (!existsSync(actionlint))
+    spawnSync("micromamba", [
+      "create",
+      "-y",
+      "-q",
+      "-p",
+      resolve(".cache/actionlint"),
+      "-c",
+      "conda-forge",
+      "actionlint",
+    ]);
+  skip(!existsSync(actionlint) && process.env.CI !== "true", "actionlint comes from conda-forge, through micromamba");
+  const workflow = recipe("GitHub Actions");
+  const repo = createRepository({
+    ".github/workflows/documented.yml": workflow,
+    ".github/workflows/local.yml": workflow.replace(/\S+\/handoff-pack@\S+/, "./"),
+    "action.yml": readFileSync("action.yml"),
+  });
+  await succeed(repo, actionlint);
+});
+
+function withDevDependency(repo) {
+  repo.write("node_modules/.bin/.keep", "");
+  symlinkSync(CLI, repo.path("node_modules/.bin/handoff"));
+  return repo;
+}
+
+test.for([
+  ["lies", 1],
+  ["is unrelated", 0],
+])("the GitLab job's check, on a merge request that %s", async ([change, exitCode]) => {
+  const { repo, base } = await branchThat(change);
+  const checkout = withDevDependency(repo.clone());
+  const env = { ...checkout.env, CI_MERGE_REQUEST_DIFF_BASE_SHA: base };
+  expect(
+    await run("sh", ["-c", parse(recipe("GitLab CI")).handoff.script.at(-1)], { cwd: checkout.root, env }),
+  ).toMatchObject({ exitCode });
+});
+
+test("the pre-commit hook stops a lie, and lets other work through", async () => {
+  const repo = withDevDependency(await repositoryWithSavedCheckpoint());
+  repo.write(".git/hooks/pre-commit", recipe("A git pre-commit hook"));
+  chmodSync(join(repo.root, ".git/hooks/pre-commit"), 0o755);
+  CHANGES["is unrelated"](repo);
+  repo.commit();
+  CHANGES.lies(repo);
+  expect(() => repo.git("commit", "-am", "Lie")).toThrow("evidence-not-found");
+});
