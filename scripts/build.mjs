@@ -113,7 +113,7 @@ await Promise.all([
   ),
   build({
     ...COMMON,
-    entryPoints: { pi: "src/hosts/pi/extension.ts", index: "src/index.ts", remark: "src/remark.ts" },
+    entryPoints: { "handoff-pack": "src/hosts/pi/extension.ts", index: "src/index.ts", remark: "src/remark.ts" },
     outdir: "dist",
     splitting: true,
   }),

@@ -64,7 +64,7 @@ export async function pi() {
   };
   const [ours, base] = await alternate(
     41,
-    untilFirstRequest(resolve("dist/pi.mjs")),
+    untilFirstRequest(resolve("dist/handoff-pack.mjs")),
     untilFirstRequest("./nothing.mjs"),
   );
   report(
@@ -78,7 +78,7 @@ export async function pi() {
   swaps = true;
   const repo = sampleRepository();
   const [swap] = await alternate(9, async () => {
-    await run(repo, resolve("dist/pi.mjs"), { HANDOFF_FEED: "off" });
+    await run(repo, resolve("dist/handoff-pack.mjs"), { HANDOFF_FEED: "off" });
     return requests[1] - requests[0];
   });
   report(

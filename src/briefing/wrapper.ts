@@ -4,7 +4,7 @@ import { printable } from "../checkpoint/text.js";
 export const BUDGET = 9000;
 
 export function wrap(text: string): string {
-  return `<handoff-briefing>\n${inert(text).trim()}\n</handoff-briefing>`;
+  return `<handoff-briefing>\n${inert(text).trim()}\n\n</handoff-briefing>`;
 }
 
 /** Text that can neither steer a terminal nor close our wrapper or a host's. It never grows. */

@@ -23,11 +23,10 @@ export function convert(source: string): Draft | { refusal: string } {
   return withTree(text, (tree) => {
     const draft = rearrange(tree, text);
     const metadata = findFence(source)?.content.trim();
-    if (metadata)
-      draft.sections.Context.push(
-        label("Front matter of the source"),
-        toMarkdown({ type: "code", value: metadata }).trim(),
-      );
+    if (metadata) {
+      const block = toMarkdown({ type: "code", value: metadata }).trim();
+      draft.sections.Context.push(label("Front matter of the source"), block);
+    }
     return draft;
   });
 }

@@ -5,7 +5,7 @@ import type { Project } from "../repository/project.js";
 import { readWorkTree } from "../repository/work-tree.js";
 import { isError } from "../rules/findings.js";
 import { examine, type FileFindings } from "./examine.js";
-import { findNamed } from "./select.js";
+import { findNamed } from "./named.js";
 
 export interface CheckRequest {
   paths?: string[];

@@ -6,7 +6,7 @@ import { findCheckpoints, readCheckpoint, readUnclosed } from "../repository/cat
 import type { Project } from "../repository/project.js";
 import { readWorkTree } from "../repository/work-tree.js";
 import { examine } from "./examine.js";
-import { activeByAge, byAge, isForBranch, pointerTo } from "./select.js";
+import { activeByAge, byAge, isForBranch, pointerTo } from "./latest.js";
 
 export interface Listed extends Pointer {
   status: Status;

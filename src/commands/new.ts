@@ -5,7 +5,7 @@ import { oneLine, printable } from "../checkpoint/text.js";
 import { readCheckpoint, readUnclosed, slugOf } from "../repository/catalog.js";
 import { createCheckpoint, datedPath, toSlug } from "../repository/create.js";
 import type { Project } from "../repository/project.js";
-import { isActive } from "./select.js";
+import { isActive } from "./latest.js";
 
 export const TEMPLATES = { en: english, zh: chinese };
 
@@ -40,6 +40,6 @@ export function scaffold(project: Project, request: NewRequest): Scaffolded {
   }
 }
 
-export function titleLine(title: string): string {
+function titleLine(title: string): string {
   return toMarkdown({ type: "heading", depth: 1, children: [{ type: "text", value: title }] });
 }

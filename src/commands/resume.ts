@@ -8,7 +8,8 @@ import type { Project } from "../repository/project.js";
 import { readWorkTree, type WorkTree } from "../repository/work-tree.js";
 import { isError } from "../rules/findings.js";
 import { examineOne } from "./examine.js";
-import { activeByAge, byAge, type Entry, latestOf, pointerTo, readNamed } from "./select.js";
+import { activeByAge, byAge, type Entry, latestOf, pointerTo } from "./latest.js";
+import { readNamed } from "./named.js";
 
 export interface Briefing {
   /** Null when `text` holds only pointers, or there is nothing to resume. */

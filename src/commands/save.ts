@@ -14,7 +14,8 @@ import { readWorkTree, type WorkTree } from "../repository/work-tree.js";
 import { isError } from "../rules/findings.js";
 import type { Checked } from "./check.js";
 import { type Examination, examineOne } from "./examine.js";
-import { activeByAge, byAge, frontMatterOf, latestOf, pathsOf, pointerTo, readNamed } from "./select.js";
+import { activeByAge, byAge, frontMatterOf, latestOf, pointerTo } from "./latest.js";
+import { pathsOf, readNamed } from "./named.js";
 
 export interface SaveRequest extends Pick<Examination, "transcript" | "closingAs"> {
   checkpoint?: string;

@@ -23,7 +23,7 @@ export function droppedConstraints(checkpoint: Checkpoint, past: Past): string[]
   ];
   const settled = [
     ...checkpoint.constraints.filter((constraint) => !constraint.struck || isRetired(constraint)),
-    ...(past.lock?.constraints ?? []).filter(({ retired }) => retired !== undefined),
+    ...(past.lock?.constraints ?? []).filter(({ retired }) => retired),
   ];
   const seen = new Set(settled.map(({ text }) => wording(text)));
   return binding.map(({ text }) => text).filter((text) => !seen.has(wording(text)) && seen.add(wording(text)));

@@ -14,7 +14,9 @@ export function driftOf(lock: Lock, facts: Facts): Drift[] {
     if (now !== null) return [{ path, state: then.uncommitted && now === then.base ? "not-here" : "changed" }];
 
     const { copies = [], renamedTo, deleted = false } = facts.fates.get(then) ?? {};
-    const to = soleNewCopy(then, copies) ?? renamedTo;
+    // Where a rename was still uncommitted at the save, its old path is recorded too, and is not somewhere new.
+    const unrecorded = copies.filter((copy) => !lock.files[copy]);
+    const to = soleNewCopy(then, unrecorded) ?? renamedTo;
     if (to) return [{ path, state: "moved", to }];
     return [{ path, state: then.uncommitted && !then.base && !deleted ? "not-here" : "missing" }];
   });

@@ -106,17 +106,14 @@ function judgeCommit({ span, labelled }: CommitCitation, { facts, isNew, isCommi
 }
 
 function withoutHistory({ history }: Facts): string {
-  return { full: "history is too long to search", shallow: "the clone is shallow", none: "git is not available" }[
-    history
-  ];
+  if (history === "none") return "git is not available";
+  return history === "shallow" ? "the clone is shallow" : "history is too long to search";
 }
 
 function judgeRun({ span, claimsSuccess }: RunCitation, { testimony, isNew, recorded }: Hearing): Ruling {
   const run = testimony?.runs.get(span);
-  if (!isNew)
-    return run?.outcome === "passed" && !run.outdatedBy
-      ? { verdict: "observed" }
-      : (recorded ?? { verdict: "attested" });
+  if (!isNew && run?.outcome === "passed" && !run.outdatedBy) return { verdict: "observed" };
+  if (!isNew) return recorded ?? { verdict: "attested" };
   if (!run) return unheard(testimony, recorded, "was not run in this session");
   if (run.outcome === "failed" && claimsSuccess) {
     return { verdict: "contradicted", problem: "failed the last time that it ran in this session" };

@@ -10,17 +10,24 @@ const MAX_UNCITED_BYTES = 20 * 2 ** 20;
 const EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391";
 
 /** Fills in `tree.files` with the blob id of each of these that is a readable, regular file. */
-export async function hashFiles(tree: WorkTree, paths: Iterable<string>): Promise<void> {
+export async function hashFiles(tree: WorkTree, paths: string[]): Promise<void> {
   // One unreadable path would abort the whole call.
   const unknown = [...new Set(paths)].filter(
     (path) => tree.files.has(path) && !tree.files.get(path) && isReadable(tree, path),
   );
   const files = unknown.map((path) => onDisk(tree, path));
-  const blobs =
-    tree.history === "none"
-      ? files.map((file) => blobId(readFileSync(join(tree.root, file))))
-      : fields(await gitEach(tree.root, ["hash-object", "--"], files), "\n");
-  for (const [index, path] of unknown.entries()) tree.files.set(path, blobs[index]);
+  try {
+    const blobs =
+      tree.history === "none"
+        ? files.map((file) => blobId(readFileSync(join(tree.root, file))))
+        : fields(await gitEach(tree.root, ["hash-object", "--"], files), "\n");
+    for (const [index, path] of unknown.entries()) tree.files.set(path, blobs[index]);
+  } catch (error) {
+    // A temporary file, such as an editor's or another save's, can vanish while it waits its turn.
+    const remaining = unknown.filter((path) => isReadable(tree, path));
+    if (remaining.length === unknown.length) throw error;
+    await hashFiles(tree, remaining);
+  }
 }
 
 /** Whether a file that nobody cited is worth reading. */

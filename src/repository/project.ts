@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { realPath } from "./disk.js";
 
-export const SETTINGS_FILE = ".handoff.json";
+const SETTINGS_FILE = ".handoff.json";
 
 export interface Settings {
   directory: string;

@@ -184,6 +184,15 @@ test("saves at the same time, or killed at any moment, leave a whole checkpoint 
   ]);
 });
 
+test("a file that vanishes while a save is hashing does not fail the save", async () => {
+  const repo = createRepository({ ".gitattributes": "a.txt filter=racer\n" });
+  repo.git("config", "filter.racer.clean", "rm -f b.tmp; cat");
+  repo.write("a.txt", "a\n");
+  repo.write("b.tmp", "b\n");
+  await repo.save();
+  expect(Object.keys(JSON.parse(repo.read(LOCK)).files)).toEqual(["a.txt", "src/limit.ts", "src/login.ts"]);
+});
+
 test("help names every command, and a pipe gets no colour", async () => {
   const repo = createRepository({ [PATH]: "" });
   const { stdout, exitCode } = await repo.handoff("--help");

@@ -119,6 +119,15 @@ test("scenario 15: uncommitted work is not-here in a clone, and no drift once it
   expect(await driftOf(repo.clone())).toEqual([]);
 });
 
+test("a rename that was uncommitted when saved is not-here in a clone, not a move back", async () => {
+  const repo = createRepository();
+  renameSync(repo.path("docs/auth.md"), repo.path("docs/login.md"));
+  await repo.save();
+  repo.git("add", "docs/handoff");
+  repo.git("commit", "-qm", "Only the checkpoint");
+  expect((await driftOf(repo.clone())).map(({ state }) => state)).toEqual(["not-here", "not-here"]);
+});
+
 test("a file that was saved uncommitted with CRLF agrees with an LF clone", async () => {
   const repo = createRepository();
   repo.git("config", "core.autocrlf", "true");

@@ -87,13 +87,18 @@ tuiTest("a failed handoff is not tried again after /reload", async () => {
   expect(model.requests.filter(({ last }) => last.includes("is filling up"))).toHaveLength(1);
 });
 
-tuiTest("auto needs no key", async () => {
-  const { pi, tui } = await start([...fillsUp, say("Continued afresh.")], {
+tuiTest("auto needs no key, and keeps a draft", async () => {
+  const typeDraft = () => {
+    tui.type("my draft");
+    return setTimeout(300, fillsUp[2]);
+  };
+  const { pi, tui } = await start([fillsUp[0], fillsUp[1], typeDraft, say("Continued afresh.")], {
     settings: { handoff: { continue: "auto" } },
   });
   await tui.enter("Go");
   await tui.shows("Continued afresh.");
   await eventually(pi.sessions).toHaveLength(2);
+  await editorHolds(tui, "my draft");
 });
 
 tuiTest("a run that ends above the threshold offers /handoff, which then swaps", async () => {

@@ -79,7 +79,7 @@ function removeWithEmptyFolders(path: string, { root }: Scope): void {
 function piCommand(names: string[], verb: string, { user }: Scope): string[] {
   if (!names.includes("pi")) return [];
   const root = join(SOURCE, "../..");
-  const source = existsSync(join(root, "dist/pi.mjs"))
+  const source = existsSync(join(root, "dist/handoff-pack.mjs"))
     ? JSON.stringify(root)
     : "<the git URL or folder of handoff-pack>";
   return [`pi: Pi manages its own packages. Run: pi ${verb} ${user ? "" : "-l "}${source}`];
