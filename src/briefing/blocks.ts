@@ -1,4 +1,4 @@
-import type { Constraint, Item, Section } from "../checkpoint/model.js";
+import { type Constraint, firstStepOf, type Item, isListItem, type Section } from "../checkpoint/model.js";
 import { oneLine } from "../checkpoint/text.js";
 import { describeDrift } from "../evidence/drift.js";
 import type { Review } from "../evidence/review.js";
@@ -21,7 +21,8 @@ export function blocksOf(review: Review, failed: FailedCheck[], others: string[]
   const block = (section: Section): Block => ({ name: section, items: itemsOf(section).map(({ source }) => source) });
 
   const steps = itemsOf("Next Steps");
-  const afterFirst = steps.findIndex(({ kind }) => kind === "entry") + 1;
+  const first = firstStepOf(checkpoint);
+  const opening = steps.filter((step) => step === first || (!isListItem(step) && step.at.line < (first?.at.line ?? 0)));
   const struck = checkpoint.constraints.filter((constraint) => constraint.struck);
   const binding = itemsOf("Constraints").filter((item) => {
     const own = checkpoint.constraints.filter((constraint) => constraint.item === item);
@@ -35,14 +36,14 @@ export function blocksOf(review: Review, failed: FailedCheck[], others: string[]
 
   return [
     { name: CONSTRAINTS, items: [...binding.map(({ source }) => source), ...dropped] },
-    { name: "First step", items: steps.slice(0, afterFirst).map(({ source }) => source) },
+    { name: "First step", items: opening.map(({ source }) => source) },
     block("Goal"),
     { name: "Drift and failed checks", items: warnings(review, failed) },
     { name: "Retired constraints", items: struck.map((constraint) => describeRetired(constraint, review)) },
     { name: "Other active checkpoints", items: others },
     block("In Progress"),
     block("Blocked"),
-    { name: "Later steps", items: steps.slice(afterFirst).map(({ source }) => source) },
+    { name: "Later steps", items: steps.filter((step) => !opening.includes(step)).map(({ source }) => source) },
     block("Decisions"),
     { name: "Done", items: itemsOf("Done").map((item) => item.source + caveats(item, review)) },
     block("Context"),

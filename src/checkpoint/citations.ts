@@ -3,11 +3,12 @@ import type { Citation, CommitCitation, FileCitation, LinkCitation, UserCitation
 import type { Mark, Passage } from "./passage.js";
 import { runAt } from "./runs.js";
 
-const QUOTE = /(?:\buser(?: said)?|用户|用戶)\s*[:：]\s*(?:"([^"]+)"|“([^”]+)”|「([^」]+)」|'(.+?)'(?!\w))/gi;
+const QUOTE =
+  /(?:\buser(?: said| wrote| asked| confirmed| approved)?|用[户戶](?:说|确认|要求|同意)?)\s*[:：]\s*(?:"([^"]+)"|“([^”]+)”|「([^」]+)」|'(.+?)'(?!\w))/gi;
 const LINK = /\bhttps?:\/\/[^\s`)>，。]+|\b(?:PR|MR|pull request|issue)\s*[#!]\d+/gi;
 const HEX = /(?<![\w/.#-])[0-9a-f]{7,40}(?![\w/-]|\.\w)/gi;
 const COMMIT_LABEL =
-  /(?:\bcommit(?:s|ted as|ted in)?|提交(?:为|号)?)[\s:：(（`]*(?:[0-9a-f]{7,40}(?:[\s`,，、和]|and)+)*$/i;
+  /(?:\bcommit(?:s| hash| id| sha|ted as|ted in)?|提交(?:为|号)?)[\s:：(（`]*(?:[0-9a-f]{7,40}(?:[\s`,，、和]|and)+)*$/i;
 const REMOVED =
   /\b(?:remov|delet|renam|dropped|moved|replac|merged into|no longer|former)|删|移除|移动|移到|重命名|改名|合并|替换/i;
 const PLANNED =
@@ -75,7 +76,9 @@ function fileCitation({ value, at }: Mark, said: FileCitation["said"], link: boo
   if (value === "" || value.length > 400) return [];
   const suffix = PATH_SUFFIX.exec(value);
   const from = suffix?.[1] ?? suffix?.[3];
-  const lines = from === undefined ? undefined : { from: Number(from), to: Number(suffix?.[2] ?? suffix?.[4] ?? from) };
+  // In `:3,40-45` the last number is a line; in `:3:14` it is a column.
+  const to = /[,，] ?(?:\d+-)?(\d+)$/.exec(value)?.[1] ?? suffix?.[2] ?? suffix?.[4] ?? from;
+  const lines = from === undefined ? undefined : { from: Number(from), to: Number(to) };
   const path = value.slice(0, suffix?.index).replaceAll("\\", "/").normalize("NFC");
   return [{ kind: "file", span: value, at, path, lines, link, said }];
 }

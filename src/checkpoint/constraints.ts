@@ -25,7 +25,8 @@ export function constraintsIn(nodes: Nodes[], item: Item, struckAbove?: Constrai
 
   const children = lists.flatMap(childrenOf).flatMap((child) => constraintsIn([child], item, struck));
   const [first] = nodes;
-  if (!first || wording(text) === "") return children;
+  const isReason = struckAbove && !isStruck && own.some((passage) => quotesIn(passage).length > 0);
+  if (!first || isReason || wording(text) === "") return children;
   return [{ at: startOf(first), text, struck, quotes: (isStruck ? all : own).flatMap(quotesIn), item }, ...children];
 }
 

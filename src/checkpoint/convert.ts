@@ -19,7 +19,7 @@ export interface Draft {
 }
 
 export function convert(source: string): Draft | { refusal: string } {
-  const text = withoutFrontMatter(source);
+  const text = promoteLabels(withoutFrontMatter(source));
   return withTree(text, (tree) => {
     const draft = rearrange(tree, text);
     const metadata = findFence(source)?.content.trim();
@@ -29,6 +29,14 @@ export function convert(source: string): Draft | { refusal: string } {
     }
     return draft;
   });
+}
+
+/** A handoff with no headings below its title may mark its sections in bold, as in "**Goal:** …". */
+function promoteLabels(text: string): string {
+  if (/^##/m.test(text)) return text;
+  return text.replace(/^\*\*([^*\n]+?)[:：]?\*\*[:：]?[ \t]*/gm, (line, name) =>
+    sectionMeant(name) ? `\n## ${name}\n\n` : line,
+  );
 }
 
 function rearrange(tree: Root, text: string): Draft {
@@ -52,8 +60,11 @@ function rearrange(tree: Root, text: string): Draft {
     const isNone = kindOf(textOf(blocks.flatMap(passagesOf)), []) === "none";
     const claimed = draft.claims.length;
     const rest = takeClaims(blocks, isNone ? undefined : section, topic, draft, text);
-    const home = sections[section === "Done" && !isNone ? "Context" : section];
+    // What Done holds besides claims goes to Context, where it needs a label even if its heading was a known one.
+    const isDisplaced = section === "Done" && !isNone;
+    const home = sections[isDisplaced ? "Context" : section];
     if (topic && (rest.length > 0 || draft.claims.length === claimed)) home.push(topic);
+    else if (isDisplaced && rest.length > 0) home.push(label(heading));
     home.push(...rest);
   });
   if (renamed.length > 0) sections.Context.push(label("Headings in the source"), `${renamed.join("; ")}.`);

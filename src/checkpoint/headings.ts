@@ -14,7 +14,8 @@ const ALIASES: Record<Section, Aliases> = {
   },
   Constraints: {
     same: ["constraints and preferences", "约束", "約束", "约束条件", "约束与偏好", "约束和偏好", "限制", "限制条件"],
-    foreign: /^(?:(?:user|hard) )?(?:constraints?.*|preferences|rules|instructions|guardrails|standards|规则|制約)$/,
+    foreign:
+      /^(?:(?:user|hard) )?(?:constraints?.*|preferences|rules|instructions|guardrails|standards|do not|don ts?|规则|注意事项|制約)$/,
   },
   Progress: {
     same: ["进展", "進展", "进度", "進度", "当前进展", "当前进度"],
@@ -30,7 +31,7 @@ const ALIASES: Record<Section, Aliases> = {
     foreign: /^(?:active(?: work)?|current work|work in progress|wip|ongoing|pending(?: work| tasks)?|未完成)$/,
   },
   Blocked: {
-    same: ["受阻", "阻塞", "已阻塞", "被阻塞", "阻塞项", "受阻项", "阻碍"],
+    same: ["blockers", "受阻", "阻塞", "已阻塞", "被阻塞", "阻塞项", "受阻项", "阻碍"],
     foreign: /^(?:blockers?.*|open (?:questions|issues|bugs.*)|known issues|已知问题)$/,
   },
   Decisions: {

@@ -4,7 +4,7 @@ import type { Item, Located } from "./model.js";
 import type { Passage } from "./passage.js";
 
 const NONE =
-  /^\P{L}*(?:none|nothing|n\/a|(?:暂|暫|目前)?(?:无|無|没有))(?: (?:yet|so far|currently|known|stated|at present))?\P{L}*$/u;
+  /^\P{L}*(?:none|nothing|n\/a|(?:暂|暫|目前)?(?:无|無|没有))(?: (?:yet|so far|currently|known|stated|at present))?(?: ?[(（][^()`]*[)）])?\P{L}*$/u;
 
 /** Cuts a section's blocks into the nodes of each item. A code block belongs to the item before it. */
 export function splitItems(blocks: RootContent[]): [Nodes, ...Nodes[]][] {

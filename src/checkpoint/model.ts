@@ -61,7 +61,7 @@ export interface CommitCitation extends Span {
 export interface RunCitation extends Span {
   kind: "run";
   result: string;
-  claimsSuccess: boolean;
+  claims?: "success" | "failure";
 }
 
 export interface UserCitation extends Span {
@@ -114,6 +114,18 @@ export const START: Position = { line: 1, column: 1 };
 
 export function entriesOf(checkpoint: Checkpoint, section: Section): Item[] {
   return checkpoint.items.filter((item) => item.section === section && item.kind === "entry");
+}
+
+export function isListItem({ source }: Item): boolean {
+  return /^(?:[-*+]|\d+[.)])\s/.test(source);
+}
+
+/** The first step that is still to be taken: not an introduction, and neither ticked nor struck through. */
+export function firstStepOf(checkpoint: Checkpoint): Item | undefined {
+  const open = entriesOf(checkpoint, "Next Steps").filter(
+    ({ checked, source }) => !checked && !/^\S+\s+~~/.test(source),
+  );
+  return open.find(isListItem) ?? open[0];
 }
 
 export function citationsOf(checkpoint: Checkpoint): Citation[] {

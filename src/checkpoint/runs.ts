@@ -8,17 +8,24 @@ const RUNNERS = `npm npx pnpm yarn bun bunx deno node tsc tsx vitest jest mocha 
   git docker kubectl terraform helm curl bash sh cd`.split(/\s+/);
 
 const ARROW = /^[\s:：]*(?:→|⇒|-{1,2}>)\s*/;
+/** Failures that are over, or that number none. */
+const PAST =
+  /\b(?:was|were|previously|formerly|no longer)\b(?: \w+){0,2} fail\w*|(?:之前|此前|原先?)[^，。）]{0,6}失败/gi;
 const NO_FAILURES =
-  /\b(?:0|no|zero|without)(?: \w+)? (?:fail\w*|errors?)|\b(?:fail\w*|errors?)[:= ]+0\b|(?:无|没有|零|(?<!\d)0 ?[个项条]?)(?:失败|错误|报错)/gi;
+  /\b(?:0|no|zero|without)(?: \w+)? (?:fail\w*|errors?)|\b(?:fail\w*|errors?)[:= ]+0\b|(?:无|没有|零|(?<!\d)0 ?[个项条]?)(?:失败|错误|报错)|失败[:： ]*0/gi;
 const FAILURE =
-  /\b(?:fail(?:s|ed|ing|ures?)?|errors?|crash\w*|broken|red|timed out|exit(?:s|ed)?(?: with)?(?: code)? [1-9]\d*|(?:not|never|\w+n['’]t)(?: \w+)? (?:pass|succeed|ok|green|clean)\w*)\b|失败|报错|错误|[未不没]有?(?:通过|成功)|[❌✗]/i;
+  /\b(?:fail(?:s|ed)?|(?:[1-9]\d*|one|two|still|is|are)(?: \w+)? (?:failing|failures?|errors?)|0 passed|timed out|exit(?:s|ed)?(?: with)?(?: code)? [1-9]\d*|(?:not|never|\w+n['’]t)(?: \w+)? (?:pass|succeed|ok|green|clean)\w*)\b|失败|个错误|[未不没]有?(?:通过|成功)|[❌✗]/i;
 const SUCCESS =
-  /\b(?:pass(?:es|ed|ing)?|ok|green|succe(?:ss|ed)\w*|clean(?:ly)?|works|exit(?:s|ed)?(?: with)?(?: code)? 0)\b|通过|成功|正常|全绿|[✅✓✔]/i;
+  /\b(?:pass(?:es|ed|ing)?|ok|green|good|succe(?:ss|ed)\w*|clean(?:ly)?|works|exit(?:s|ed)?(?: with)?(?: code)? 0)\b|通过|成功|正常|全绿|[✅✓✔]/i;
+/** These may only name what was tested, as in "the error cases pass", so a word of success outweighs them. */
+const TROUBLE = /(?:\bfail\w+|errors?|\bcrash\w*|\bbroken|\bred)\b|报错|错误/i;
 
-function outcomeOf(words: string): "success" | "failure" | undefined {
-  const read = words.replace(NO_FAILURES, " ok ");
-  if (FAILURE.test(read)) return "failure";
-  return SUCCESS.test(read) ? "success" : undefined;
+function outcomeOf(words: string): RunCitation["claims"] {
+  const read = words.replace(PAST, " ").replace(NO_FAILURES, " ok ");
+  const [, part, whole] = /(?<![\w/])(\d+)\/(\d+)(?![\w/])/.exec(read) ?? [];
+  if (FAILURE.test(read) || Number(part) < Number(whole)) return "failure";
+  if (SUCCESS.test(read) || (part && part === whole)) return "success";
+  return TROUBLE.test(read) ? "failure" : undefined;
 }
 
 function startsWithRunner(command: string): boolean {
@@ -48,5 +55,5 @@ export function runAt(
   const before = prose.slice(prose.lastIndexOf(CODE, start - 1) + 1, start);
   const outcome = outcomeOf(result) ?? outcomeOf(before) ?? outcomeOf(itemProse);
   if (!hasArrow && !outcome) return undefined;
-  return { kind: "run", at, span: command, result: oneLine(result), claimsSuccess: outcome === "success" };
+  return { kind: "run", at, span: command, result: oneLine(result), claims: outcome };
 }

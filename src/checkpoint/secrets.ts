@@ -33,8 +33,14 @@ const ASSIGNMENTS: [kind: string, pattern: RegExp][] = [
   ["password in a URL", /:\/\/[^\s:/@]*:(?!\d+\/)([^\s/`]+)@[\w[]/dg],
   ["password", new RegExp(`${PASSWORD}=(${VALUE})`, "dgi")],
   ["password or key", new RegExp(`${NAME}["']? *(?:=|:=?|：) *["'“]([^\\s"'”]{6,})["'”]`, "dgi")],
-  ["password", new RegExp(`${PASSWORD}["'*\`]* *(?:[=:：是为]| is )[ *\`]*(${ODD}${VALUE})`, "dgi")],
-  ["password", new RegExp(`--password +(${ODD}${VALUE})`, "dgi")],
+  ["password", new RegExp(`${PASSWORD}["'*\`]* *(?:[=:：|是为]| is )[ *\`]*(${ODD}${VALUE})`, "dgi")],
+  [
+    "password",
+    new RegExp(
+      `(?:--password +|mysql\\w* .{0,80}?-p(?![\\s-])|curl .{0,200}?(?:-u|--user) [\\w.@-]+:)(${ODD}${VALUE})`,
+      "dgi",
+    ),
+  ],
   ["key or token", new RegExp(`${KEY.toUpperCase()}=((?=\\S{8})${VALUE})`, "dg")],
   [
     "key or token",
@@ -47,9 +53,9 @@ const ASSIGNMENTS: [kind: string, pattern: RegExp][] = [
 
 const TALK = [
   /^(?:\$[{(a-z_]|[<{[(%‹=]|[~.]{0,2}\/)/i, // $NAME, <placeholder>, a path
-  /^(?:[x*•.…_-]+|[A-Z]+(?:_[A-Z]+)+|\d{1,4}|\d{1,3}[a-z+-]{1,6})[.,;)]?$/, // masked, a variable's name, a quantity
-  /^[a-z_][\w.]*[([]|^[a-z_]+(?:\.[a-z_]+)+[.,;)]?$|^[\w./-]+\.[a-z]{1,4}(?::[\d-]+)?$/i, // code, or a file
-  /^(?:your|example|redacted|placeholder|changeme|argon2|pbkdf2|bcrypt|sha-?\d|base64|[hr]s256|utf-?8)/i,
+  /^(?:[x*•.…_-]+|[A-Z]+(?:_[A-Z]+)+|\d{1,4}|\d{1,3}(?:[a-z+-]{1,6}|-\d{1,3}))[.,;)]?$/, // masked, a variable's name, a quantity
+  /^[a-z_][\w.]*[([]|^[a-z_]+[,)]+$|^[a-z_]+(?:\.[a-z_]+)+[.,;)]?$|^[\w./-]+\.[a-z]{1,4}(?::[\d-]+)?$/i, // code, or a file
+  /^(?:your|1password|jwt\/|example|redacted|placeholder|changeme|argon2|pbkdf2|bcrypt|sha-?\d|base64|[hr]s256|utf-?8)/i,
   /^(?:pass(?:word)?|pwd|secret|token|true|false|null|none|string|required|optional)[.,;)]?$|\p{sc=Han}/iu,
 ];
 

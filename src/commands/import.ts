@@ -37,6 +37,8 @@ export async function importFile(project: Project, file: string, slug?: string):
   const { findings } = await examineOne(project, await readWorkTree(project.root), { path, text });
   const notes = [
     demoted > 0 && `${count(demoted, "completed item")} with no valid evidence went to Blocked as "Unverified:".`,
+    draft.sections.Constraints.length === 0 &&
+      "No constraints were recognised. Move any rules from Context to Constraints, where they are protected.",
     secrets.length > 0 && `${count(secrets.length, "secret")} became ${MASK}; the source is as it was.`,
   ];
   return { path, findings, notes: notes.filter((note) => note !== false) };

@@ -36,7 +36,7 @@ export function locate(tree: Tree, citation: FileCitation, folder: string): Plac
   const readings = [path, written.replace(citation.link ? /^\// : /^@/, ""), ...belowRoot(tree, written)];
   for (const reading of readings) {
     if (named.includes(reading)) return { kind: "file", paths: [reading] };
-    if (tree.folders.has(reading)) return { kind: "folder" };
+    if (tree.folders.has(reading) && (citation.link || citation.path.includes("/"))) return { kind: "folder" };
   }
   // `../src/a.ts` is relative to some subpackage, but `../README.md` is too little to go by.
   const suffix = written.replace(/^(?:\.\.\/)+(?=[^./].*\/)/, "");
@@ -68,8 +68,8 @@ const EXTENSION = /[^/.]\.([a-z][a-z\d]{0,4}|svelte|gradle|graphql|prisma|proper
 const NOT_A_PATH = [
   /[^\p{L}\p{N}\p{M}_./+-]|^-/u, // a glob, a variable, a scope, a route, a flag, a sentence
   /^\.\.\/|\.{3}|(?:^|\/)(?:node_modules|site-packages|\.venv|\.git)\//,
-  /(?:^|\/)(?:path\/to|foo|bar|your[_-]\w+|some[_-]\w+)[/.]|X{2}(?![A-Z][a-z])|xxx|N{3}|YYYY|yyyy/, // a stand-in
-  /^[\w.-]+\.(?:com|org|net|io|dev|ai|app|sh|co|cn|in)\//, // a URL without its scheme
+  /(?:^|\/)(?:path\/to|foo\/bar|your[_-]\w+|some[_-]\w+)[/.]|X{2}(?![A-Z][a-z])|xxx|N{3}|YYYY|yyyy/, // a stand-in
+  /^(?:sys|linux|netinet|arpa)\/\w+\.h$|\d\.x$/, // a system header, a release line
   /[^/.]\.(?:[cm]?[jt]sx?|json|md|py|rs|go|c|h|cpp|ya?ml|toml|css|html|lock)\//i, // alternatives: `a.ts/b.ts`
   /^(?:application|image|audio|video|text)\/(?:vnd|x-)|^(?:refs|origin|upstream)\//, // a media type, a ref
 ];
@@ -77,10 +77,12 @@ const NOT_A_PATH = [
 function isClear(tree: Tree, path: string): boolean {
   const [first = "", ...rest] = path.split("/");
   if (rest.length === 0 || isAbsolute(path) || !EXTENSION.test(path)) return false;
-  if (NOT_A_PATH.some((pattern) => pattern.test(path))) return false;
-  // `checkout/src/a.ts` may be this repository under another name.
+  // A folder that exists is no glob, even if it is called `[id]`.
+  const doubted = tree.folders.has(posix.dirname(path)) ? posix.basename(path) : path;
+  if (NOT_A_PATH.some((pattern) => pattern.test(doubted))) return false;
+  // `github.com/a/b.git` and `req.body/req.query` begin with no folder; `checkout/src/a.ts` may be this repository.
   const isUnderUnknownRoot = rest.length > 1 && tree.byName.get(posix.basename(path))?.includes(rest.join("/"));
-  return !(isUnderUnknownRoot && !hasFolder(tree, first));
+  return !(/\w\.\w/.test(first) || isUnderUnknownRoot) || hasFolder(tree, first);
 }
 
 /** Looks like a file's name, so that its absence may mean that the file has gone. */
@@ -98,7 +100,9 @@ function nearest({ byName }: Tree, path: string): string | undefined {
   if (best && (!second || shared(best) > shared(second))) return best;
 
   for (const [other, files] of byName) {
-    if (!other.startsWith(`${name}.`) && !differsByASlip(other.toLowerCase(), base.toLowerCase())) continue;
+    // Any two very short names differ by a slip.
+    const isSlip = name.length > 2 && differsByASlip(other.toLowerCase(), base.toLowerCase());
+    if (!isSlip && !other.toLowerCase().startsWith(`${name.toLowerCase()}.`)) continue;
     const sibling = files.find((file) => endsWithPath(posix.dirname(file), dir));
     if (sibling) return sibling;
   }

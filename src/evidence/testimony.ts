@@ -64,7 +64,7 @@ const PREFIX = /^(?:\w+=\S* |time |timeout \S+ )+/;
 function parseLine(line: string): ShellLine {
   const [script = "", heredoc] = line
     .slice(0, 10_000)
-    .replace(/^\$ |\\\n/g, "")
+    .replace(/^\$ |\\\n|^\s*#.*\n/gm, "")
     .split("<<");
   const pieces =
     script
@@ -86,6 +86,8 @@ function outcomeOf(cited: ShellLine, ran: ShellLine, ok: boolean | undefined): L
   if (cited.commands.length === 0 || !cited.commands.every(isHeld)) return undefined;
   if (ok === undefined || !ran.isChain) return "unknown";
   if (ok) return "passed";
+  // A search exits 1 when it finds nothing, which may be the very result that is claimed.
+  if (/^(?:git grep|grep|rg) /.test(ran.commands[0] ?? "")) return "unknown";
   // In a longer chain, any other command may be the one that failed.
   return ran.commands.length === cited.commands.length ? "failed" : "unknown";
 }

@@ -110,16 +110,17 @@ function withoutHistory({ history }: Facts): string {
   return history === "shallow" ? "the clone is shallow" : "history is too long to search";
 }
 
-function judgeRun({ span, claimsSuccess }: RunCitation, { testimony, isNew, recorded }: Hearing): Ruling {
+function judgeRun({ span, claims }: RunCitation, { testimony, isNew, recorded }: Hearing): Ruling {
   const run = testimony?.runs.get(span);
   if (!isNew && run?.outcome === "passed" && !run.outdatedBy) return { verdict: "observed" };
-  if (!isNew) return recorded ?? { verdict: "attested" };
+  const isRefuted = run?.outcome === "failed" && claims === "success";
+  // An older claim was true once, so it gets no finding; but the briefing must stop vouching for it.
+  if (!isNew) return isRefuted ? { verdict: "outdated" } : (recorded ?? { verdict: "attested" });
   if (!run) return unheard(testimony, recorded, "was not run in this session");
-  if (run.outcome === "failed" && claimsSuccess) {
-    return { verdict: "contradicted", problem: "failed the last time that it ran in this session" };
-  }
+  if (isRefuted) return { verdict: "contradicted", problem: "failed the last time that it ran in this session" };
   if (run.outdatedBy) return { verdict: "outdated", problem: `last ran before \`${run.outdatedBy}\` was edited` };
-  return { verdict: run.outcome === "unknown" ? "attested" : "observed" };
+  const agrees = run.outcome === "passed" || (run.outcome === "failed" && claims === "failure");
+  return { verdict: agrees ? "observed" : "attested" };
 }
 
 function judgeQuote({ span }: UserCitation, { testimony, isNew, recorded }: Hearing): Ruling {

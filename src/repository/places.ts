@@ -80,6 +80,10 @@ function confirm(workTree: WorkTree, tree: Tree, place: Place, citation: FileCit
     return entryAt(root, real)?.isFile() ? fileAt(workTree, [real], citation) : { kind: "folder" };
   if (submodule && !entryAt(root, `${submodule}/.git`)) return { kind: "submodule" };
 
+  // `react-dom/client.js` is an import, not a file of this repository.
+  const [first = ""] = real.split("/");
+  if (!tree.folders.has(first) && entryAt(root, `node_modules/${first}`)) return { ...place, clear: false };
+
   const packages = PACKAGE_MARKERS.flatMap((marker) => tree.byName.get(marker) ?? []).map(posix.dirname);
   const isBuilt = place.clear && packages.some((folder) => folder !== "." && entryAt(root, posix.join(folder, real)));
   return isBuilt ? { kind: "ignored" } : place;

@@ -1,4 +1,4 @@
-import { entriesOf } from "../checkpoint/model.js";
+import { firstStepOf } from "../checkpoint/model.js";
 import { quote, type Rule } from "./rule.js";
 
 // A step is vague when nothing is left of it without these words.
@@ -18,12 +18,10 @@ export const nextStepVague: Rule = {
   summary: 'The first step says more than "continue the work".',
   textOnly: true,
   form: true,
-  check: ({ checkpoint }) =>
-    entriesOf(checkpoint, "Next Steps")
-      .slice(0, 1)
-      .filter(({ text }) => text.toLowerCase().replace(FILLER, "") === "")
-      .map(({ at, text }) => ({
-        at,
-        message: `The first step, ${quote(text)}, cannot be run as it stands. Name the file to change or the command to run.`,
-      })),
+  check: ({ checkpoint }) => {
+    const step = firstStepOf(checkpoint);
+    if (step?.text.toLowerCase().replace(FILLER, "") !== "") return [];
+    const message = `The first step, ${quote(step.text)}, cannot be run as it stands. Name the file to change or the command to run.`;
+    return [{ at: step.at, message }];
+  },
 };

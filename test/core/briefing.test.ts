@@ -107,6 +107,13 @@ test("scenario 7: a 30 KB checkpoint fits, with every constraint, the first step
   );
 });
 
+test("the first step is the first that is still open", async () => {
+  const repo = await repositoryWithSavedCheckpoint({
+    next: "Do these in order.\n\n- [x] Drop the table\n- ~~Tag it~~\n- [ ] Write tests\n- Ship",
+  });
+  expect(await repo.fed()).toContain("## First step\nDo these in order.\n- [ ] Write tests\n\n");
+});
+
 test("when a constraint is cut, the briefing opens by saying so", async () => {
   const repo = await repositoryWithSavedCheckpoint({
     constraints: lines(300, (index) => `- Never touch the module numbered ${index}.`),

@@ -75,10 +75,19 @@ test("known headings are mapped, the rest is folded into Context, unproven work 
   expect([await repo.rules(), repo.git("status", "--porcelain", "old.md")]).toEqual([["path-not-found"], ""]);
 });
 
+test("sections that are marked in bold are mapped too", async () => {
+  const repo = createRepository({
+    "old.md": "**Goal:** Limit logins.\n\n**Do NOT**\n- push\n\n**Next steps:**\n1. Call it.",
+  });
+  const { items } = await imported(repo, "old.md");
+  expect(items).toMatchObject({ Goal: ["Limit logins."], Constraints: ["- push"], "Next Steps": ["1. Call it."] });
+});
+
 test("nothing is invented, and a second import overwrites nothing", async () => {
   const repo = createRepository({ "notes.txt": "Just some notes." });
   const first = await imported(repo, "notes.txt", "--slug", "mine");
   expect(first.stdout.match(/\[placeholder\]/g)).toHaveLength(3);
+  expect(first.stdout).toContain("No constraints were recognised");
   expect(first.items).toMatchObject({ Goal: [], "Next Steps": [], Context: ["Just some notes."] });
   expect((await imported(repo, "notes.txt", "--slug", "mine")).path).toBe(first.path.replace("-mine", "-mine-2"));
 });

@@ -61,6 +61,15 @@ test.for([
   expect(repo.snapshot()).toEqual(before);
 });
 
+test("uninstall keeps a file that the user put in the skill's folder", async () => {
+  const repo = createRepository();
+  await repo.handoff("install", "claude");
+  repo.write(".claude/skills/handoff/NOTES.md", "Mine.");
+  await repo.handoff("uninstall", "claude");
+  expect(readdirSync(repo.path(".claude/skills/handoff"))).toEqual(["NOTES.md"]);
+  expect(await repo.handoff("install", "claude")).toMatchObject({ exitCode: 0 });
+});
+
 test("an older copy and its hook are upgraded", async () => {
   const repo = createRepository();
   await repo.handoff("install", "claude");

@@ -77,6 +77,17 @@ test("paths resolve from a subpackage, from the root's absolute path and in eith
   expect(await repo.rules()).toEqual([]);
 });
 
+test("a route's folder is no glob, an installed package is no folder, and a bare word names no folder", async () => {
+  const repo = createRepository({ "app/[id]/page.tsx": "x\n", ".gitignore": "node_modules\n" });
+  repo.write("node_modules/react-dom/package.json", "{}");
+  const done = ["`app/[id]/page.tsx`, `react-dom/client.js`", "`app/[id]/nope.tsx`", "The `docs` flag"];
+  repo.write(PATH, checkpoint({ done: done.map((item) => `- [x] ${item}`).join("\n") }));
+  expect((await repo.findings()).map(({ line, rule }) => `${line} ${rule}`)).toEqual([
+    "17 evidence-not-found",
+    "18 evidence-missing",
+  ]);
+});
+
 test("rules about paths run when the structure is wrong, except under a heading that means Next Steps", async () => {
   const repo = createRepository();
   repo.write(PATH, "# Notes\n\nSee `src/ghost.ts`.\n\n## Immediate next steps\n\n- Write `src/future.ts`\n");

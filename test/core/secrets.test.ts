@@ -41,6 +41,8 @@ test("scenario 14: talk about secrets is not a secret", async () => {
     "Password: hashed with argon2id. The password is 12 characters long. Password: bcrypt12.",
     "`max_tokens=4096`, `PASSWORD_MIN_LENGTH=12`, `PWD=/home/app`, the secret: `config/secrets.v2.yml`.",
     "Reset password: `src/limit.ts:2`. The branch `task-sk-learn-pipeline-refactor-2` and `sk-learn-pipeline-refactor`.",
+    '`User(password=hashed_password)`. Password: 8-64 characters. Token: JWT/HS256. API key: 1Password vault "dev".',
+    "`mysql -u root -p app2`, `curl -u admin:$PASSWORD`, | password | varchar(255) |",
     "密码：见环境变量 DB_PASSWORD。密码为8位以上。",
     'The key begins with `-----BEGIN PRIVATE KEY-----`; `secret: "DB_SECRET_NAME"`.',
   ];

@@ -23,6 +23,7 @@ test.for([
   ["it passed in a chain", "observed", [passed("cd api && CI=1 npm test && echo done")]],
   ["it failed, then passed", "observed", [failed("npm test"), passed("npm test")]],
   ["it passed, then failed", "contradicted", [passed("npm test"), failed("npm test > log.txt")]],
+  ["it failed below a comment", "contradicted", [failed("# run the tests\nnpm test")]],
   ["it failed in codemode", "contradicted", [nested("npm test", "error")]],
   ["it failed when the user ran it", "contradicted", [typed("npm test", 1)]],
   [
@@ -62,6 +63,14 @@ test.for([
   ["Fixed the failing test; `npm test` passes", "contradicted"],
   ["Tests pass: `npm test` → 41/41", "contradicted"],
   ["`npm test` → no errors", "contradicted"],
+  ["Error handling tests pass (`npm test`)", "contradicted"],
+  ["`npm test` → 41 passed (was 3 failed)", "contradicted"],
+  ["`npm test` → 全部通过（含错误处理用例），失败 0", "contradicted"],
+  ["`npm test` → 41/41", "contradicted"],
+  ["`npm test` → 40/41 passed", "observed"],
+  ["`npm test` → 40 passed, one still failing", "observed"],
+  ["`npm test` → TypeError in the limiter", "observed"],
+  ["`npm test` → 41 tests", "attested"],
   ["`npm test` → 全部通过", "contradicted"],
 ])("after a failed run, %j is %s", async ([item, expected]) => {
   expect(await verdict(item, failed("npm test"))).toBe(expected);
@@ -84,13 +93,23 @@ test.for([
   expect(await verdict('User: "use the … Redis client"', entry)).toBe(expected);
 });
 
-test("a claim is judged once, a reworded item keeps what was observed, and files accumulate", async () => {
+test("a claim is judged once: a later failure is no finding, but the briefing shows it", async () => {
+  const repo = createRepository();
+  const saveAfter = (run) => repo.save({ done: `- [x] ${CLAIM}` }, PATH, "--transcript", piSession(repo, run));
+  await saveAfter(passed("npm test"));
+  expect((await saveAfter(failed("npm test"))).stdout).toBe(`Saved ${PATH}\n`);
+  expect((await repo.json("resume")).text).toContain("[outdated: npm test]");
+});
+
+test("a search that finds nothing does not contradict a claim that nothing is left", async () => {
+  expect(await verdict("`grep -r TODO src` → clean", failed("grep -r TODO src"))).toBe("attested");
+});
+
+test("a reworded item keeps what was observed, and files accumulate", async () => {
   const repo = createRepository();
   const first = piSession(repo, touched("read", "@docs/auth.md"), touched("edit", "src/limit.ts"), passed("npm test"));
   await repo.save({ done: `- [x] ${CLAIM}` }, PATH, "--transcript", first);
-  expect(
-    (await repo.save({ done: `- [x] ${CLAIM}` }, PATH, "--transcript", piSession(repo, failed("npm test")))).stdout,
-  ).toBe(`Saved ${PATH}\n`);
+
   await repo.save(
     { done: `- [x] Reworded: ${CLAIM}` },
     PATH,

@@ -6,7 +6,7 @@ import { Refusal } from "../../repository/refusal.js";
 import { replaceFile } from "../../repository/store.js";
 import { HOSTS } from "../index.js";
 import { NAMES, plan, type Scope, shown } from "./plan.js";
-import { copySkill, isForeign, SOURCE, USERS_FILE, usersOf } from "./skill.js";
+import { copySkill, isForeign, removeSkill, SOURCE, USERS_FILE, usersOf } from "./skill.js";
 
 /** Each of these returns what it did, a line at a time. */
 export function install(names: string[], scope: Scope): string[] {
@@ -36,14 +36,17 @@ export function uninstall(names: string[], scope: Scope): string[] {
   const lines = plan(names, scope, false).flatMap(({ host, skill, hooks }) => {
     const changes: string[] = [];
     if (hooks && hooks.after !== hooks.before) {
-      if (/^[\s{}]*$/.test(hooks.after) && entryAt("", hooks.file)?.isFile()) removeWithEmptyFolders(hooks.file, scope);
+      const isEmptied = /^[\s{}]*$/.test(hooks.after) && entryAt("", hooks.file)?.isFile();
+      if (isEmptied) rmSync(hooks.file);
       else replaceFile("", hooks.file, hooks.after);
-      changes.push(`removed the hooks from ${shown(hooks.file, scope)}`);
+      pruneEmptyFolders(dirname(hooks.file), scope);
+      changes.push(`removed ${isEmptied ? "the otherwise empty" : "the hooks from"} ${shown(hooks.file, scope)}`);
     }
-    if (entryAt(skill, "") && !isForeign(skill)) {
+    if (existsSync(join(skill, "SKILL.md")) && !isForeign(skill)) {
       const others = usersOf(skill).filter((name) => name !== host.name);
       if (others.length > 0) replaceFile(skill, USERS_FILE, `${others.join("\n")}\n`);
-      else removeWithEmptyFolders(skill, scope);
+      else removeSkill(skill);
+      pruneEmptyFolders(skill, scope);
       changes.push(
         others.length > 0 ? `kept ${shown(skill, scope)} for ${others.join(", ")}` : `removed ${shown(skill, scope)}`,
       );
@@ -68,12 +71,11 @@ export function describeHosts({ root }: Scope): string[] {
   ];
 }
 
-function removeWithEmptyFolders(path: string, { root }: Scope): void {
-  rmSync(path, { recursive: true });
-  for (const folder of [dirname(path), dirname(dirname(path))]) {
-    if (listFolder(folder)?.length === 0 && entryAt(folder, "")?.isDirectory() && ![root, homedir()].includes(folder))
-      rmdirSync(folder);
-  }
+function pruneEmptyFolders(folder: string, scope: Scope): void {
+  if ([scope.root, homedir()].includes(folder) || listFolder(folder)?.length !== 0) return;
+  if (entryAt(folder, "")?.isSymbolicLink()) return;
+  if (entryAt(folder, "")) rmdirSync(folder);
+  pruneEmptyFolders(dirname(folder), scope);
 }
 
 function piCommand(names: string[], verb: string, { user }: Scope): string[] {

@@ -23,8 +23,14 @@ function readSkill(folder: string): Map<string, string> {
 }
 
 export function isForeign(folder: string): boolean {
-  if (!entryAt(folder, "") || existsSync(join(folder, USERS_FILE))) return false;
+  if (!existsSync(join(folder, "SKILL.md")) || existsSync(join(folder, USERS_FILE))) return false;
   return !/^\s+package: handoff-pack$/m.test(readSkill(folder).get("SKILL.md") ?? "");
+}
+
+/** Removes a link, or the skill's own files. Whatever the user has put beside them stays. */
+export function removeSkill(folder: string): void {
+  const own = entryAt(folder, "")?.isSymbolicLink() ? [""] : ["SKILL.md", "assets", "scripts", USERS_FILE];
+  for (const name of own) rmSync(join(folder, name), { recursive: true, force: true });
 }
 
 export function usersOf(folder: string): string[] {

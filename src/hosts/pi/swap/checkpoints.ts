@@ -3,7 +3,7 @@
 import { rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { digest } from "../../../checkpoint/digest.js";
-import { entriesOf } from "../../../checkpoint/model.js";
+import { firstStepOf } from "../../../checkpoint/model.js";
 import { wording } from "../../../checkpoint/text.js";
 import { parseStored } from "../../../commands/examine.js";
 import { describeForModel } from "../../../commands/findings-for-model.js";
@@ -79,7 +79,7 @@ export async function saveForSwap(
     await findActive(cwd, path);
     // Rewording is not progress: only files, commits, finished items and the next step count.
     const { lock } = readLock(project.root, path);
-    const [next] = entriesOf(await parseStored(readCheckpoint(project.root, path)), "Next Steps");
+    const next = firstStepOf(await parseStored(readCheckpoint(project.root, path)));
     const progress = digest(
       JSON.stringify([lock?.head, lock?.files, Object.keys(lock?.done ?? {}), wording(next?.text ?? "")]),
     );
