@@ -1,4 +1,4 @@
-// Bundles src/ twice: the CLI into the skill folder, which then works alone wherever it is copied, and the library,
+// Bundles src/: the CLI into the skill folder, which then works alone wherever it is copied, and the library,
 // the remark plugin and the Pi extension into dist/.
 
 import { execFileSync } from "node:child_process";
@@ -75,48 +75,48 @@ const COMMON = {
   logLevel: "warning",
 };
 
-// Each file that Node loads costs a millisecond, and automatic splitting gives an idle hook nine. So the CLI is cut by
-// hand: a dynamic import of one of these modules loads one bundle, with its own copy of all that it needs.
-const CHUNKS = Object.entries({
-  "cli.mjs": ["cli/program"],
-  "secretlint.mjs": ["checkpoint/secretlint"],
-  "feed.mjs": ["commands/resume", "commands/findings-for-model"],
-});
-const lazyChunks = {
-  name: "lazy-chunks",
-  setup({ onResolve }) {
-    for (const [chunk, modules] of CHUNKS) {
-      const filter = new RegExp(`/(${modules.map((path) => basename(path)).join("|")})\\.js$`);
-      onResolve({ filter }, ({ kind }) =>
-        kind === "dynamic-import" ? { path: `./${chunk}`, external: true } : undefined,
-      );
-    }
-  },
-};
+/**
+ * Each file that Node loads costs a millisecond or two, and automatic splitting gives an idle hook nine. So what runs
+ * at a session's start is cut by hand: a dynamic import of a module in `chunks` loads that one file, which has its own
+ * copy of all that it needs.
+ */
+function bundle(outdir, entryPoints, chunks) {
+  const lazy = {
+    name: "lazy",
+    setup({ onResolve }) {
+      for (const [chunk, modules] of Object.entries(chunks)) {
+        const filter = new RegExp(`/(${modules.map((path) => basename(path)).join("|")})\\.js$`);
+        onResolve({ filter }, ({ kind }) =>
+          kind === "dynamic-import" ? { path: `./${chunk}.mjs`, external: true } : undefined,
+        );
+      }
+    },
+  };
+  const options = { ...COMMON, plugins: [lazy, ...COMMON.plugins] };
+  const chunkBuilds = Object.entries(chunks).map(([chunk, modules]) => {
+    const contents = modules.map((path) => `export * from "./src/${path}.ts";`).join("");
+    return build({ ...options, stdin: { contents, resolveDir: "." }, outfile: `${outdir}/${chunk}.mjs` });
+  });
+  return Promise.all([build({ ...options, entryPoints, outdir }), ...chunkBuilds]);
+}
 
 const SCRIPTS = "skills/handoff/scripts";
+const feed = ["commands/resume", "commands/findings-for-model"];
+const secretlint = ["checkpoint/secretlint"];
+
 for (const folder of [SCRIPTS, "dist"]) rmSync(folder, { recursive: true, force: true });
 await Promise.all([
-  build({
-    ...COMMON,
-    entryPoints: { handoff: "src/cli/handoff.ts", "opencode-plugin": "src/hosts/opencode-plugin.ts" },
-    outdir: SCRIPTS,
-    plugins: [lazyChunks, ...COMMON.plugins],
-  }),
-  ...CHUNKS.map(([chunk, modules]) =>
-    build({
-      ...COMMON,
-      stdin: { contents: modules.map((path) => `export * from "./src/${path}.ts";`).join(""), resolveDir: "." },
-      outfile: `${SCRIPTS}/${chunk}`,
-      plugins: [lazyChunks, ...COMMON.plugins],
-    }),
+  bundle(
+    SCRIPTS,
+    { handoff: "src/cli/handoff.ts", "opencode-plugin": "src/hosts/opencode-plugin.ts" },
+    { cli: ["cli/program"], feed, secretlint },
   ),
-  build({
-    ...COMMON,
-    entryPoints: { "handoff-pack": "src/hosts/pi/extension.ts", index: "src/index.ts", remark: "src/remark.ts" },
-    outdir: "dist",
-    splitting: true,
-  }),
+  bundle(
+    "dist",
+    { "handoff-pack": "src/hosts/pi/extension.ts" },
+    { validator: [...feed, "hosts/pi/swap/checkpoints"], secretlint },
+  ),
+  build({ ...COMMON, entryPoints: ["src/index.ts", "src/remark.ts"], outdir: "dist", splitting: true }),
 ]);
 chmodSync(`${SCRIPTS}/handoff.mjs`, 0o755);
 

@@ -1,7 +1,14 @@
 import { oneLine, printable } from "../checkpoint/text.js";
 
 /** The command could not run, for a reason that the user can mend. */
-export class Refusal extends Error {}
+export class Refusal extends Error {
+  override name = "Refusal";
+}
+
+/** Each lazy chunk has its own copy of the class, so `instanceof` cannot tell. */
+export function isRefusal(error: unknown): boolean {
+  return error instanceof Error && error.name === "Refusal";
+}
 
 const CAUSES: Record<string, string> = {
   EACCES: "permission denied",

@@ -1,7 +1,7 @@
 import type { ExtensionCommandContext, RegisteredCommand } from "@earendil-works/pi-coding-agent";
 import { readUnclosed, slugOf } from "../../../repository/catalog.js";
 import { openProject } from "../../../repository/project.js";
-import { explain, Refusal } from "../../../repository/refusal.js";
+import { explain, isRefusal, Refusal } from "../../../repository/refusal.js";
 import { tell } from "../session.js";
 import { leave } from "./crossing.js";
 import { COMMAND_DESCRIPTION, type Driver } from "./driver.js";
@@ -38,7 +38,7 @@ export function handoffCommand(current: () => Driver): Omit<RegisteredCommand, "
         else if (words === "resume" || checkpoint) await resume(driver, ctx, checkpoint);
         else await handOff(driver, words || undefined);
       } catch (error) {
-        if (!(error instanceof Refusal)) throw error;
+        if (!isRefusal(error)) throw error;
         tell(ctx, explain(error), "warning");
       }
     },
