@@ -5,7 +5,7 @@ import { SECTIONS } from "../checkpoint/model.js";
 import { MASK, maskSecrets } from "../checkpoint/secrets.js";
 import { cleanLineEnds, count } from "../checkpoint/text.js";
 import { createCheckpoint, datedPath, toSlug } from "../repository/create.js";
-import { follow, fromRoot, isOutside, readText } from "../repository/disk.js";
+import { escapes, fromRoot, readText } from "../repository/disk.js";
 import type { Project } from "../repository/project.js";
 import { Refusal } from "../repository/refusal.js";
 import { readWorkTree, type WorkTree } from "../repository/work-tree.js";
@@ -47,8 +47,7 @@ export async function importFile(project: Project, file: string, slug?: string):
 async function readSource({ root, cwd }: Project, file: string): Promise<string> {
   const absolute = resolve(cwd, file);
   const path = fromRoot(root, absolute);
-  const escapes = !isOutside(path) && isOutside(follow(root, path));
-  const reader = escapes ? undefined : await readerOf(absolute);
+  const reader = escapes(root, path) ? undefined : await readerOf(absolute);
   if (reader && reader !== pi)
     throw new Refusal(`${file} is another host's transcript. Ask that agent for a handoff instead.`);
   const summary = reader && (await latestSummary(absolute));

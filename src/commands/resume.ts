@@ -4,7 +4,7 @@ import type { Drift } from "../evidence/drift.js";
 import { readUnclosed, type Stored } from "../repository/catalog.js";
 import { countCommitsSince } from "../repository/history.js";
 import { readLock } from "../repository/locks.js";
-import type { Project } from "../repository/project.js";
+import { isTooOld, type Project } from "../repository/project.js";
 import { readWorkTree, type WorkTree } from "../repository/work-tree.js";
 import { isError } from "../rules/findings.js";
 import { examineOne } from "./examine.js";
@@ -34,10 +34,9 @@ export async function resume(project: Project, name?: string): Promise<Briefing 
 
 /** What a new session is given unasked: the latest if it is recent, else only pointers. */
 export async function briefNewSession(project: Project, tree: WorkTree, unclosed: Stored[]): Promise<Briefing> {
-  const { feed, maxAgeDays } = project.settings;
   const active = await activeByAge(tree, unclosed);
-  const latest = feed === "full" ? await latestOf(tree, active) : undefined;
-  const isRecent = Date.now() - (latest?.time ?? Date.now()) <= maxAgeDays * 86_400_000;
+  const latest = project.settings.feed === "full" ? await latestOf(tree, active) : undefined;
+  const isRecent = latest?.time === undefined || !isTooOld(project, Date.now() - latest.time);
   return latest && isRecent ? brief(project, tree, latest, active) : point(active);
 }
 

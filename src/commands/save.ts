@@ -70,8 +70,8 @@ export async function save(project: Project, { checkpoint: name, transcript, clo
   const written = writeFrontMatter(text, { handoff: FORMAT, status, ...branch, updated });
   replaceFile(root, path, written);
   // Findings point into the file as it now is.
-  for (const finding of findings)
-    if (finding.line > 1) finding.line += written.split("\n").length - text.split("\n").length;
+  const added = written.split("\n").length - text.split("\n").length;
+  for (const finding of findings) if (finding.line > 1) finding.line += added;
 
   if (lockProblem && status !== "abandoned")
     notes.push("The previous lock was damaged, so drift since the last save is unknown.");

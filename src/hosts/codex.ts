@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { commonOccasion, type Host } from "./host.js";
+import { commonOccasion, type Host, patchedFiles } from "./host.js";
 
 export const codex: Host = {
   name: "codex",
@@ -14,8 +14,7 @@ export const codex: Host = {
   },
   occasionOf(event) {
     if (event.hook_event_name !== "PostToolUse") return commonOccasion(event);
-    const headers = String(event.tool_input?.command).matchAll(/^\*\*\* (?:Add File|Update File|Move to): (.+)$/gm);
-    return { written: [...headers].map(([, path = ""]) => path.trim()) };
+    return { written: patchedFiles(String(event.tool_input?.command)) };
   },
   stepLeft: "In Codex, open /hooks and approve the two handoff hooks. Until then, it skips them without a word.",
 };

@@ -37,6 +37,11 @@ export interface Host {
   stepLeft?: string;
 }
 
+/** The files that an `apply_patch` text writes. */
+export function patchedFiles(patch: string): string[] {
+  return [...patch.matchAll(/^\*\*\* (?:Add File|Update File|Move to): (.+)$/gm)].map(([, path = ""]) => path.trim());
+}
+
 /** The events of Claude Code, whose shapes other hosts share. */
 export function commonOccasion({ hook_event_name, source = "startup", tool_input }: HookEvent): Occasion {
   if (hook_event_name === "SessionStart")

@@ -2,7 +2,8 @@
 
 import { execFile } from "node:child_process";
 import { fileURLToPath } from "node:url";
-import type { HookEvent } from "./host.js";
+import { hasCheckpointName } from "../repository/catalog.js";
+import { type HookEvent, patchedFiles } from "./host.js";
 
 type Query<T> = (request: { path: { id: string } }) => Promise<{ data?: T }>;
 
@@ -60,9 +61,10 @@ export async function HandoffPack({ directory: cwd, client }: Context): Promise<
       }: { tool: string; sessionID: string; callID: string; args?: { filePath?: string; patchText?: string } },
       result: { output: string },
     ) {
-      const patched = /^\*\*\* (?:Add File|Update File|Move to): (.*handoff\.md)$/im.exec(args?.patchText ?? "")?.[1];
-      const file_path = tool === "write" || tool === "edit" ? args?.filePath : patched;
-      if (!file_path || !/handoff\.md$/i.test(file_path)) return;
+      const written =
+        tool === "write" || tool === "edit" ? [args?.filePath ?? ""] : patchedFiles(args?.patchText ?? "");
+      const file_path = written.find(hasCheckpointName);
+      if (!file_path) return;
       const text = await ask({
         hook_event_name: "PostToolUse",
         session_id: sessionID,

@@ -4,7 +4,7 @@ import { closeSync, constants, openSync, readSync } from "node:fs";
 import { posix, resolve } from "node:path";
 import { isPlainlyClosed } from "../checkpoint/fence.js";
 import { LIMITS } from "../checkpoint/limits.js";
-import { follow, isOutside, listFolder, type Reading, readText } from "./disk.js";
+import { escapes, listFolder, type Reading, readText } from "./disk.js";
 import type { Project } from "./project.js";
 
 export const CHECKPOINT_NAME = "handoff.md";
@@ -25,7 +25,7 @@ export function findCheckpoints({ root, settings }: Project, folder = settings.d
       return hasCheckpointName(entry.name) ? [child] : [];
     });
   };
-  return !isOutside(folder) && isOutside(follow(root, folder)) ? [] : walk(folder).sort();
+  return escapes(root, folder) ? [] : walk(folder).sort();
 }
 
 export type Stored = Reading & { path: string };

@@ -25,6 +25,11 @@ export function follow(root: string, path: string): string {
   return fromRoot(root, realPath(resolve(root, path)));
 }
 
+/** The path is written as one inside the repository, but a symlink takes it out. */
+export function escapes(root: string, path: string): boolean {
+  return !isOutside(path) && isOutside(follow(root, path));
+}
+
 export function entryAt(root: string, path: string): Stats | undefined {
   try {
     return lstatSync(resolve(root, path));
@@ -50,8 +55,7 @@ const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 /** The text of a file of at most `kilobytes`, or why it cannot be had. */
 export function readText(root: string, path: string, kilobytes: number): Reading {
   const file = resolve(root, path);
-  if (!isOutside(path) && isOutside(follow(root, path)))
-    return { problem: "is behind a symlink that leaves the repository" };
+  if (escapes(root, path)) return { problem: "is behind a symlink that leaves the repository" };
   try {
     const stats = statSync(file);
     if (!stats.isFile()) return { problem: "is not a regular file" };

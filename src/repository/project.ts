@@ -21,6 +21,10 @@ export interface Project {
   settings: Settings;
 }
 
+export function isTooOld({ settings }: Project, ageMs: number): boolean {
+  return ageMs > settings.maxAgeDays * 86_400_000;
+}
+
 export function findRoot(cwd: string): string {
   const start = realPath(resolve(cwd));
   const nearest = (folder: string, markers: string[]): string | undefined => {

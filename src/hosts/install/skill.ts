@@ -24,7 +24,8 @@ function readSkill(folder: string): Map<string, string> {
 
 export function isForeign(folder: string): boolean {
   if (!existsSync(join(folder, "SKILL.md")) || existsSync(join(folder, USERS_FILE))) return false;
-  return !/^\s+package: handoff-pack$/m.test(readSkill(folder).get("SKILL.md") ?? "");
+  const file = join(folder, "SKILL.md");
+  return !(statSync(file).isFile() && /^\s+package: handoff-pack$/m.test(readFileSync(file, "utf8")));
 }
 
 /** Removes a link, or the skill's own files. Whatever the user has put beside them stays. */

@@ -1,6 +1,6 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { type Fed, feed, feedBack } from "../../commands/feed.js";
-import { ENTRY, hasConversation, isBriefed, tell } from "./session.js";
+import { ENTRY, hasConversation, isBriefed, tell, watchLoop } from "./session.js";
 
 export function registerFeed(pi: ExtensionAPI): void {
   const textOf = (ctx: ExtensionContext, { text, warnings }: Fed): string => {
@@ -19,16 +19,10 @@ export function registerFeed(pi: ExtensionAPI): void {
   });
 
   // Steering reaches the very next request, but after the last one it would start a turn of its own.
-  let isLooping = false;
-  pi.on("agent_start", () => {
-    isLooping = true;
-  });
-  pi.on("agent_end", () => {
-    isLooping = false;
-  });
+  const isLooping = watchLoop(pi);
   pi.on("session_compact", async ({ willRetry }, ctx) => {
     const message = await briefing(ctx);
-    if (message) pi.sendMessage(message, isLooping || willRetry ? { deliverAs: "steer" } : { triggerTurn: false });
+    if (message) pi.sendMessage(message, isLooping() || willRetry ? { deliverAs: "steer" } : { triggerTurn: false });
   });
 
   pi.on("tool_result", async ({ toolName, input, content, isError }, ctx) => {

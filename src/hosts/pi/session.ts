@@ -1,4 +1,4 @@
-import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { printable } from "../../checkpoint/text.js";
 
 /** The `customType` of each kind of entry that we add to a session. */
@@ -26,6 +26,18 @@ export function lastEntry<T>(ctx: ExtensionContext, customType: string): T | und
     .getBranch()
     .findLast((each) => each.type === "custom" && each.customType === customType);
   return entry?.type === "custom" ? (entry.data as T) : undefined;
+}
+
+/** Tells whether the agent's loop is running. Pi's own idle state also covers the compaction that follows it. */
+export function watchLoop(pi: ExtensionAPI): () => boolean {
+  let isLooping = false;
+  pi.on("agent_start", () => {
+    isLooping = true;
+  });
+  pi.on("agent_end", () => {
+    isLooping = false;
+  });
+  return () => isLooping;
 }
 
 /** Print and JSON modes have no UI, and drop notifications. */

@@ -16,7 +16,7 @@ import { save } from "../../../commands/save.js";
 import { readCheckpoint, readUnclosed } from "../../../repository/catalog.js";
 import { datedPath } from "../../../repository/create.js";
 import { readLock } from "../../../repository/locks.js";
-import { openProject } from "../../../repository/project.js";
+import { isTooOld, openProject } from "../../../repository/project.js";
 import { explain, Refusal } from "../../../repository/refusal.js";
 import { readWorkTree } from "../../../repository/work-tree.js";
 import { isError } from "../../../rules/findings.js";
@@ -43,7 +43,7 @@ export async function assign(cwd: string, preferred: string | undefined, private
   const active = await continuable(cwd);
   const existing =
     active.find(({ path }) => path === preferred) ??
-    active.find(({ onBranch, ageMs = 0 }) => onBranch && ageMs <= project.settings.maxAgeDays * 86_400_000);
+    active.find(({ onBranch, ageMs = 0 }) => onBranch && !isTooOld(project, ageMs));
   const made = !existing && privateSlug ? scaffold(project, { slug: privateSlug, private: true }) : undefined;
   const before = new Map(readUnclosed(project).map(({ path, text }) => [path, text]));
   return {
@@ -110,8 +110,7 @@ export async function standingOf(
   const project = await openProject(cwd);
   const stored = readCheckpoint(project.root, checkpoint);
   const { status, branch } = frontMatterOf(stored);
-  if (status !== "active" || Date.now() - Date.parse(created) > project.settings.maxAgeDays * 86_400_000)
-    return "obsolete";
+  if (status !== "active" || isTooOld(project, Date.now() - Date.parse(created))) return "obsolete";
   const isElsewhere = branch !== undefined && branch !== (await readWorkTree(project.root)).branch;
   return stored.problem || isElsewhere ? "waiting" : "current";
 }

@@ -5,7 +5,7 @@ import { explain, isRefusal, Refusal } from "../../../repository/refusal.js";
 import { tell } from "../session.js";
 import { leave } from "./crossing.js";
 import { COMMAND_DESCRIPTION, type Driver } from "./driver.js";
-import { isUnderWay, needsConsent } from "./machine.js";
+import { isBusy, isUnderWay, needsConsent } from "./machine.js";
 
 const SUBCOMMANDS = {
   status: "Context usage, settings, and what is pending",
@@ -46,7 +46,7 @@ export function handoffCommand(current: () => Driver): Omit<RegisteredCommand, "
 }
 
 async function handOff(driver: Driver, goal: string | undefined): Promise<void> {
-  if (isUnderWay(driver.state) && driver.state.phase !== "ready") throw new Refusal("A handoff is already under way.");
+  if (isBusy(driver.state)) throw new Refusal("A handoff is already under way.");
   const ended = new Promise<void>((resolve) => {
     driver.onEnd = resolve;
   });
@@ -88,8 +88,8 @@ async function choose(ctx: ExtensionCommandContext, name: string | undefined): P
 }
 
 async function cancel(driver: Driver): Promise<void> {
-  const abandoned = driver.pending.list().filter(({ isFree }) => isFree);
-  for (const { record } of abandoned) driver.pending.remove(record.id);
+  const abandoned = driver.pending.abandoned();
+  for (const { id } of abandoned) driver.pending.remove(id);
   if (isUnderWay(driver.state)) await driver.send({ type: "cancelled" });
   else
     tell(
@@ -107,18 +107,14 @@ async function status({ ctx, settings, state, chain, pending }: Driver): Promise
   const { continuable, describeListed } = await import("./checkpoints.js");
   const usage = ctx.getContextUsage();
   const latest = (await continuable(ctx.cwd)).find(({ onBranch }) => onBranch);
+  const waiting = pending.list().map(({ checkpoint }) => checkpoint);
   const tokens = settings.thresholdTokens ? ` or ${settings.thresholdTokens} tokens` : "";
   return [
     `Context: ${usage?.percent == null ? "unknown" : `${Math.round(usage.percent)}% (${usage.tokens} of ${usage.contextWindow} tokens)`}`,
     `Threshold: ${settings.enabled ? `${settings.thresholdPercent}%${tokens}` : "off"}`,
     `Settings: continue ${settings.continue}, timeoutMs ${settings.timeoutMs}, maxChain ${settings.maxChain} (${chain.length} so far)`,
     `State: ${state.phase}${"reason" in state ? ` (${state.reason})` : ""}`,
-    `Pending: ${
-      pending
-        .list()
-        .map(({ record }) => record.checkpoint)
-        .join(", ") || "nothing"
-    }`,
+    `Pending: ${waiting.join(", ") || "nothing"}`,
     `Latest: ${latest ? describeListed(latest) : "none"}`,
   ].join("\n");
 }

@@ -58,7 +58,7 @@ export async function arrive(driver: Driver, record: Pending): Promise<void> {
 export async function recover(driver: Driver, isUntouched: () => boolean): Promise<void> {
   const { pi, ctx, pending } = driver;
   const { briefingFor, standingOf } = await import("./checkpoints.js");
-  for (const { record } of pending.list().filter(({ isFree }) => isFree)) {
+  for (const record of pending.abandoned()) {
     const standing = await standingOf(ctx.cwd, record);
     if (standing === "obsolete") pending.remove(record.id);
     if (standing !== "current") continue;

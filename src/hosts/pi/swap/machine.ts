@@ -68,6 +68,7 @@ export type Step = [State, ...Effect[]];
 const MAX_TURNS = 15;
 const MAX_FAILURES = 2;
 const MAX_REFRESHES = 2;
+const STALE = "work went on after the checkpoint was saved";
 
 export function step(state: State, event: Event, situation: Situation): Step {
   if (isUnderWay(state)) {
@@ -107,6 +108,11 @@ export function step(state: State, event: Event, situation: Situation): Step {
 
 export function isUnderWay(state: State): state is Writing | Saved | Ready {
   return ["writing", "saved", "ready", "swapping"].includes(state.phase);
+}
+
+/** A new request must wait. One that finds a handoff ready starts its swap instead. */
+export function isBusy(state: State): boolean {
+  return isUnderWay(state) && state.phase !== "ready";
 }
 
 /** Whether a saved attempt waits for the user's Enter. */
@@ -164,20 +170,18 @@ function whileSaved(state: Saved, event: Event, situation: Situation): Step {
       return [{ ...state, isStale: true }];
     case "compacting":
       return [state, { do: "cancelCompaction" }];
-    case "restored":
-    case "turnEnded":
-    case "settled": {
-      if (!isStale && event.type === "restored") return whileReady({ phase: "ready", attempt }, event, situation);
-      if (!isStale && event.type === "turnEnded") return [state];
-      if (!isStale)
-        return needsConsent(attempt, situation)
-          ? [{ phase: "ready", attempt }, { do: "offer" }]
-          : [{ phase: "swapping", attempt }, { do: "dispatch" }];
+    case "turnEnded": {
+      if (!isStale) return [state];
       const refreshes = (attempt.refreshes ?? 0) + 1;
-      if (event.type !== "turnEnded" || refreshes > MAX_REFRESHES)
-        return fail(attempt, "work went on after the checkpoint was saved");
-      return write({ ...attempt, refreshes }, situation);
+      return refreshes > MAX_REFRESHES ? fail(attempt, STALE) : write({ ...attempt, refreshes }, situation);
     }
+    case "settled":
+      if (isStale) return fail(attempt, STALE);
+      return needsConsent(attempt, situation)
+        ? [{ phase: "ready", attempt }, { do: "offer" }]
+        : [{ phase: "swapping", attempt }, { do: "dispatch" }];
+    case "restored":
+      return isStale ? fail(attempt, STALE) : whileReady({ phase: "ready", attempt }, event, situation);
     default:
       return [state];
   }

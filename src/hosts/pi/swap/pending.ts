@@ -34,14 +34,13 @@ export class PendingStore {
     this.folder = resolve(agentFolder, "handoff", digest(root).slice(0, 16));
   }
 
-  /** Newest first. A damaged record, or one of a later version, is left alone. */
-  list(): { record: Pending; isFree: boolean }[] {
-    return this.files()
-      .flatMap(({ file, owner }) => {
-        const record = readRecord(file);
-        return record ? [{ record, isFree: !isAlive(owner) }] : [];
-      })
-      .sort((a, b) => b.record.created.localeCompare(a.record.created));
+  list(): Pending[] {
+    return readRecords(this.files());
+  }
+
+  /** The records that no living process owns. */
+  abandoned(): Pending[] {
+    return readRecords(this.files().filter(({ owner }) => !isAlive(owner)));
   }
 
   has(id: string): boolean {
@@ -52,8 +51,8 @@ export class PendingStore {
   put(record: Pending): void {
     mkdirSync(this.folder, { recursive: true, mode: 0o700 });
     replaceFile(this.folder, `${record.id}.${process.pid}.json`, `${JSON.stringify(record, null, 2)}\n`, 0o600);
-    for (const { record: other, isFree } of this.list()) {
-      if (isFree && other.checkpoint === record.checkpoint) this.remove(other.id);
+    for (const other of this.abandoned()) {
+      if (other.checkpoint === record.checkpoint) this.remove(other.id);
     }
   }
 
@@ -86,6 +85,11 @@ export class PendingStore {
       return id ? [{ id, owner: Number(owner), file: join(this.folder, name) }] : [];
     });
   }
+}
+
+/** Newest first. A damaged record, or one of a later version, is left alone. */
+function readRecords(files: { file: string }[]): Pending[] {
+  return files.flatMap(({ file }) => readRecord(file) ?? []).sort((a, b) => b.created.localeCompare(a.created));
 }
 
 function readRecord(file: string): Pending | undefined {

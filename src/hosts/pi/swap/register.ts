@@ -2,12 +2,12 @@
 
 import type { ExtensionAPI, TurnEndEvent } from "@earendil-works/pi-coding-agent";
 import { explain } from "../../../repository/refusal.js";
-import { ENTRY, hasConversation, lastEntry, tell } from "../session.js";
+import { ENTRY, hasConversation, lastEntry, tell, watchLoop } from "../session.js";
 import { NO_CHAIN } from "./chain.js";
 import { handoffCommand } from "./command.js";
 import { arrive, recover } from "./crossing.js";
 import { Driver } from "./driver.js";
-import { isUnderWay } from "./machine.js";
+import { isBusy } from "./machine.js";
 import type { Pending } from "./pending.js";
 import { TOOL } from "./prompts.js";
 import { isOver } from "./settings.js";
@@ -19,9 +19,9 @@ const HARMLESS_TOOLS = [TOOL, "read", "grep", "find", "ls"];
 const RECOVERY_DELAY_MS = 750;
 
 export function registerSwap(pi: ExtensionAPI): void {
+  const isLooping = watchLoop(pi);
   let driver: Driver;
   let isUntouched = true;
-  let isLooping = false;
   let isFirstTurn = false;
   let recovery: NodeJS.Timeout | undefined;
 
@@ -33,8 +33,7 @@ export function registerSwap(pi: ExtensionAPI): void {
   const unsubscribe = pi.events.on("handoff:request", (request) => {
     const { id, goal } = (request ?? {}) as Record<string, unknown>;
     const [requestId, focus] = [id, goal].map((value) => (typeof value === "string" ? value : undefined));
-    const isBusy = !driver || (isUnderWay(driver.state) && driver.state.phase !== "ready");
-    if (isBusy) pi.events.emit("handoff:outcome", { id: requestId, status: "busy" });
+    if (!driver || isBusy(driver.state)) pi.events.emit("handoff:outcome", { id: requestId, status: "busy" });
     else void driver.send({ type: "asked", goal: focus, requestId });
   });
 
@@ -51,7 +50,7 @@ export function registerSwap(pi: ExtensionAPI): void {
   pi.on("resources_discover", (_, ctx) => {
     const mayRecover =
       ctx.mode === "tui" && isFirstTurn && !driver.arrival && !driver.attempt && process.env.HANDOFF_FEED !== "off";
-    if (!mayRecover || !driver.pending.list().some(({ isFree }) => isFree)) return;
+    if (!mayRecover || driver.pending.abandoned().length === 0) return;
     const isStillUntouched = (): boolean => isUntouched && ctx.isIdle() && ctx.ui.getEditorText() === "";
     const warn = (error: unknown): unknown =>
       isUntouched && tell(ctx, `A pending handoff cannot be continued: ${explain(error)}`, "warning");
@@ -98,13 +97,8 @@ export function registerSwap(pi: ExtensionAPI): void {
       await driver.send({ type: "turnEnded", isGoingOn: event.toolResults.length > 0 });
   });
 
-  pi.on("agent_start", () => {
-    isLooping = true;
-  });
-
   // A model may write the checkpoint and stop, as the skill teaches, without calling the tool.
   pi.on("agent_end", async ({ messages }) => {
-    isLooping = false;
     const last = messages.at(-1);
     if (driver.state.phase !== "writing" || last?.role !== "assistant" || last.stopReason !== "stop") return;
     const checkpoint = driver.assignment?.written();
@@ -120,7 +114,7 @@ export function registerSwap(pi: ExtensionAPI): void {
 
   // An overflow is never cancelled: the run would end without an answer.
   pi.on("session_before_compact", async ({ reason }) =>
-    reason === "threshold" && (await driver.send({ type: "compacting", isGoingOn: isLooping }))
+    reason === "threshold" && (await driver.send({ type: "compacting", isGoingOn: isLooping() }))
       ? { cancel: true }
       : undefined,
   );
