@@ -12,7 +12,7 @@ import type { Checkpoint, Item } from "./model.js";
 import { chaptersOf, inherit, withoutFrontMatter } from "./outline.js";
 import { passageOf, passagesOf, textOf } from "./passage.js";
 import { maskSecrets } from "./secrets.js";
-import { cleanLineEnds, printable } from "./text.js";
+import { cleanLineEnds } from "./text.js";
 
 type Body = Pick<Checkpoint, "title" | "headings" | "items" | "constraints" | "placeholders" | "prose">;
 
@@ -23,8 +23,7 @@ export async function parseCheckpoint(source: string): Promise<Checkpoint> {
   if (source.includes("\0"))
     return refused("The file holds a NUL byte, so it is binary or UTF-16. Save it as UTF-8 text.");
   if (isOverweight(findFence(source))) return refused(OVERWEIGHT);
-  // Controls go first: dropping them later could join the halves of a secret that was not recognised.
-  const { masked, secrets } = await maskSecrets(printable(cleanLineEnds(source)));
+  const { masked, secrets } = await maskSecrets(source);
   const body = withoutFrontMatter(masked);
   return {
     ...emptyBody(),

@@ -1,5 +1,5 @@
 import type { Located } from "./model.js";
-import { positionIn } from "./text.js";
+import { cleanLineEnds, positionIn, printable } from "./text.js";
 
 export const MASK = "‹secret›";
 
@@ -81,7 +81,9 @@ async function findSecrets(text: string): Promise<Secret[]> {
 }
 
 /** Masking comes before parsing, so that nothing downstream holds a secret it could repeat. Lines keep their numbers. */
-export async function maskSecrets(text: string): Promise<{ masked: string; secrets: Located[] }> {
+export async function maskSecrets(source: string): Promise<{ masked: string; secrets: Located[] }> {
+  // Controls go first: dropping them later could join the halves of a secret that was not recognised.
+  const text = printable(cleanLineEnds(source));
   const secrets: Located[] = [];
   const values = new Set<string>();
   let masked = "";

@@ -17,9 +17,13 @@ async function openLeniently(cwd: string, warnings: string[]): Promise<Project> 
   return openProject(cwd, (error) => warnings.push(`${explain(error)} Using the default settings.`));
 }
 
+export function feedOverride(): string | undefined {
+  return process.env.HANDOFF_FEED?.trim().toLowerCase();
+}
+
 /** `isDue` is asked only when there is a checkpoint to feed. */
 export async function feed(cwd: string, isDue?: () => Promise<boolean>): Promise<Fed> {
-  const override = process.env.HANDOFF_FEED?.trim().toLowerCase();
+  const override = feedOverride();
   const warnings: string[] = [];
   if (override === "off") return { text: "", warnings };
 

@@ -3,7 +3,7 @@ import { convert, type Draft } from "../checkpoint/convert.js";
 import { LIMITS } from "../checkpoint/limits.js";
 import { SECTIONS } from "../checkpoint/model.js";
 import { MASK, maskSecrets } from "../checkpoint/secrets.js";
-import { cleanLineEnds, count } from "../checkpoint/text.js";
+import { count } from "../checkpoint/text.js";
 import { createCheckpoint, datedPath, toSlug } from "../repository/create.js";
 import { escapes, fromRoot, readText } from "../repository/disk.js";
 import type { Project } from "../repository/project.js";
@@ -20,7 +20,7 @@ export interface Imported extends FileFindings {
 }
 
 export async function importFile(project: Project, file: string, slug?: string): Promise<Imported> {
-  const { masked, secrets } = await maskSecrets(cleanLineEnds(await readSource(project, file)));
+  const { masked, secrets } = await maskSecrets(await readSource(project, file));
   const draft = convert(masked);
   if ("refusal" in draft) throw new Refusal(`${file}: ${draft.refusal}`);
 

@@ -112,6 +112,11 @@ test("a Pi session gives the latest summary of its current branch, with its file
   );
 });
 
+test("a colour code does not hide a secret from the import", async () => {
+  const repo = createRepository({ "old.md": `Key id \x1b[32m${SECRETS[1].secret}\x1b[0m` });
+  expect((await imported(repo, "old.md")).text).not.toContain(SECRETS[1].secret);
+});
+
 test("a secret is not copied into the repository", async () => {
   const repo = createRepository({ "old.md": `# ${SECRETS[0].line}` });
   const { text, stdout } = await imported(repo, "old.md");

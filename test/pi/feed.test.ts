@@ -48,12 +48,12 @@ piTest(
   },
 );
 
-piTest("scenario 3: with HANDOFF_FEED=off nothing is fed or written", async () => {
+piTest.for(["off", "OFF "])("scenario 3: with HANDOFF_FEED=%j nothing is fed or written", async (HANDOFF_FEED) => {
   const repo = await repositoryWithSavedCheckpoint();
   const model = await scriptedModel(bash("true", 150_000));
   const before = repo.snapshot();
   await createPi(repo, model, { settings: { handoff: { continue: "auto" } } }).run(["-p", "Review"], {
-    env: { HANDOFF_FEED: "off" },
+    env: { HANDOFF_FEED },
   });
   expect(model.requests.map(({ text }) => /Rate-limit|handoff-pack:/.test(text))).toEqual([false, false]);
   expect(repo.snapshot()).toEqual(before);

@@ -2,6 +2,7 @@
 
 import { randomUUID } from "node:crypto";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { feedOverride } from "../../../commands/feed.js";
 import { findRoot } from "../../../repository/project.js";
 import { explain } from "../../../repository/refusal.js";
 import { ENTRY, lastEntry, tell } from "../session.js";
@@ -53,7 +54,7 @@ export class Driver {
     const { settings, ctx } = this;
     const usage = ctx.getContextUsage();
     const asks = settings.continue === "ask";
-    const isEnabled = settings.enabled && process.env.HANDOFF_FEED !== "off";
+    const isEnabled = settings.enabled && feedOverride() !== "off";
     return {
       now: Date.now(),
       newId: randomUUID(),

@@ -1,6 +1,7 @@
 // Turns Pi's events into the machine's.
 
 import type { ExtensionAPI, TurnEndEvent } from "@earendil-works/pi-coding-agent";
+import { feedOverride } from "../../../commands/feed.js";
 import { explain } from "../../../repository/refusal.js";
 import { ENTRY, hasConversation, lastEntry, tell, watchLoop } from "../session.js";
 import { NO_CHAIN } from "./chain.js";
@@ -49,7 +50,7 @@ export function registerSwap(pi: ExtensionAPI): void {
   // This event follows every extension's `session_start`, any of which may have kept the user waiting.
   pi.on("resources_discover", (_, ctx) => {
     const mayRecover =
-      ctx.mode === "tui" && isFirstTurn && !driver.arrival && !driver.attempt && process.env.HANDOFF_FEED !== "off";
+      ctx.mode === "tui" && isFirstTurn && !driver.arrival && !driver.attempt && feedOverride() !== "off";
     if (!mayRecover || driver.pending.abandoned().length === 0) return;
     const isStillUntouched = (): boolean => isUntouched && ctx.isIdle() && ctx.ui.getEditorText() === "";
     const warn = (error: unknown): unknown =>
