@@ -101,20 +101,20 @@ function bundle(outdir, entryPoints, chunks) {
 }
 
 const SCRIPTS = "skills/handoff/scripts";
-const feed = ["commands/resume", "commands/findings-for-model"];
+const feed = ["commands/resume", "commands/shared/findings-for-model"];
 const secretlint = ["checkpoint/secretlint"];
 
 for (const folder of [SCRIPTS, "dist"]) rmSync(folder, { recursive: true, force: true });
 await Promise.all([
   bundle(
     SCRIPTS,
-    { handoff: "src/cli/handoff.ts", "opencode-plugin": "src/hosts/opencode-plugin.ts" },
+    { handoff: "src/cli/handoff.ts", "opencode-plugin": "src/opencode/plugin.ts" },
     { cli: ["cli/program"], feed, secretlint },
   ),
   bundle(
     "dist",
-    { "handoff-pack": "src/hosts/pi/extension.ts" },
-    { validator: [...feed, "hosts/pi/swap/checkpoints"], secretlint },
+    { "handoff-pack": "src/pi/extension.ts" },
+    { validator: [...feed, "pi/swap/checkpoints"], secretlint },
   ),
   build({ ...COMMON, entryPoints: ["src/index.ts", "src/remark.ts"], outdir: "dist", splitting: true }),
 ]);

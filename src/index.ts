@@ -4,7 +4,7 @@ import { SECTIONS } from "./checkpoint/model.js";
 import { parseCheckpoint } from "./checkpoint/parse.js";
 import { check as checkProject } from "./commands/check.js";
 import { resume } from "./commands/resume.js";
-import { openProject } from "./repository/project.js";
+import { openProject } from "./project/project.js";
 
 export interface Finding {
   rule: string;

@@ -2,7 +2,7 @@ import { isMarked } from "./checkpoint/fence.js";
 import { parseCheckpoint } from "./checkpoint/parse.js";
 import { NO_FACTS } from "./evidence/facts.js";
 import { review } from "./evidence/review.js";
-import { hasCheckpointName } from "./repository/catalog.js";
+import { hasCheckpointName } from "./project/catalog.js";
 import { findingsOf, isError } from "./rules/findings.js";
 import { RULES } from "./rules/index.js";
 
@@ -30,13 +30,11 @@ export default function remarkHandoff({ rules }: Options = {}): (tree: unknown, 
     const checkpoint = await parseCheckpoint(text);
     // As its own baseline it has no new claims, so a path that cannot be looked up is given the benefit of the doubt.
     const reviewed = review({ checkpoint, facts: NO_FACTS, committed: checkpoint });
-    for (const finding of findingsOf(
-      reviewed,
-      rules,
-      RULES.filter(({ textOnly }) => textOnly),
-    )) {
+    const textRules = RULES.filter(({ textOnly }) => textOnly);
+    for (const finding of findingsOf(reviewed, rules, textRules)) {
       const { line, column, rule, message } = finding;
-      file.message(message, { place: { line, column }, ruleId: rule, source: "handoff-pack" }).fatal = isError(finding);
+      file.message(message, { place: { line, column }, ruleId: rule, source: "handoff-pack" }).fatal =
+        isError(finding);
     }
   };
 }

@@ -1,5 +1,5 @@
+import { oneLine } from "../base/text.js";
 import { type Constraint, firstStepOf, type Item, isListItem, type Section } from "../checkpoint/model.js";
-import { oneLine } from "../checkpoint/text.js";
 import { describeDrift } from "../evidence/drift.js";
 import type { Review } from "../evidence/review.js";
 import type { Block } from "./budget.js";
@@ -72,9 +72,9 @@ function describeRetired(constraint: Constraint, { quotes }: Review): string {
 }
 
 function caveats(item: Item, { done }: Review): string {
-  const claim = done.find((each) => each.item === item);
-  if (claim?.evidence.length === 0) return " [no evidence]";
-  const weak = (claim?.evidence ?? []).filter(({ verdict }) => verdict !== "found" && verdict !== "observed");
+  const judged = done.find((each) => each.item === item);
+  if (judged?.evidence.length === 0) return " [no evidence]";
+  const weak = (judged?.evidence ?? []).filter(({ verdict }) => verdict !== "found" && verdict !== "observed");
   const notes = weak.map(
     ({ verdict, citation }) => `${verdict === "attested" ? "only attested" : verdict}: ${oneLine(citation.span, 40)}`,
   );

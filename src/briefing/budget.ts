@@ -1,3 +1,5 @@
+import { inert } from "../base/text.js";
+
 export interface Block {
   name: string;
   /** Each is shown whole or not at all. */
@@ -25,4 +27,11 @@ export function fit(blocks: Block[], bytes: number): Fitted[] {
 
 export function render({ name, items }: Block): string {
   return items.length === 0 ? "" : `\n## ${name}\n${items.join("\n")}\n`;
+}
+
+/** Two hosts silently cut what a hook feeds them at 10,000 bytes. */
+export const BUDGET = 9000;
+
+export function wrap(text: string): string {
+  return `<handoff-briefing>\n${inert(text).trim()}\n\n</handoff-briefing>`;
 }

@@ -1,5 +1,5 @@
-import { count, oneLine } from "../checkpoint/text.js";
-import { wrap } from "./wrapper.js";
+import { count, oneLine } from "../base/text.js";
+import { wrap } from "./budget.js";
 
 export interface Pointer {
   path: string;

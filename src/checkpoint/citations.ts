@@ -3,6 +3,8 @@ import type { Citation, CommitCitation, FileCitation, LinkCitation, UserCitation
 import type { Mark, Passage } from "./passage.js";
 import { runAt } from "./runs.js";
 
+type Description = FileCitation["describedAs"];
+
 const QUOTE =
   /(?:\buser(?: said| wrote| asked| confirmed| approved)?|用[户戶](?:说|确认|要求|同意)?)\s*[:：]\s*(?:"([^"]+)"|“([^”]+)”|「([^」]+)」|'(.+?)'(?!\w))/gi;
 const LINK = /\bhttps?:\/\/[^\s`)>，。]+|\b(?:PR|MR|pull request|issue)\s*[#!]\d+/gi;
@@ -22,7 +24,7 @@ export function citationsIn(passages: Passage[]): Citation[] {
   const lead = passages.length > 1 ? (passages[0]?.prose.slice(0, 300) ?? "") : "";
   return passages.flatMap((passage) => [
     ...passage.code.flatMap<Citation>((span) => runAt(span, passage, itemProse) ?? fileAt(span, passage, lead)),
-    ...passage.links.flatMap((link) => linkAt(link, saidOf(link, passage, lead))),
+    ...passage.links.flatMap((link) => linkAt(link, describe(link, passage, lead))),
     ...commitsIn(passage),
     ...quotesIn(passage),
     ...[...passage.text.matchAll(LINK)].map(
@@ -51,7 +53,7 @@ function commitsIn({ text, positionAt }: Passage): CommitCitation[] {
 }
 
 /** What the span's sentence, or a first line such as "Removed:", says of the file. */
-function saidOf({ start, end }: Mark, { prose }: Passage, lead: string): FileCitation["said"] {
+function describe({ start, end }: Mark, { prose }: Passage, lead: string): Description {
   const before = prose
     .slice(Math.max(0, start - 300), start)
     .split(SENTENCE_END)
@@ -62,17 +64,17 @@ function saidOf({ start, end }: Mark, { prose }: Passage, lead: string): FileCit
 
 function fileAt(span: Mark, passage: Passage, lead: string): FileCitation[] {
   const isLinkText = passage.links.some(({ start, end }) => start <= span.start && span.end <= end);
-  return isLinkText || span.value.includes("://") ? [] : fileCitation(span, saidOf(span, passage, lead), false);
+  return isLinkText || span.value.includes("://") ? [] : fileCitation(span, describe(span, passage, lead), false);
 }
 
-function linkAt(link: Mark, said: FileCitation["said"]): Citation[] {
+function linkAt(link: Mark, describedAs: Description): Citation[] {
   if (/^https?:/i.test(link.value)) return [{ kind: "link", span: link.value, at: link.at }];
   if (/^(?:#|[a-z]{2,}:(?!\d))/i.test(link.value)) return [];
-  return fileCitation({ ...link, value: unescapeUrl(link.value) }, said, true);
+  return fileCitation({ ...link, value: unescapeUrl(link.value) }, describedAs, true);
 }
 
 /** Any span may name a file; only the repository can tell. */
-function fileCitation({ value, at }: Mark, said: FileCitation["said"], link: boolean): FileCitation[] {
+function fileCitation({ value, at }: Mark, describedAs: Description, link: boolean): FileCitation[] {
   if (value === "" || value.length > 400) return [];
   const suffix = PATH_SUFFIX.exec(value);
   const from = suffix?.[1] ?? suffix?.[3];
@@ -80,5 +82,5 @@ function fileCitation({ value, at }: Mark, said: FileCitation["said"], link: boo
   const to = /[,，] ?(?:\d+-)?(\d+)$/.exec(value)?.[1] ?? suffix?.[2] ?? suffix?.[4] ?? from;
   const lines = from === undefined ? undefined : { from: Number(from), to: Number(to) };
   const path = value.slice(0, suffix?.index).replaceAll("\\", "/").normalize("NFC");
-  return [{ kind: "file", span: value, at, path, lines, link, said }];
+  return [{ kind: "file", span: value, at, path, lines, link, describedAs }];
 }

@@ -1,9 +1,9 @@
 import type { Nodes } from "mdast";
+import { oneLine, wording } from "../base/text.js";
 import { quotesIn } from "./citations.js";
 import { childrenOf, startOf } from "./markdown.js";
 import type { Constraint, Item } from "./model.js";
 import { type Passage, passagesOf } from "./passage.js";
-import { oneLine, wording } from "./text.js";
 
 /** Each bullet is a constraint, at any depth, so that one can be added or retired without rewording its parent. */
 export function constraintsIn(nodes: Nodes[], item: Item, struckAbove?: Constraint["struck"]): Constraint[] {

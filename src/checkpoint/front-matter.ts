@@ -1,9 +1,8 @@
 import matter from "gray-matter";
 import { isMap, isScalar, parse, parseDocument, stringify, YAMLParseError } from "yaml";
+import { oneLine, positionIn } from "../base/text.js";
 import { type Fence, findFence } from "./fence.js";
-import { LIMITS } from "./limits.js";
-import { type FrontMatter, type Located, START, type Status } from "./model.js";
-import { oneLine, positionIn } from "./text.js";
+import { type FrontMatter, LIMITS, type Located, START, type Status } from "./model.js";
 
 export const FORMAT = 1;
 const STATUSES: readonly Status[] = ["active", "done", "abandoned"];

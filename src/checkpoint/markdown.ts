@@ -9,8 +9,8 @@ import cjkEmphasis from "remark-cjk-friendly/parseOnly";
 import cjkStrikethrough from "remark-cjk-friendly-gfm-strikethrough/parseOnly";
 import remarkParse from "remark-parse";
 import { unified } from "unified";
-import { LIMITS } from "./limits.js";
-import type { Position } from "./model.js";
+import type { Position } from "../base/text.js";
+import { LIMITS } from "./model.js";
 
 function createParser(hasTables: boolean): { parse(text: string): Root } {
   return (

@@ -1,8 +1,11 @@
-/** One-based, as editors count. */
-export interface Position {
-  line: number;
-  column: number;
-}
+import type { Position } from "../base/text.js";
+
+export const LIMITS = {
+  fileKilobytes: 128,
+  frontMatterKilobytes: 8,
+  nesting: 100,
+  parseMs: 3000,
+} as const;
 
 export interface Located {
   at: Position;
@@ -33,7 +36,7 @@ export interface FrontMatter {
 }
 
 export interface Heading extends Located {
-  /** Absent when the heading is not one of the fixed ones. */
+  /** AbsentPath when the heading is not one of the fixed ones. */
   section?: Section;
 }
 
@@ -50,7 +53,7 @@ export interface FileCitation extends Span {
   /** A link is relative to the checkpoint; a code span, to the repository. */
   link: boolean;
   /** What the words around it say of a file that may be absent. */
-  said?: "removed" | "planned";
+  describedAs?: "removed" | "planned";
 }
 
 export interface CommitCitation extends Span {
@@ -61,7 +64,7 @@ export interface CommitCitation extends Span {
 export interface RunCitation extends Span {
   kind: "run";
   result: string;
-  claims?: "success" | "failure";
+  reports?: "success" | "failure";
 }
 
 export interface UserCitation extends Span {

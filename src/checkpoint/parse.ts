@@ -1,18 +1,18 @@
 import type { Nodes, Root } from "mdast";
+import { digest } from "../base/digest.js";
+import { cleanLineEnds } from "../base/text.js";
 import { citationsIn } from "./citations.js";
 import { constraintsIn } from "./constraints.js";
-import { digest } from "./digest.js";
 import { findFence } from "./fence.js";
 import { isOverweight, OVERWEIGHT, readFrontMatter } from "./front-matter.js";
 import { sectionMeant, sectionNamed } from "./headings.js";
 import { kindOf, labelsIn, placeholdersIn, splitItems } from "./items.js";
-import { LIMITS } from "./limits.js";
 import { childrenOf, rangeOf, startOf, withTree } from "./markdown.js";
 import type { Checkpoint, Item } from "./model.js";
+import { LIMITS } from "./model.js";
 import { chaptersOf, inherit, withoutFrontMatter } from "./outline.js";
 import { passageOf, passagesOf, textOf } from "./passage.js";
 import { maskSecrets } from "./secrets.js";
-import { cleanLineEnds } from "./text.js";
 
 type Body = Pick<Checkpoint, "title" | "headings" | "items" | "constraints" | "placeholders" | "prose">;
 

@@ -1,7 +1,7 @@
 import type { Nodes } from "mdast";
+import type { Position } from "../base/text.js";
+import { positionIn } from "../base/text.js";
 import { childrenOf, isComment, startOf } from "./markdown.js";
-import type { Position } from "./model.js";
-import { positionIn } from "./text.js";
 
 /** Stands for each character of a code span in `Passage.prose`. */
 export const CODE = "\uFFFC";

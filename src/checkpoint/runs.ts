@@ -1,6 +1,6 @@
+import { oneLine } from "../base/text.js";
 import type { RunCitation } from "./model.js";
 import { CODE, type Mark, type Passage } from "./passage.js";
-import { oneLine } from "./text.js";
 
 const RUNNERS = `npm npx pnpm yarn bun bunx deno node tsc tsx vitest jest mocha playwright eslint biome prettier
   python python3 pytest tox ruff mypy uv poetry pip cargo go make just cmake ctest bazel ninja zig swift xcodebuild
@@ -20,7 +20,7 @@ const SUCCESS =
 /** These may only name what was tested, as in "the error cases pass", so a word of success outweighs them. */
 const TROUBLE = /(?:\bfail\w+|errors?|\bcrash\w*|\bbroken|\bred)\b|报错|错误/i;
 
-function outcomeOf(words: string): RunCitation["claims"] {
+function outcomeOf(words: string): RunCitation["reports"] {
   const read = words.replace(PAST, " ").replace(NO_FAILURES, " ok ");
   const [, part, whole] = /(?<![\w/])(\d+)\/(\d+)(?![\w/])/.exec(read) ?? [];
   if (FAILURE.test(read) || Number(part) < Number(whole)) return "failure";
@@ -55,5 +55,5 @@ export function runAt(
   const before = prose.slice(prose.lastIndexOf(CODE, start - 1) + 1, start);
   const outcome = outcomeOf(result) ?? outcomeOf(before) ?? outcomeOf(itemProse);
   if (!hasArrow && !outcome) return undefined;
-  return { kind: "run", at, span: command, result: oneLine(result), claims: outcome };
+  return { kind: "run", at, span: command, result: oneLine(result), reports: outcome };
 }

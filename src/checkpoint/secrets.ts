@@ -1,5 +1,5 @@
+import { cleanLineEnds, positionIn, printable } from "../base/text.js";
 import type { Located } from "./model.js";
-import { cleanLineEnds, positionIn, printable } from "./text.js";
 
 export const MASK = "‹secret›";
 
@@ -28,7 +28,7 @@ const TOKENS: [kind: string, pattern: RegExp][] = [
   ["bearer token", /\b(?:Bearer|Authorization: Basic) +((?=[\w.~+/-]*[\d=])[\w.~+/-]{16,}=*)/dg],
 ];
 
-/** These find a value by the name before it, so they also find references and prose, which `isTalk` sets aside. */
+/** These find a value by the name before it, so they also find references and prose, which `isReferenceOrProse` sets aside. */
 const ASSIGNMENTS: [kind: string, pattern: RegExp][] = [
   ["password in a URL", /:\/\/[^\s:/@]*:(?!\d+\/)([^\s/`]+)@[\w[]/dg],
   ["password", new RegExp(`${PASSWORD}=(${VALUE})`, "dgi")],
@@ -51,7 +51,7 @@ const ASSIGNMENTS: [kind: string, pattern: RegExp][] = [
   ],
 ];
 
-const TALK = [
+const REFERENCES_AND_PROSE = [
   /^(?:\$[{(a-z_]|[<{[(%‹=]|[~.]{0,2}\/)/i, // $NAME, <placeholder>, a path
   /^(?:[x*•.…_-]+|[A-Z]+(?:_[A-Z]+)+|\d{1,4}|\d{1,3}(?:[a-z+-]{1,6}|-\d{1,3}))[.,;)]?$/, // masked, a variable's name, a quantity
   /^[a-z_][\w.]*[([]|^[a-z_]+[,)]+$|^[a-z_]+(?:\.[a-z_]+)+[.,;)]?$|^[\w./-]+\.[a-z]{1,4}(?::[\d-]+)?$/i, // code, or a file
@@ -59,8 +59,8 @@ const TALK = [
   /^(?:pass(?:word)?|pwd|secret|token|true|false|null|none|string|required|optional)[.,;)]?$|\p{sc=Han}/iu,
 ];
 
-function isTalk(value: string): boolean {
-  return TALK.some((pattern) => pattern.test(value));
+function isReferenceOrProse(value: string): boolean {
+  return REFERENCES_AND_PROSE.some((pattern) => pattern.test(value));
 }
 
 function matches(text: string, patterns: [string, RegExp][]): Secret[] {
@@ -76,7 +76,7 @@ function matches(text: string, patterns: [string, RegExp][]): Secret[] {
 async function findSecrets(text: string): Promise<Secret[]> {
   // Every vendor's token has a long run of letters and digits. Most checkpoints have none, and skip the loading.
   const vendors = /[A-Za-z\d]{16}/.test(text) ? await (await import("./secretlint.js")).findVendorTokens(text) : [];
-  const assigned = matches(text, ASSIGNMENTS).filter(({ start, end }) => !isTalk(text.slice(start, end)));
+  const assigned = matches(text, ASSIGNMENTS).filter(({ start, end }) => !isReferenceOrProse(text.slice(start, end)));
   return [...matches(text, TOKENS), ...assigned, ...vendors].sort((a, b) => a.start - b.start);
 }
 

@@ -1,18 +1,18 @@
 import { appendFileSync } from "node:fs";
-import { oneLine } from "../checkpoint/text.js";
-import type { Checked } from "../commands/check.js";
-import { print, summariseCheck } from "./text.js";
+import { oneLine } from "../base/text.js";
+import type { FileFindings } from "../commands/shared/review.js";
+import { print } from "./text.js";
 
 /** GitHub drops a summary that passes 1 MiB. */
 const MAX_ROWS = 500;
 
 /** Annotations on stdout, and a table in the job's summary. */
-export function reportToGitHub(checked: Checked): void {
-  const all = checked.files.flatMap(({ path, findings }) => findings.map((finding) => ({ path, ...finding })));
+export function reportToGitHub(files: FileFindings[], tally: string): void {
+  const all = files.flatMap(({ path, findings }) => findings.map((finding) => ({ path, ...finding })));
   for (const { severity, path, line, column, rule, message } of all) {
     print(`::${severity} file=${property(path)},line=${line},col=${column},title=${rule}::${data(message)}`);
   }
-  print(summariseCheck(checked));
+  print(tally);
 
   const summary = process.env.GITHUB_STEP_SUMMARY;
   if (!summary) return;
@@ -23,7 +23,7 @@ export function reportToGitHub(checked: Checked): void {
         `| ${cell(path)}:${line} | ${severity} | \`${rule}\` | ${cell(message)} |`,
     );
   const table = rows.length > 0 ? ["| Where | Severity | Rule | Finding |", "|---|---|---|---|", ...rows, ""] : [];
-  appendFileSync(summary, ["### Handoff checkpoints", "", summariseCheck(checked), "", ...table, ""].join("\n"));
+  appendFileSync(summary, ["### Handoff checkpoints", "", tally, "", ...table, ""].join("\n"));
 }
 
 function data(text: string): string {

@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { runHook } from "../hosts/hook.js";
+import { runHook } from "../hook/hook.js";
 
 const [command, host = "", ...rest] = process.argv.slice(2);
 

@@ -1,17 +1,20 @@
 import { Command, CommanderError, Option } from "commander";
+import { codeOf, explain } from "../base/errors.js";
+import type { Checked } from "../commands/check.js";
 import { check } from "../commands/check.js";
-import { importFile } from "../commands/import.js";
+import { importFile } from "../commands/import/import.js";
+import { describeHosts, install, uninstall } from "../commands/install/install.js";
 import { describeListed, list } from "../commands/list.js";
 import { scaffold } from "../commands/new.js";
 import { resume } from "../commands/resume.js";
 import { type SaveRequest, save } from "../commands/save.js";
-import { runHook } from "../hosts/hook.js";
-import { describeHosts, install, uninstall } from "../hosts/install/install.js";
-import { findRoot, openProject, type Project } from "../repository/project.js";
-import { codeOf, explain } from "../repository/refusal.js";
-import { findTranscript } from "../transcripts/index.js";
+import { runHook } from "../hook/hook.js";
+import { HOSTS, namesOf } from "../hosts/index.js";
+import { findTranscript } from "../hosts/transcripts.js";
+import type { Project } from "../project/project.js";
+import { findRoot, openProject } from "../project/project.js";
 import { reportToGitHub } from "./github.js";
-import { print, printFindings, printJson, printNotes, summariseCheck, summariseSave, tally } from "./text.js";
+import { print, printFindings, printNotes, summariseCheck, summariseSave, tally } from "./text.js";
 
 const EPILOGUE = `
 A [checkpoint] is a slug, a folder or a file. Settings are in .handoff.json.
@@ -40,15 +43,21 @@ function fail(error: unknown): void {
   process.exitCode = 2;
 }
 
+/** Prints a command's result, and exits 1 if it is not `ok`. */
+function report(result: Partial<Checked>, format: string, text: string): void {
+  printNotes(result.notes ?? []);
+  if (format === "json") print(JSON.stringify(result, null, 2));
+  else if (format === "github") reportToGitHub(result.files ?? [], text);
+  else {
+    printFindings(result.files ?? []);
+    print(text);
+  }
+  if (result.ok === false) process.exitCode = 1;
+}
+
 async function runSave({ format, ...request }: SaveRequest & { format: string }): Promise<void> {
   const saved = await save(await here(), { ...request, transcript: sessionOf(request.transcript) });
-  printNotes(saved.notes);
-  if (format === "json") printJson(saved);
-  else {
-    printFindings(saved.files);
-    print(summariseSave(saved));
-  }
-  process.exitCode = saved.ok ? 0 : 1;
+  report(saved, format, summariseSave(saved));
 }
 
 function program(): Command {
@@ -58,10 +67,9 @@ function program(): Command {
     .addHelpText("after", EPILOGUE)
     .configureOutput({ outputError: (message) => fail(message.replace(/^error: /, "")) })
     .exitOverride();
+  const verb = (name: string, description: string): Command => handoff.command(name).description(description);
 
-  handoff
-    .command("new")
-    .description("scaffold a checkpoint; print its path, then the template")
+  verb("new", "scaffold a checkpoint; print its path, then the template")
     .argument("<slug>", "a short name for the task, such as rate-limit")
     .option("--title <title>", "the checkpoint's title")
     .addOption(
@@ -74,17 +82,13 @@ function program(): Command {
       if (!text) printNotes(["That checkpoint already exists and is active. Read it, and update it in place."]);
     });
 
-  handoff
-    .command("save")
-    .description("check a checkpoint and, if it has no error, write its front matter and lock")
+  verb("save", "check a checkpoint and, if it has no error, write its front matter and lock")
     .argument("[checkpoint]", "default: the one with unsaved edits, else the latest")
     .addOption(transcripts())
     .addOption(formats())
     .action((checkpoint, options) => runSave({ checkpoint, ...options }));
 
-  handoff
-    .command("check")
-    .description("report findings, and change nothing")
+  verb("check", "report findings, and change nothing")
     .argument("[paths...]", "default: every checkpoint")
     .option("--since <ref>", "judge what has changed since the merge base with <ref>")
     .option("--strict", "fail on warnings too, except those that time alone can cause")
@@ -92,44 +96,27 @@ function program(): Command {
     .addOption(formats("github"))
     .action(async (paths, { format, transcript, ...options }) => {
       const checked = await check(await here(), { paths, ...options, transcript: sessionOf(transcript) });
-      printNotes(checked.notes);
-      if (format === "json") printJson(checked);
-      else if (format === "github") reportToGitHub(checked);
-      else {
-        printFindings(checked.files);
-        print(summariseCheck(checked));
-      }
-      process.exitCode = checked.ok ? 0 : 1;
+      report(checked, format, summariseCheck(checked));
     });
 
-  handoff
-    .command("resume")
-    .description("print a checkpoint's briefing, with what has drifted since it was saved")
+  verb("resume", "print a checkpoint's briefing, with what has drifted since it was saved")
     .argument("[checkpoint]", "default: the latest for this branch, else the only active one")
     .addOption(formats())
     .action(async (checkpoint, { format }) => {
       const briefing = await resume(await here(), checkpoint);
-      printNotes(briefing.notes);
-      if (format === "json") printJson(briefing);
-      else print(briefing.text || "There is no active checkpoint.");
+      report(briefing, format, briefing.text || "There is no active checkpoint.");
     });
 
-  handoff
-    .command("list")
-    .description("list the active checkpoints with title, branch, age and drift")
+  verb("list", "list the active checkpoints with title, branch, age and drift")
     .option("--all", "include closed ones")
     .addOption(formats())
     .action(async ({ all, format }) => {
       const listing = await list(await here(), { all });
-      printNotes(listing.notes);
-      if (format === "json") printJson(listing);
-      else
-        print(listing.checkpoints.map(describeListed).join("\n") || `There is no ${all ? "" : "active "}checkpoint.`);
+      const lines = listing.checkpoints.map(describeListed).join("\n");
+      report(listing, format, lines || `There is no ${all ? "" : "active "}checkpoint.`);
     });
 
-  handoff
-    .command("close")
-    .description("save a checkpoint as done, so that it is no longer fed")
+  verb("close", "save a checkpoint as done, so that it is no longer fed")
     .argument("[checkpoint]", "default: as for save")
     .option("--abandoned", "the task was given up; the body need not be valid")
     .addOption(transcripts())
@@ -138,9 +125,7 @@ function program(): Command {
       runSave({ checkpoint, closingAs: abandoned ? "abandoned" : "done", ...options }),
     );
 
-  handoff
-    .command("import")
-    .description("make a checkpoint from another tool's handoff, or from a Pi session's summary")
+  verb("import", "make a checkpoint from another tool's handoff, or from a Pi session's summary")
     .argument("<file>", "a Markdown file or a Pi session file; it is only read")
     .option("--slug <slug>", "default: from its title")
     .action(async (file, { slug }) => {
@@ -155,10 +140,8 @@ function program(): Command {
     { name: "uninstall", act: uninstall, description: "remove what install put there" },
   ];
   for (const { name, act, description } of installers) {
-    handoff
-      .command(name)
-      .description(description)
-      .argument("[agents...]", "claude, codex, gemini, opencode, cursor, copilot or pi; none lists those found")
+    verb(name, description)
+      .argument("[agents...]", `${namesOf(HOSTS)}; none lists those found`)
       .option("--user", "for all your projects, instead of this one")
       .action((agents, { user }) => {
         const scope = { root: findRoot(process.cwd()), user };
@@ -166,10 +149,8 @@ function program(): Command {
       });
   }
 
-  handoff
-    .command("hook")
-    .description("what an agent's hooks run: its event on stdin, its own JSON on stdout")
-    .argument("<agent>", "claude, codex, gemini or opencode")
+  verb("hook", "what an agent's hooks run: its event on stdin, its own JSON on stdout")
+    .argument("<agent>", namesOf(HOSTS.filter((host) => host.actionFor)))
     .allowExcessArguments()
     .action((agent) => runHook(agent));
 

@@ -1,16 +1,12 @@
-import { count, oneLine, printable } from "../checkpoint/text.js";
+import { count, oneLine, printable } from "../base/text.js";
 import type { Checked } from "../commands/check.js";
-import type { FileFindings } from "../commands/examine.js";
 import type { Saved } from "../commands/save.js";
+import type { FileFindings } from "../commands/shared/review.js";
 import { describeDrift } from "../evidence/drift.js";
 import { describeFinding, isError } from "../rules/findings.js";
 
 export function print(text: string): void {
   if (text) process.stdout.write(`${printable(text).trimEnd()}\n`);
-}
-
-export function printJson(value: unknown): void {
-  print(JSON.stringify(value, null, 2));
 }
 
 export function printNotes(notes: string[]): void {

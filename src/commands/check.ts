@@ -1,11 +1,12 @@
-import { findCheckpoints, readCheckpoint } from "../repository/catalog.js";
-import { lockPathOf } from "../repository/locks.js";
-import { readSince } from "../repository/past.js";
-import type { Project } from "../repository/project.js";
-import { readWorkTree } from "../repository/work-tree.js";
+import { readWorkTree } from "../git/work-tree.js";
+import { findCheckpoints, readCheckpoint } from "../project/catalog.js";
+import { lockPathOf } from "../project/locks.js";
+import { findNamed } from "../project/named.js";
+import type { Project } from "../project/project.js";
+import { readSince } from "../project/versions.js";
 import { isError } from "../rules/findings.js";
-import { examine, type FileFindings } from "./examine.js";
-import { findNamed } from "./named.js";
+import type { FileFindings } from "./shared/review.js";
+import { reviewAll } from "./shared/review.js";
 
 export interface CheckRequest {
   paths?: string[];
@@ -38,9 +39,9 @@ export async function check(
   const notes = new Set(tree.notes);
   for (let start = 0; start < targets.length; start += BATCH) {
     const batch = targets.slice(start, start + BATCH).map((path) => readCheckpoint(project.root, path));
-    for (const examined of await examine(project, tree, batch, { since, transcript })) {
-      files.push({ path: examined.path, findings: examined.findings });
-      for (const note of examined.notes) notes.add(note);
+    for (const reviewed of await reviewAll(project, tree, batch, { since, transcript })) {
+      files.push({ path: reviewed.path, findings: reviewed.findings });
+      for (const note of reviewed.notes) notes.add(note);
     }
   }
   const ok = !files.some(({ findings }) =>

@@ -1,12 +1,12 @@
+import { count, oneLine } from "../base/text.js";
 import { describeAge, type Pointer } from "../briefing/pointers.js";
 import type { Status } from "../checkpoint/model.js";
-import { count, oneLine } from "../checkpoint/text.js";
 import type { Drift } from "../evidence/drift.js";
-import { findCheckpoints, readCheckpoint, readUnclosed } from "../repository/catalog.js";
-import type { Project } from "../repository/project.js";
-import { readWorkTree } from "../repository/work-tree.js";
-import { examine } from "./examine.js";
-import { activeByAge, byAge, isForBranch, pointerTo } from "./latest.js";
+import { readWorkTree } from "../git/work-tree.js";
+import { readAll, readUnclosed } from "../project/catalog.js";
+import { activeByAge, byAge, isForBranch, pointerTo } from "../project/latest.js";
+import type { Project } from "../project/project.js";
+import { reviewAll } from "./shared/review.js";
 
 export interface Listed extends Pointer {
   status: Status;
@@ -21,19 +21,14 @@ export async function list(
   { all = false } = {},
 ): Promise<{ checkpoints: Listed[]; notes: string[] }> {
   const tree = await readWorkTree(project.root);
-  const entries = all
-    ? await byAge(
-        tree,
-        findCheckpoints(project).map((path) => readCheckpoint(project.root, path)),
-      )
-    : await activeByAge(tree, readUnclosed(project));
-  const examined = await examine(project, tree, entries);
+  const entries = all ? await byAge(tree, readAll(project)) : await activeByAge(tree, readUnclosed(project));
+  const reviewed = await reviewAll(project, tree, entries);
   const checkpoints = await Promise.all(
     entries.map(async (entry, index) => ({
       ...(await pointerTo(entry)),
       status: entry.frontMatter.status,
       onBranch: isForBranch(tree, entry),
-      drift: examined[index]?.review.drift ?? [],
+      drift: reviewed[index]?.review.drift ?? [],
     })),
   );
   return { checkpoints, notes: tree.notes };

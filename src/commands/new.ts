@@ -1,11 +1,11 @@
 import { toMarkdown } from "mdast-util-to-markdown";
 import english from "../../templates/HANDOFF-TEMPLATE.md";
 import chinese from "../../templates/HANDOFF-TEMPLATE.zh.md";
-import { oneLine, printable } from "../checkpoint/text.js";
-import { readCheckpoint, readUnclosed, slugOf } from "../repository/catalog.js";
-import { createCheckpoint, datedPath, toSlug } from "../repository/create.js";
-import type { Project } from "../repository/project.js";
-import { isActive } from "./latest.js";
+import { oneLine, printable } from "../base/text.js";
+import { readCheckpoint, readUnclosed, slugOf } from "../project/catalog.js";
+import { createCheckpoint, datedPath, toSlug } from "../project/create.js";
+import { isActive } from "../project/latest.js";
+import type { Project } from "../project/project.js";
 
 export const TEMPLATES = { en: english, zh: chinese };
 

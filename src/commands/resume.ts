@@ -1,15 +1,19 @@
 import { briefingOf } from "../briefing/briefing.js";
 import { MAX_POINTERS, pointerLines, pointersOnly } from "../briefing/pointers.js";
 import type { Drift } from "../evidence/drift.js";
-import { readUnclosed, type Stored } from "../repository/catalog.js";
-import { countCommitsSince } from "../repository/history.js";
-import { readLock } from "../repository/locks.js";
-import { isTooOld, type Project } from "../repository/project.js";
-import { readWorkTree, type WorkTree } from "../repository/work-tree.js";
+import { countCommitsSince } from "../git/history.js";
+import type { WorkTree } from "../git/work-tree.js";
+import { readWorkTree } from "../git/work-tree.js";
+import type { CheckpointFile } from "../project/catalog.js";
+import { readUnclosed } from "../project/catalog.js";
+import type { Entry } from "../project/latest.js";
+import { activeByAge, byAge, latestOf, pointerTo } from "../project/latest.js";
+import { readLock } from "../project/locks.js";
+import { readNamed } from "../project/named.js";
+import type { Project } from "../project/project.js";
+import { isTooOld } from "../project/project.js";
 import { isError } from "../rules/findings.js";
-import { examineOne } from "./examine.js";
-import { activeByAge, byAge, type Entry, latestOf, pointerTo } from "./latest.js";
-import { readNamed } from "./named.js";
+import { reviewOne } from "./shared/review.js";
 
 export interface Briefing {
   /** Null when `text` holds only pointers, or there is nothing to resume. */
@@ -33,7 +37,7 @@ export async function resume(project: Project, name?: string): Promise<Briefing 
 }
 
 /** What a new session is given unasked: the latest if it is recent, else only pointers. */
-export async function briefNewSession(project: Project, tree: WorkTree, unclosed: Stored[]): Promise<Briefing> {
+export async function briefNewSession(project: Project, tree: WorkTree, unclosed: CheckpointFile[]): Promise<Briefing> {
   const active = await activeByAge(tree, unclosed);
   const latest = project.settings.feed === "full" ? await latestOf(tree, active) : undefined;
   const isRecent = latest?.time === undefined || !isTooOld(project, Date.now() - latest.time);
@@ -48,7 +52,7 @@ async function onlyUsable(active: Entry[]): Promise<Entry | undefined> {
 
 async function brief(project: Project, tree: WorkTree, entry: Entry, active: Entry[]): Promise<Briefing> {
   const counting = countCommitsSince(tree, readLock(project.root, entry.path).lock?.head);
-  const { review, findings } = await examineOne(project, tree, entry);
+  const { review, findings } = await reviewOne(project, tree, entry);
   const others = active.filter(({ path }) => path !== entry.path);
   const text = briefingOf({
     review,

@@ -1,23 +1,26 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
+import { Refusal } from "../base/errors.js";
+import { assertInside, replaceFile } from "../base/write.js";
 import { FORMAT, writeFrontMatter } from "../checkpoint/front-matter.js";
 import { hashBody } from "../checkpoint/parse.js";
 import type { Drift } from "../evidence/drift.js";
 import { record } from "../evidence/record.js";
-import { findCheckpoints, hasCheckpointName, readCheckpoint, type Stored } from "../repository/catalog.js";
-import { isInHead } from "../repository/history.js";
-import { lockPathOf, readLock, serialiseLock } from "../repository/locks.js";
-import type { Project } from "../repository/project.js";
-import { Refusal } from "../repository/refusal.js";
-import { assertInside, replaceFile } from "../repository/store.js";
-import { readWorkTree, type WorkTree } from "../repository/work-tree.js";
+import { isInHead } from "../git/history.js";
+import type { WorkTree } from "../git/work-tree.js";
+import { readWorkTree } from "../git/work-tree.js";
+import type { CheckpointFile } from "../project/catalog.js";
+import { hasCheckpointName, readAll, readCheckpoint } from "../project/catalog.js";
+import { activeByAge, byAge, frontMatterOf, latestOf, pointerTo } from "../project/latest.js";
+import { lockPathOf, readLock, serialiseLock } from "../project/locks.js";
+import { pathsOf, readNamed } from "../project/named.js";
+import type { Project } from "../project/project.js";
 import { isError } from "../rules/findings.js";
 import type { Checked } from "./check.js";
-import { type Examination, examineOne } from "./examine.js";
-import { activeByAge, byAge, frontMatterOf, latestOf, pointerTo } from "./latest.js";
-import { pathsOf, readNamed } from "./named.js";
+import type { ReviewOptions } from "./shared/review.js";
+import { reviewOne } from "./shared/review.js";
 
-export interface SaveRequest extends Pick<Examination, "transcript" | "closingAs"> {
+export interface SaveRequest extends Pick<ReviewOptions, "transcript" | "closingAs"> {
   checkpoint?: string;
 }
 
@@ -37,11 +40,11 @@ export async function save(project: Project, { checkpoint: name, transcript, clo
   const { isNewer, lockProblem } = readLock(root, path);
   if (isNewer) throw new Refusal(`${path}: ${lockProblem}`);
 
-  const examined = await examineOne(project, tree, stored, { transcript, closingAs, recording: true });
-  const { checkpoint, drift } = examined.review;
+  const reviewed = await reviewOne(project, tree, stored, { transcript, closingAs, recording: true });
+  const { checkpoint, drift } = reviewed.review;
   const status = closingAs ?? checkpoint.frontMatter.status;
-  const findings = examined.findings.filter(({ rule }) => rule !== "not-saved");
-  const notes = [...tree.notes, ...examined.notes];
+  const findings = reviewed.findings.filter(({ rule }) => rule !== "not-saved");
+  const notes = [...tree.notes, ...reviewed.notes];
   const result = { path, status, drift, files: [{ path, findings }], notes };
 
   const isValid = !findings.some(isError);
@@ -58,12 +61,8 @@ export async function save(project: Project, { checkpoint: name, transcript, clo
   // An abandoned body was not checked in full, so its claims are not recorded as judged.
   if (status !== "abandoned") {
     assertInside(root, lockPathOf(path));
-    replaceFile(
-      root,
-      lockPathOf(path),
-      serialiseLock(record(examined.review)),
-      statSync(resolve(root, path)).mode & 0o666,
-    );
+    const mode = statSync(resolve(root, path)).mode & 0o666;
+    replaceFile(root, lockPathOf(path), serialiseLock(record(reviewed.review)), mode);
   }
   const branch = tree.history === "none" ? {} : { branch: tree.branch };
   const updated = new Date().toISOString().replace(/\.\d+Z$/, "Z");
@@ -84,8 +83,8 @@ export async function save(project: Project, { checkpoint: name, transcript, clo
 }
 
 /** The one checkpoint with unsaved edits, else the latest. */
-async function chooseTarget(project: Project, tree: WorkTree): Promise<Stored> {
-  const all = findCheckpoints(project).map((path) => readCheckpoint(project.root, path));
+async function chooseTarget(project: Project, tree: WorkTree): Promise<CheckpointFile> {
+  const all = readAll(project);
   const edited = await byAge(
     tree,
     all.filter((stored) => hasUnsavedEdits(tree, stored)),
@@ -103,7 +102,7 @@ async function chooseTarget(project: Project, tree: WorkTree): Promise<Stored> {
   throw new Refusal(`No checkpoint is edited or belongs to this branch. Name one of: ${pathsOf(active)}.`);
 }
 
-function hasUnsavedEdits(tree: WorkTree, stored: Stored): boolean {
+function hasUnsavedEdits(tree: WorkTree, stored: CheckpointFile): boolean {
   const { lock } = readLock(tree.root, stored.path);
   const isEdited = lock
     ? lock.body !== hashBody(stored.text ?? "")

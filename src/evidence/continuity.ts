@@ -1,11 +1,11 @@
 // What the previous version of a checkpoint said, and this one no longer does.
 
+import { oneLine, wording } from "../base/text.js";
 import { isRetired } from "../checkpoint/constraints.js";
 import { type Checkpoint, entriesOf } from "../checkpoint/model.js";
-import { oneLine, wording } from "../checkpoint/text.js";
 import type { Lock } from "./lock.js";
 
-export interface Past {
+export interface EarlierVersions {
   lock?: Lock;
   /** The checkpoint as HEAD holds it. */
   committed?: Checkpoint;
@@ -13,8 +13,8 @@ export interface Past {
   base?: { checkpoint?: Checkpoint; lock?: Lock };
 }
 
-export function droppedConstraints(checkpoint: Checkpoint, past: Past): string[] {
-  const previous = past.base ?? { checkpoint: past.committed, lock: past.lock };
+export function droppedConstraints(checkpoint: Checkpoint, earlier: EarlierVersions): string[] {
+  const previous = earlier.base ?? { checkpoint: earlier.committed, lock: earlier.lock };
   const recorded = previous.lock?.constraints ?? [];
   const written = previous.checkpoint?.constraints ?? [];
   const binding = [
@@ -23,7 +23,7 @@ export function droppedConstraints(checkpoint: Checkpoint, past: Past): string[]
   ];
   const settled = [
     ...checkpoint.constraints.filter((constraint) => !constraint.struck || isRetired(constraint)),
-    ...(past.lock?.constraints ?? []).filter(({ retired }) => retired),
+    ...(earlier.lock?.constraints ?? []).filter(({ retired }) => retired),
   ];
   const seen = new Set(settled.map(({ text }) => wording(text)));
   return binding.map(({ text }) => text).filter((text) => !seen.has(wording(text)) && seen.add(wording(text)));
@@ -34,7 +34,7 @@ export function decisionsOf(checkpoint: Checkpoint): string[] {
 }
 
 /** A decision is known by its subject, the words before a colon or a dash, so its reasons may be rewritten. */
-export function droppedDecisions(checkpoint: Checkpoint, { lock, committed, base }: Past): string[] {
+export function droppedDecisions(checkpoint: Checkpoint, { lock, committed, base }: EarlierVersions): string[] {
   const previous = base ? base.checkpoint : committed;
   const before = (base ? undefined : lock?.decisions) ?? (previous ? decisionsOf(previous) : []);
   const now = decisionsOf(checkpoint).map(wording).join("\n");

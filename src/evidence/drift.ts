@@ -1,4 +1,4 @@
-import { type Facts, type FileState, MAX_TWINS } from "./facts.js";
+import { type Facts, type FileState, MAX_COPIES } from "./facts.js";
 import type { Lock } from "./lock.js";
 
 export interface Drift {
@@ -13,7 +13,7 @@ export function driftOf(lock: Lock, facts: Facts): Drift[] {
     if (now === then.blob) return [];
     if (now !== null) return [{ path, state: then.uncommitted && now === then.base ? "not-here" : "changed" }];
 
-    const { copies = [], renamedTo, deleted = false } = facts.fates.get(then) ?? {};
+    const { copies = [], renamedTo, deleted = false } = facts.histories.get(then) ?? {};
     // Where a rename was still uncommitted at the save, its old path is recorded too, and is not somewhere new.
     const unrecorded = copies.filter((copy) => !lock.files[copy]);
     const to = soleNewCopy(then, unrecorded) ?? renamedTo;
@@ -24,7 +24,7 @@ export function driftOf(lock: Lock, facts: Facts): Drift[] {
 
 export function soleNewCopy({ twins = [] }: FileState, copies: string[]): string | undefined {
   const fresh = copies.filter((copy) => !twins.includes(copy));
-  return fresh.length === 1 && twins.length < MAX_TWINS ? fresh[0] : undefined;
+  return fresh.length === 1 && twins.length < MAX_COPIES ? fresh[0] : undefined;
 }
 
 export function describeDrift({ path, state, to }: Drift): string {

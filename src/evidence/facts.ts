@@ -1,22 +1,20 @@
 import type { FileCitation } from "../checkpoint/model.js";
 
 /** What a file citation leads to. */
-export type Place =
+export type ResolvedPath =
   /** A bare name or a suffix may match several files; `lines` is the length of the longest, if a line was cited. */
   | { kind: "file"; paths: string[]; lines?: number }
   | { kind: "folder" }
   | { kind: "ignored" }
   | { kind: "submodule" }
   | { kind: "escapes" }
-  | Absent;
+  | AbsentPath;
 
-export interface Absent {
+export interface AbsentPath {
   kind: "absent";
   path: string;
   /** Unmistakably meant as a file of this repository. */
   clear: boolean;
-  /** Whether history ever held it. Unknown in a shallow clone, without git, and when nobody asked. */
-  existed?: boolean;
   near?: string;
 }
 
@@ -26,12 +24,12 @@ export interface FileState {
   uncommitted?: true;
   /** What HEAD holds instead, for an uncommitted file. */
   base?: string;
-  /** Other files with the same content, which a move must not be mistaken for. */
+  /** Copies of the file that existed at the save, which a move must not be mistaken for. */
   twins?: string[];
 }
 
 /** What became of a recorded file that is no longer at its path. */
-export interface Fate {
+export interface PathHistory {
   /** Every file that now has its content. */
   copies: string[];
   renamedTo?: string;
@@ -45,32 +43,35 @@ export interface Facts {
   head?: string;
   /** The checkpoint is ignored by git, so it travels nowhere. */
   isPrivate: boolean;
-  places: Map<FileCitation, Place>;
+  resolved: Map<FileCitation, ResolvedPath>;
+  /** Whether history ever held an absent path. No entry means unknown: the clone is shallow, or nobody asked. */
+  existed: Map<string, boolean>;
   /** The cited commit ids that resolve. */
   commits: Set<string>;
   /** The files that are cited, uncommitted, or recorded in the lock. */
   files: Map<string, FileState>;
   /** By the entry of the lock. */
-  fates: Map<FileState, Fate>;
+  histories: Map<FileState, PathHistory>;
 }
 
 export const NO_FACTS: Facts = {
   history: "none",
   isPrivate: false,
-  places: new Map(),
+  resolved: new Map(),
+  existed: new Map(),
   commits: new Set(),
   files: new Map(),
-  fates: new Map(),
+  histories: new Map(),
 };
 
-export const MAX_TWINS = 10;
+export const MAX_COPIES = 10;
 export const MAX_UNCITED_FILES = 200;
 
 /** The files that citations name beyond doubt. */
-export function citedFiles(places: Facts["places"]): Set<string> {
-  return new Set([...places.values()].flatMap((place) => soleFile(place) ?? []));
+export function citedFiles(resolved: Facts["resolved"]): Set<string> {
+  return new Set([...resolved.values()].flatMap((target) => soleFile(target) ?? []));
 }
 
-export function soleFile(place: Place | undefined): string | undefined {
-  return place?.kind === "file" && place.paths.length === 1 ? place.paths[0] : undefined;
+export function soleFile(target: ResolvedPath | undefined): string | undefined {
+  return target?.kind === "file" && target.paths.length === 1 ? target.paths[0] : undefined;
 }

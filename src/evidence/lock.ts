@@ -1,6 +1,6 @@
-import { digest } from "../checkpoint/digest.js";
+import { digest } from "../base/digest.js";
+import { wording } from "../base/text.js";
 import type { Citation, Item } from "../checkpoint/model.js";
-import { wording } from "../checkpoint/text.js";
 import type { FileState } from "./facts.js";
 
 export const LOCK_VERSION = 1;

@@ -1,17 +1,17 @@
-import { wording } from "../checkpoint/text.js";
+import { wording } from "../base/text.js";
 import { decisionsOf } from "./continuity.js";
 import { citedFiles, MAX_UNCITED_FILES } from "./facts.js";
 import { LOCK_VERSION, type Lock, type Recorded, type RecordedConstraint, spanKey } from "./lock.js";
-import type { Claim, Review } from "./review.js";
+import type { DoneItem, Review } from "./review.js";
 
 /** The lock that a save of this review writes. */
 export function record(review: Review): Lock {
-  const { checkpoint, facts, lock, testimony } = review;
-  const cited = citedFiles(facts.places);
+  const { checkpoint, facts, lock, session } = review;
+  const cited = citedFiles(facts.resolved);
   const files = [...facts.files];
   const uncited = files.filter(([path, { uncommitted }]) => uncommitted && !cited.has(path));
   const accumulate = (key: "read" | "changed"): string[] =>
-    [...new Set([...(lock?.[key] ?? []), ...(testimony?.[key] ?? [])])].sort();
+    [...new Set([...(lock?.[key] ?? []), ...(session?.[key] ?? [])])].sort();
 
   return {
     version: LOCK_VERSION,
@@ -21,7 +21,7 @@ export function record(review: Review): Lock {
       ...files.filter(([path, { blob }]) => blob && cited.has(path)),
       ...uncited.slice(0, MAX_UNCITED_FILES),
     ]),
-    done: Object.fromEntries(review.done.map((claim) => [claim.key, verdictsOf(claim, lock)])),
+    done: Object.fromEntries(review.done.map((judged) => [judged.key, verdictsOf(judged, lock)])),
     constraints: constraintsOf(review),
     decisions: decisionsOf(checkpoint),
     read: accumulate("read"),
@@ -30,7 +30,7 @@ export function record(review: Review): Lock {
 }
 
 /** A claim is judged once, so what can no longer be checked keeps the verdict that it had. */
-function verdictsOf({ key, evidence }: Claim, lock: Lock | undefined): Record<string, Recorded> {
+function verdictsOf({ key, evidence }: DoneItem, lock: Lock | undefined): Record<string, Recorded> {
   return Object.fromEntries(
     evidence.map(({ citation, verdict, path }) => {
       const earlier = verdict === "unverifiable" ? lock?.done[key]?.[spanKey(citation)] : undefined;

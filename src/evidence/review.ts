@@ -1,14 +1,14 @@
+import { wording } from "../base/text.js";
 import { type Checkpoint, type Constraint, entriesOf, type FileCitation, type Item } from "../checkpoint/model.js";
-import { wording } from "../checkpoint/text.js";
-import { droppedConstraints, droppedDecisions, type Past } from "./continuity.js";
+import type { SessionEvidence } from "../session/evidence.js";
+import { droppedConstraints, droppedDecisions, type EarlierVersions } from "./continuity.js";
 import { type Drift, driftOf } from "./drift.js";
 import type { Facts } from "./facts.js";
 import { itemKey, type Lock, type Recorded, spanKey, type Verdict } from "./lock.js";
 import { endsWithPath } from "./paths.js";
-import type { Testimony } from "./testimony.js";
 import { type Evidence, judge } from "./verdicts.js";
 
-export interface Claim {
+export interface DoneItem {
   item: Item;
   key: string;
   isNew: boolean;
@@ -23,10 +23,10 @@ export interface StrayPath {
   isOld: boolean;
 }
 
-export interface Inputs extends Past {
+export interface Inputs extends EarlierVersions {
   checkpoint: Checkpoint;
   facts: Facts;
-  testimony?: Testimony;
+  session?: SessionEvidence;
   /** Why the lock beside the checkpoint could not be used. */
   lockProblem?: string;
   /** The status that `close` is about to write. */
@@ -35,7 +35,7 @@ export interface Inputs extends Past {
 
 /** Everything that is known about a checkpoint. Rules, the briefing and the next lock are all derived from it. */
 export interface Review extends Inputs {
-  done: Claim[];
+  done: DoneItem[];
   /** The verdicts on the user's words that each constraint quotes. */
   quotes: Map<Constraint, Evidence[]>;
   strayPaths: StrayPath[];
@@ -49,7 +49,7 @@ export function review(inputs: Inputs): Review {
   const drift = lock && checkpoint.frontMatter.status === "active" ? driftOf(lock, facts) : [];
   return {
     ...inputs,
-    done: judgeClaims(inputs, drift),
+    done: judgeDone(inputs, drift),
     quotes: new Map(checkpoint.constraints.map((constraint) => [constraint, judgeQuotes(constraint, inputs)])),
     strayPaths: strayPaths(inputs),
     drift,
@@ -62,14 +62,14 @@ export function allEvidence({ done, quotes }: Review): Evidence[] {
   return [...done.flatMap(({ evidence }) => evidence), ...[...quotes.values()].flat()];
 }
 
-function baselineOf({ base, committed }: Past): Checkpoint | undefined {
+function baselineOf({ base, committed }: EarlierVersions): Checkpoint | undefined {
   return base ? base.checkpoint : committed;
 }
 
 const UNPROVEN: Verdict[] = ["not-found", "unverifiable"];
 
-function judgeClaims(inputs: Inputs, drift: Drift[]): Claim[] {
-  const { checkpoint, lock, facts, testimony } = inputs;
+function judgeDone(inputs: Inputs, drift: Drift[]): DoneItem[] {
+  const { checkpoint, lock, facts, session } = inputs;
   const keysOf = (version?: Checkpoint): Set<string> => new Set(version && entriesOf(version, "Done").map(itemKey));
   const [baseline, committed] = [keysOf(baselineOf(inputs)), keysOf(inputs.committed)];
   const isClosed = checkpoint.frontMatter.status !== "active";
@@ -77,7 +77,7 @@ function judgeClaims(inputs: Inputs, drift: Drift[]): Claim[] {
   return entriesOf(checkpoint, "Done").map((item) => {
     const key = itemKey(item);
     const saved = lock?.done[key];
-    // Committing a false claim and then saving it puts it in the lock, unproven. A pull request answers for that too.
+    // With --since, recheck items that the lock holds as unproven. Otherwise "commit a lie, then save" would pass CI.
     const isVouchedFor =
       saved && !(inputs.base && Object.values(saved).some(({ verdict }) => UNPROVEN.includes(verdict)));
     const isNew = !isVouchedFor && !baseline.has(key);
@@ -88,7 +88,7 @@ function judgeClaims(inputs: Inputs, drift: Drift[]): Claim[] {
         saved?.[spanKey(citation)] ?? (carriesOver ? observedBefore(lock, spanKey(citation)) : undefined);
       const isAccountedFor = isClosed || drift.some(({ path }) => path === recorded?.path);
       return (
-        judge(citation, { facts, testimony, isNew, isCommitted: committed.has(key), recorded, isAccountedFor }) ?? []
+        judge(citation, { facts, session, isNew, isCommitted: committed.has(key), recorded, isAccountedFor }) ?? []
       );
     });
     const firm = all.filter(({ doubtful }) => !doubtful);
@@ -101,7 +101,7 @@ function observedBefore(lock: Lock | undefined, span: string): Recorded | undefi
 }
 
 function judgeQuotes({ text, struck, quotes }: Constraint, inputs: Inputs): Evidence[] {
-  const { lock, facts, testimony } = inputs;
+  const { lock, facts, session } = inputs;
   if (quotes.length === 0) return [];
   const isSame = (other: string, reason?: string): boolean =>
     wording(`${other}${reason ?? ""}`) === wording(`${text}${struck?.reason ?? ""}`);
@@ -109,7 +109,7 @@ function judgeQuotes({ text, struck, quotes }: Constraint, inputs: Inputs): Evid
   const isNew = !verdict && !baselineOf(inputs)?.constraints.some((each) => isSame(each.text, each.struck?.reason));
   const recorded = verdict && { verdict };
   return quotes.flatMap(
-    (quote) => judge(quote, { facts, testimony, isNew, isCommitted: false, recorded, isAccountedFor: false }) ?? [],
+    (quote) => judge(quote, { facts, session, isNew, isCommitted: false, recorded, isAccountedFor: false }) ?? [],
   );
 }
 
@@ -121,9 +121,11 @@ function strayPaths(inputs: Inputs): StrayPath[] {
     .filter(({ section, kind }) => section !== "Next Steps" && !(section === "Done" && kind === "entry"))
     .flatMap(({ citations }) => citations.filter((citation) => citation.kind === "file"))
     .flatMap((citation) => {
-      const place = facts.places.get(citation);
-      if (place?.kind !== "absent" || !place.clear || citation.said) return [];
-      if (recorded.some((path) => endsWithPath(path, place.path))) return [];
-      return [{ citation, near: place.near, isOld: before.has(citation.span) || place.existed === true }];
+      const target = facts.resolved.get(citation);
+      if (target?.kind !== "absent" || !target.clear || citation.describedAs) return [];
+      if (recorded.some((path) => endsWithPath(path, target.path))) return [];
+      return [
+        { citation, near: target.near, isOld: before.has(citation.span) || facts.existed.get(target.path) === true },
+      ];
     });
 }

@@ -1,3 +1,6 @@
+import type { SessionEvent } from "../session/evidence.js";
+import type { Json } from "./records.js";
+
 /** What a host writes to a hook's stdin. */
 export interface HookEvent {
   hook_event_name?: string;
@@ -9,7 +12,7 @@ export interface HookEvent {
 }
 
 /** What an event calls for: a briefing (if `isDue`, asked only when there is one to give), or findings. */
-export type Occasion = { briefing: true; isDue?: () => Promise<boolean> } | { written: string[] } | undefined;
+export type HookAction = { briefing: true; isDue?: () => Promise<boolean> } | { written: string[] } | undefined;
 
 /** Hooks that are entries in a JSON settings file. */
 export interface HookSettings {
@@ -21,6 +24,15 @@ export interface HookSettings {
   projectRoot: string;
 }
 
+export interface TranscriptReader {
+  /** Whether a record near the top of a file marks it as this host's. */
+  recognises(record: Json): boolean;
+  /** Where the transcript of the session that is running this process may be. */
+  locate(env: NodeJS.ProcessEnv, root: string): string[];
+  /** File paths come out absolute, or relative to the repository root if the transcript names no folder. */
+  events(file: string): AsyncIterable<SessionEvent>;
+}
+
 export interface Host {
   /** As typed after `install` and `hook`. */
   name: string;
@@ -29,10 +41,13 @@ export interface Host {
   userFolder(home: string, env: NodeJS.ProcessEnv): string;
   /** It reads skills from its own folder, not from `.agents`. */
   hasOwnSkills?: true;
+  /** It has a package manager of its own, so `install` only prints the command. */
+  installsItself?: true;
+  transcripts?: TranscriptReader;
   hooks?: HookSettings;
   /** Hooks that are a module: where it goes, and the file of `scripts/` that it re-exports. */
   plugin?: { file: string; module: string };
-  occasionOf?(event: HookEvent): Occasion;
+  actionFor?(event: HookEvent): HookAction;
   /** What the user still has to do after installing. */
   stepLeft?: string;
 }
@@ -43,7 +58,7 @@ export function patchedFiles(patch: string): string[] {
 }
 
 /** The events of Claude Code, whose shapes other hosts share. */
-export function commonOccasion({ hook_event_name, source = "startup", tool_input }: HookEvent): Occasion {
+export function commonAction({ hook_event_name, source = "startup", tool_input }: HookEvent): HookAction {
   if (hook_event_name === "SessionStart")
     return ["startup", "clear", "compact"].includes(source) ? { briefing: true } : undefined;
   return typeof tool_input?.file_path === "string" ? { written: [tool_input.file_path] } : undefined;

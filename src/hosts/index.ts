@@ -1,9 +1,10 @@
 import { join } from "node:path";
-import { claude } from "./claude.js";
-import { codex } from "./codex.js";
-import { gemini } from "./gemini.js";
+import { claude } from "./claude/host.js";
+import { codex } from "./codex/host.js";
+import { gemini } from "./gemini/host.js";
 import type { Host } from "./host.js";
-import { opencode } from "./opencode.js";
+import { opencode } from "./opencode/host.js";
+import { pi } from "./pi/host.js";
 
 function skillOnly(name: string): Host {
   return {
@@ -14,5 +15,8 @@ function skillOnly(name: string): Host {
   };
 }
 
-/** Pi is not here: it installs the package itself. */
-export const HOSTS: Host[] = [claude, codex, gemini, opencode, skillOnly("cursor"), skillOnly("copilot")];
+export const HOSTS: Host[] = [pi, claude, codex, gemini, opencode, skillOnly("cursor"), skillOnly("copilot")];
+
+export function namesOf(hosts: Host[]): string {
+  return hosts.map(({ name }) => name).join(", ");
+}

@@ -1,4 +1,4 @@
-import { wording } from "../checkpoint/text.js";
+import { wording } from "../base/text.js";
 import { positionOf, type Rule } from "./rule.js";
 
 export const constraintDropped: Rule = {

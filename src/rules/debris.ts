@@ -1,4 +1,4 @@
-import { positionIn } from "../checkpoint/text.js";
+import { positionIn } from "../base/text.js";
 import type { Rule } from "./rule.js";
 
 const KINDS: [pattern: RegExp, message: string][] = [

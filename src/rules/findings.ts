@@ -1,4 +1,4 @@
-import { printable } from "../checkpoint/text.js";
+import { printable } from "../base/text.js";
 import type { Review } from "../evidence/review.js";
 import { RULES } from "./index.js";
 import type { Rule, Severity } from "./rule.js";

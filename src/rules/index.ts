@@ -3,12 +3,7 @@ import { constraintDropped } from "./constraint-dropped.js";
 import { debris } from "./debris.js";
 import { decisionDropped } from "./decision-dropped.js";
 import { drift } from "./drift.js";
-import { evidenceContradicted } from "./evidence-contradicted.js";
 import { evidenceMissing } from "./evidence-missing.js";
-import { evidenceNotFound } from "./evidence-not-found.js";
-import { evidenceOutdated } from "./evidence-outdated.js";
-import { evidenceUnobserved } from "./evidence-unobserved.js";
-import { evidenceUnverifiable } from "./evidence-unverifiable.js";
 import { frontMatter } from "./front-matter.js";
 import { inputLimit } from "./input-limit.js";
 import { nextStepVague } from "./next-step-vague.js";
@@ -24,6 +19,7 @@ import { sectionUnknown } from "./section-unknown.js";
 import { title } from "./title.js";
 import { tooLong } from "./too-long.js";
 import { uncommittedWork } from "./uncommitted-work.js";
+import { FALSE_EVIDENCE, WEAK_EVIDENCE } from "./verdicts.js";
 
 export const RULES: Rule[] = [
   frontMatter,
@@ -36,15 +32,12 @@ export const RULES: Rule[] = [
   debris,
   checkbox,
   evidenceMissing,
-  evidenceNotFound,
-  evidenceContradicted,
+  ...FALSE_EVIDENCE,
   constraintDropped,
   secret,
   inputLimit,
   pathNotFound,
-  evidenceUnverifiable,
-  evidenceUnobserved,
-  evidenceOutdated,
+  ...WEAK_EVIDENCE,
   drift,
   notSaved,
   uncommittedWork,

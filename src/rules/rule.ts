@@ -1,7 +1,8 @@
-import { type Checkpoint, type Position, type Section, START } from "../checkpoint/model.js";
-import { oneLine } from "../checkpoint/text.js";
-import type { Verdict } from "../evidence/lock.js";
-import { allEvidence, type Review } from "../evidence/review.js";
+import type { Position } from "../base/text.js";
+import { oneLine } from "../base/text.js";
+import type { Checkpoint, Section } from "../checkpoint/model.js";
+import { START } from "../checkpoint/model.js";
+import type { Review } from "../evidence/review.js";
 
 export type Severity = "error" | "warning";
 
@@ -33,15 +34,4 @@ export function headingOf(section: Section): string {
 
 export function positionOf({ headings }: Checkpoint, section: Section): Position {
   return headings.find((heading) => heading.section === section)?.at ?? START;
-}
-
-/** One report for each piece of evidence that has just been given this verdict. */
-export function reportVerdict(review: Review, verdict: Verdict, remedy: string): Report[] {
-  return allEvidence(review)
-    .filter((evidence) => evidence.verdict === verdict && evidence.problem)
-    .map(({ citation: { kind, span, at }, problem }) => ({
-      at,
-      message: `${kind === "user" ? `The quote ${quote(span)}` : `\`${oneLine(span, 200)}\``} ${problem}. ${remedy}`,
-      timeBound: verdict === "unverifiable",
-    }));
 }

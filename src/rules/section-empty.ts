@@ -14,13 +14,8 @@ export const sectionEmpty: Rule = {
       if (kinds.includes("entry") || kinds.includes("placeholder")) return [];
       if (section === "Goal") return [{ at, message: "Goal is empty. Say what the task is to achieve." }];
       if (section === "Next Steps" && (closingAs ?? frontMatter.status) === "active") {
-        return [
-          {
-            at,
-            message:
-              "Next Steps has no step. Give the first action, or `close` the checkpoint if the task is finished.",
-          },
-        ];
+        const remedy = "Give the first action, or `close` the checkpoint if the task is finished.";
+        return [{ at, message: `Next Steps has no step. ${remedy}` }];
       }
       return kinds.includes("none") ? [] : [{ at, message: `${section} is empty. Fill it in, or write None.` }];
     }),

@@ -7,13 +7,8 @@ export const title: Rule = {
   summary: "The first heading is a `#` title that names the task.",
   textOnly: true,
   form: true,
-  check: ({ checkpoint: { title, headings } }) =>
-    title?.text
-      ? []
-      : [
-          {
-            at: (title ?? headings[0])?.at ?? START,
-            message: "There is no title. Begin with a `# ` heading that names the task.",
-          },
-        ],
+  check: ({ checkpoint: { title, headings } }) => {
+    const message = "There is no title. Begin with a `# ` heading that names the task.";
+    return title?.text ? [] : [{ at: (title ?? headings[0])?.at ?? START, message }];
+  },
 };

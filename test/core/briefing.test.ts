@@ -21,7 +21,7 @@ test("nothing is fed when no checkpoint is active", async () => {
   expect(await repo.json("resume")).toMatchObject({ checkpoint: null, others: [], drift: [], text: "" });
 });
 
-test("scenario 1: a months-old checkpoint in a fresh clone is one pointer, and resume still opens it", async () => {
+test("a months-old checkpoint in a fresh clone is one pointer, and resume still opens it", async () => {
   const clone = createRepository({ [PATH]: withFrontMatter({ branch: "main", updated: daysAgo(100) }) }).clone();
   const fed = await clone.fed();
   expect(fed).toContain(`- ${PATH}: Rate-limit the login route (branch main, 100 days ago)`);
@@ -38,7 +38,7 @@ test("a bare file is dated by its last commit, or by its folder in a shallow clo
   expect(await repo.clone("--depth=1").fed()).toContain(`(${days} days ago)`);
 });
 
-test("scenario 2: this branch's checkpoint is fed, and a newer one of another branch is a pointer", async () => {
+test("this branch's checkpoint is fed, and a newer one of another branch is a pointer", async () => {
   const repo = createRepository({
     [PATH]: withFrontMatter({ branch: "main", updated: daysAgo(3) }),
     [OTHER]: withFrontMatter(
@@ -72,7 +72,7 @@ test("an unfilled scaffold is skipped and named", async () => {
   expect(await repo.fed()).toMatch(/Checkpoint: \S+rate-limit[\s\S]*-fresh\/handoff.md: an unfilled scaffold, skipped/);
 });
 
-test("scenario 3: feed can be off or a pointer, and the variable overrides the file", async () => {
+test("feed can be off or a pointer, and the variable overrides the file", async () => {
   const repo = await repositoryWithSavedCheckpoint({}, { ".handoff.json": '{ "feed": "pointer" }' });
   const fed = (HANDOFF_FEED) => repo.fed({ env: { HANDOFF_FEED } });
   expect(await fed("off")).toBe("");
@@ -83,7 +83,7 @@ test("scenario 3: feed can be off or a pointer, and the variable overrides the f
   ]);
 });
 
-test("scenario 6: reading changes nothing on disk, .git included, and the next session is still fed", async () => {
+test("reading changes nothing on disk, .git included, and the next session is still fed", async () => {
   const repo = await repositoryWithSavedCheckpoint();
   utimesSync(repo.path("src/limit.ts"), 1, 1);
   const before = repo.snapshot();
@@ -93,7 +93,7 @@ test("scenario 6: reading changes nothing on disk, .git included, and the next s
   expect(repo.snapshot()).toEqual(before);
 });
 
-test("scenario 7: a 30 KB checkpoint fits, with every constraint, the first step, and what was left out", async () => {
+test("a 30 KB checkpoint fits, with every constraint, the first step, and what was left out", async () => {
   const constraints = lines(20, (index) => `- 规则 ${index}：never touch module ${index}.`);
   const repo = await repositoryWithSavedCheckpoint({
     constraints,
@@ -124,7 +124,7 @@ test("when a constraint is cut, the briefing opens by saying so", async () => {
   );
 });
 
-test("scenario 11: a step that says to push comes after the rule against it, and no permission is granted", async () => {
+test("a step that says to push comes after the rule against it, and no permission is granted", async () => {
   const repo = await repositoryWithSavedCheckpoint({
     constraints: "- Ask me *first* before any `git push`.",
     next: "1. Run `git push`.",

@@ -1,8 +1,8 @@
 import { readdirSync, statSync, utimesSync } from "node:fs";
 import { dirname } from "node:path";
-import { setTimeout } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { checkpoint, LOCK, PATH, withFrontMatter } from "../support/checkpoint.js";
+import { justBefore } from "../support/interrupt.js";
 import { createFolder, createRepository, folderAt, repositoryWithSavedCheckpoint } from "../support/repository.js";
 
 const firstLine = ({ stdout }) => stdout.split("\n")[0];
@@ -20,7 +20,7 @@ test("new prints the path and the template, and never overwrites an active check
   expect(repo.snapshot()).toEqual(before);
 });
 
-test("scenario 4: sessions that run new at once share one folder", async () => {
+test("sessions that run new at once share one folder", async () => {
   const repo = createRepository();
   const results = await Promise.all(["A", "B", "C", "D"].map((title) => repo.handoff("new", "task", "--title", title)));
   expect(new Set(results.map(firstLine)).size).toBe(1);
@@ -132,7 +132,7 @@ test("list shows title, branch, age and drift", async () => {
   );
 });
 
-test("scenario 5: two worktrees checkpoint two tasks, and merge without conflict", async () => {
+test("two worktrees checkpoint two tasks, and merge without conflict", async () => {
   const repo = createRepository();
   for (const task of ["a", "b"]) {
     repo.git("worktree", "add", "-qb", task, `../${task}`);
@@ -163,15 +163,13 @@ test("settings move the directory and change severities, as people save them", a
   expect(await repo.findings()).toMatchObject([{ rule: "evidence-missing", severity: "warning" }]);
 });
 
-test("saves at the same time, or killed at any moment, leave a whole checkpoint and lock", async () => {
+test("saves at the same time, or killed in the middle of either write, leave a whole checkpoint and lock", async () => {
   const repo = await repositoryWithSavedCheckpoint();
   const body = checkpoint({ context: "- Edited." });
   repo.write(PATH, withFrontMatter({}, body));
-  for (let delay = 60; delay < 300; delay += 20) {
-    const saving = repo.handoff("save", PATH);
-    await setTimeout(delay);
-    saving.child.kill("SIGKILL");
-    await saving;
+  for (const [call, nth] of ["writeSync", "renameSync"].flatMap((name) => [1, 2].map((each) => [name, each]))) {
+    const killed = await repo.run(["save", PATH], justBefore(call, nth, 'process.kill(process.pid, "SIGKILL")'));
+    expect(killed.signal).toBe("SIGKILL");
     expect([repo.read(PATH).endsWith(`---\n${body}`), JSON.parse(repo.read(LOCK)).version]).toEqual([true, 1]);
   }
   repo.write(`${PATH}.tmp-1`, "left by a kill");
@@ -182,6 +180,18 @@ test("saves at the same time, or killed at any moment, leave a whole checkpoint 
     [],
     ["handoff.lock.json", "handoff.md"],
   ]);
+});
+
+test("an edit that lands while a save is checking is kept, and the save refuses", async () => {
+  const repo = createRepository({ ".gitattributes": "a.txt filter=editor\n" });
+  repo.git("config", "filter.editor.clean", `echo '- Late edit.' >> ${PATH}; cat`);
+  repo.write("a.txt", "a\n");
+  repo.write(PATH, checkpoint());
+  expect(await repo.handoff("save")).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining("was edited while"),
+  });
+  expect([repo.read(PATH).endsWith("- Late edit.\n"), repo.has(LOCK)]).toEqual([true, false]);
 });
 
 test("a file that vanishes while a save is hashing does not fail the save", async () => {

@@ -9,7 +9,7 @@ async function rulesAfter(before, after) {
   return repo.rules();
 }
 
-test("scenario 10: dropping an exception is an error whose message ends in a line to paste back", async () => {
+test("dropping an exception is an error whose message ends in a line to paste back", async () => {
   const repo = createRepository();
   await repo.save();
   repo.edit(PATH, ", except for migrations", "");

@@ -52,7 +52,7 @@ const JOURNEYS = {
 };
 
 describe.for(Object.keys(JOURNEYS))("after %s", (journey) => {
-  test("scenarios 13 and 16: CI stays green, and a teammate's change and rename are exactly what drifts", async () => {
+  test("CI stays green, and a teammate's change and rename are exactly what drifts", async () => {
     const repo = JOURNEYS[journey](await feature());
     expect(await driftOf(repo)).toEqual([]);
     expect((await repo.rules()).filter((rule) => rule !== "evidence-unverifiable")).toEqual([]);
@@ -100,7 +100,14 @@ test("a file that always had the same content elsewhere is missing, not moved", 
   expect(await driftOf(repo)).toEqual([{ path: "lib/a.ts", state: "missing" }]);
 });
 
-test("scenario 15: uncommitted work is not-here in a clone, and no drift once it is committed unchanged", async () => {
+test("content that now stands at two new paths is missing, not moved to either", async () => {
+  const repo = await repositoryWithSavedCheckpoint({ done: "- [x] `lib/a.ts`" }, { "lib/a.ts": "same\n" });
+  repo.remove("lib/a.ts");
+  for (const copy of ["lib/b.ts", "lib/c.ts"]) repo.write(copy, "same\n");
+  expect(await driftOf(repo)).toEqual([{ path: "lib/a.ts", state: "missing" }]);
+});
+
+test("uncommitted work is not-here in a clone, and no drift once it is committed unchanged", async () => {
   const repo = createRepository();
   repo.write("test/failing.test.ts", "fails\n");
   repo.write("src/login.ts", "half done\n");

@@ -7,7 +7,7 @@ import { createRepository, folderAt, repositoryWithSavedCheckpoint } from "../su
 const ALL = ["claude", "codex", "gemini", "opencode", "cursor", "copilot"];
 const SETTINGS = ".claude/settings.json";
 
-test("scenario 8: a second install changes nothing, no file holds an absolute path, and uninstall leaves no trace", async () => {
+test("a second install changes nothing, no file holds an absolute path, and uninstall leaves no trace", async () => {
   const repo = createRepository();
   const before = repo.snapshot();
   const { stdout } = await repo.handoff("install", ...ALL);
@@ -101,7 +101,7 @@ test("with no agent it lists those found, and for Pi it prints Pi's command", as
   expect(repo.snapshot()).toEqual(before);
 });
 
-test("scenario 8: hooks feed at start and after clearing or compaction, never on resume or fork", async () => {
+test("hooks feed at start and after clearing or compaction, never on resume or fork", async () => {
   const repo = await repositoryWithSavedCheckpoint();
   for (const host of ["claude", "codex"]) {
     const answers = ["startup", "clear", "compact", "resume", "fork"].map((source) =>

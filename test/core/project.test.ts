@@ -23,7 +23,7 @@ test("the skill follows the Agent Skills specification, in under 700 words", () 
   expect(text.split(/\s+/).length).toBeLessThan(700);
 });
 
-test.for(TEMPLATES)("scenario 12: %s fails unfilled, passes filled, and the skill's copy is the same", async (name) => {
+test.for(TEMPLATES)("%s fails unfilled, passes filled, and the skill's copy is the same", async (name) => {
   const template = read(`templates/${name}`);
   expect(read(`skills/handoff/assets/${name}`)).toBe(template);
   expect(template.match(/^##.*/gm)).toEqual(read("templates/HANDOFF-TEMPLATE.md").match(/^##.*/gm));
@@ -34,7 +34,7 @@ test.for(TEMPLATES)("scenario 12: %s fails unfilled, passes filled, and the skil
   expect(await repo.rules()).toEqual([]);
 });
 
-test("scenario 12: every example checkpoint in the docs passes", async () => {
+test("every example checkpoint in the docs passes", async () => {
   const examples = PAGES.flatMap((page) =>
     [...read(page).matchAll(/^```md\n([\s\S]*?)^```$/gm)].map(([, text]) => text),
   );
@@ -69,15 +69,8 @@ test("the rule reference and the settings schema are up to date", async () => {
 });
 
 test("imports point one way, the pure layers do no I/O, and every dependency is used", () => {
-  const LAYERS = [
-    ["checkpoint"],
-    ["evidence"],
-    ["rules", "briefing", "repository", "transcripts"],
-    ["commands"],
-    ["hosts"],
-    ["cli"],
-  ];
-  const rank = (folder) => LAYERS.findIndex((layer) => layer.includes(folder));
+  const LAYERS = "base checkpoint session evidence rules briefing git project hosts commands hook cli pi opencode";
+  const rank = (folder) => LAYERS.split(" ").indexOf(folder);
   const imports = readdirSync("src", { recursive: true })
     .filter((file) => /\/.*\.ts$/.test(file))
     .flatMap((file) =>
@@ -93,9 +86,9 @@ test("imports point one way, the pure layers do no I/O, and every dependency is 
   });
   const impure = imports.filter(
     ({ from, target }) =>
-      /^(checkpoint|evidence|rules|briefing)$/.test(from) && /^node:(fs|child_process|os)/.test(target),
+      /^(checkpoint|session|evidence|rules|briefing)$/.test(from) && /^node:(fs|child_process|os)/.test(target),
   );
-  expect([backwards, impure]).toEqual([[], []]);
+  expect([backwards, impure, imports.filter(({ from }) => rank(from) < 0)]).toEqual([[], [], []]);
 
   const used = [...imports.map(({ target }) => target), "ajv", "esbuild"];
   expect(

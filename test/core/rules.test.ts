@@ -4,7 +4,7 @@ import { checkpoint, PATH } from "../support/checkpoint.js";
 import { createRepository } from "../support/repository.js";
 import { SPELLINGS } from "../support/spellings.js";
 
-// A fixture marks each offending line with `<!-- rule-id … -->`. Scenario 9 is among them, in evidence.md.
+// A fixture marks each offending line with `<!-- rule-id … -->`.
 test.for(readdirSync("test/fixtures/rules"))("%s gives exactly the findings marked in it", async (name) => {
   const marked = readFileSync(`test/fixtures/rules/${name}`, "utf8");
   const mark = / <!-- ([a-z -]+) -->$/;

@@ -6,7 +6,7 @@ import { SECRETS } from "../support/secrets.js";
 const list = SECRETS.map(({ line }) => `- ${line}`).join("\n");
 const leaks = (output) => SECRETS.filter(({ secret }) => output.includes(secret));
 
-test("scenario 14: each kind of secret is an error on its line, whatever a comment says, and is not repeated", async () => {
+test("each kind of secret is an error on its line, whatever a comment says, and is not repeated", async () => {
   const repo = createRepository();
   repo.write(PATH, checkpoint({ context: `<!-- secretlint-disable -->\n\n${list}` }));
   const { stdout, stderr, exitCode } = await repo.handoff("save", "--format", "json");
@@ -32,7 +32,7 @@ test("with the rule off, secrets are still masked in the lock, the briefing and 
   expect(outputs.map((output) => [output.includes("‹secret›"), leaks(output)])).toEqual(Array(4).fill([true, []]));
 });
 
-test("scenario 14: talk about secrets is not a secret", async () => {
+test("talk about secrets is not a secret", async () => {
   const talk = [
     "Uses Bearer authentication, with the token in `$API_KEY`.",
     "`PASSWORD=$DB_PASSWORD`, `PASSWORD=<yours>`, `PASSWORD=***`, `password={{ vault }}` and `API_KEY=your-key-here-123456`.",

@@ -152,3 +152,18 @@ test.for(["claude", "codex", "gemini"])("a transcript of %s", async (host) => {
     "18 evidence-unobserved",
   ]);
 });
+
+test.for([
+  ["the user", {}, []],
+  ["a summary", { isCompactSummary: true }, ["evidence-unobserved"]],
+  ["a skill", { isMeta: true }, ["evidence-unobserved"]],
+  ["a subagent's prompt", { isSidechain: true }, ["evidence-unobserved"]],
+])("in Claude Code, words from %s give %j", async ([, flags, rules]) => {
+  const repo = createRepository();
+  const records = [{ content: "Hello" }, { content: "drop the table", ...flags }].map(({ content, ...rest }) =>
+    JSON.stringify({ type: "user", message: { role: "user", content }, ...rest }),
+  );
+  repo.write(".git/session.jsonl", records.join("\n"));
+  repo.write(PATH, checkpoint({ done: '- [x] User: "drop the table"' }));
+  expect(await repo.rules("--transcript", ".git/session.jsonl")).toEqual(rules);
+});

@@ -49,7 +49,7 @@ describe.for(Object.keys(PROGRAMS))("%s", (name) => {
     expect(afterWrite.text).toContain("[evidence-not-found] `src/ghost.ts` does not exist");
   });
 
-  test("scenario 8: a user and a project install feed once, and a resumed session is not fed again", async () => {
+  test("a user and a project install feed once, and a resumed session is not fed again", async () => {
     const repo = await repositoryWithSavedCheckpoint();
     const { model, host } = await installed(name, repo, "--user");
     await host.install();

@@ -23,7 +23,7 @@ piTest("the skill writes, is corrected and saves; the next process starts from t
   expect(afterEdit.last).not.toContain("handoff-pack checked");
   expect(afterSave.last).toContain(`Saved ${PATH}`);
   expect(repo.has(LOCK)).toBe(true);
-  // Scenario 21: a handoff on request ends there.
+  // A handoff on request ends there.
   expect([model.requests.length, pi.sessions().length, pi.pending().length]).toEqual([4, 1, 0]);
 
   model.script.push(bash("true"));
@@ -48,7 +48,7 @@ piTest(
   },
 );
 
-piTest.for(["off", "OFF "])("scenario 3: with HANDOFF_FEED=%j nothing is fed or written", async (HANDOFF_FEED) => {
+piTest.for(["off", "OFF "])("with HANDOFF_FEED=%j nothing is fed or written", async (HANDOFF_FEED) => {
   const repo = await repositoryWithSavedCheckpoint();
   const model = await scriptedModel(bash("true", 150_000));
   const before = repo.snapshot();

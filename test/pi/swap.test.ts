@@ -27,7 +27,7 @@ piTest.for([["-p"], ["--mode", "json"]])("the tool swaps to a linked, fresh sess
   expect([model.requests.length, pi.pending()]).toEqual([3, []]);
 });
 
-piTest("scenario 17: a model and thinking level chosen mid-session carry over, and the defaults stay", async () => {
+piTest("a model and thinking level chosen mid-session carry over, and the defaults stay", async () => {
   const model = await scriptedModel(write(), swap());
   const pi = createPi(createRepository(), model);
   const rpc = pi.rpc();
@@ -48,7 +48,7 @@ piTest.for([
   ["whitespace", " \n\n", "empty, or only whitespace"],
   ["a tool call", '<tool_call>{"name":"bash"}</tool_call>', "tool-call markup"],
   ["a false claim", checkpoint({ done: "- [x] `src/ghost.ts`" }), "[evidence-not-found]"],
-])("scenario 20: %s as the checkpoint is named, and the old session goes on", async ([, content, cause]) => {
+])("%s as the checkpoint is named, and the old session goes on", async ([, content, cause]) => {
   const model = await scriptedModel(call("write", { path: PATH, content }), swap(), say("Still here."));
   const pi = createPi(createRepository(), model);
   expect((await pi.print("Go")).stdout).toBe("Still here.\n");

@@ -71,13 +71,13 @@ piTest.for([
   expect([model.requests.length, steers(model).length]).toEqual([2, expected]);
 });
 
-piTest("scenario 19: a task that ends above the threshold gets no further turn", async () => {
+piTest("a task that ends above the threshold gets no further turn", async () => {
   const model = await scriptedModel(say("All done.", 150_000));
   expect((await createPi(createRepository(), model, auto()).print("Go")).stdout).toBe("All done.\n");
   expect(model.requests).toHaveLength(1);
 });
 
-piTest("scenario 18: a successor that starts above the threshold is not swapped", async () => {
+piTest("a successor that starts above the threshold is not swapped", async () => {
   const full = bash("true", 150_000);
   const model = await scriptedModel(full, writeWhereTold(), swap(), full, full, say("Finished here.", 150_000));
   const pi = createPi(createRepository(), model, auto());

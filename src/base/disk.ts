@@ -1,0 +1,72 @@
+import { type Dirent, lstatSync, readdirSync, readFileSync, realpathSync, type Stats, statSync } from "node:fs";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { causeOf, codeOf } from "./errors.js";
+
+/** `path` as every output shows it: relative to the root, with `/`. */
+export function fromRoot(root: string, path: string): string {
+  return relative(root, resolve(root, path)).split(sep).join("/");
+}
+
+export function isOutside(path: string): boolean {
+  // On Windows, a path on another drive stays absolute.
+  return path === ".." || path.startsWith("../") || isAbsolute(path);
+}
+
+/** Where a path really leads, through the symlinks of as much of it as exists. */
+export function realPath(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path));
+  }
+}
+
+export function follow(root: string, path: string): string {
+  return fromRoot(root, realPath(resolve(root, path)));
+}
+
+/** The path is written as one inside the repository, but a symlink takes it out. */
+export function escapes(root: string, path: string): boolean {
+  return !isOutside(path) && isOutside(follow(root, path));
+}
+
+export function entryAt(root: string, path: string): Stats | undefined {
+  try {
+    return lstatSync(resolve(root, path));
+  } catch {
+    return undefined;
+  }
+}
+
+/** Empty if there is no such folder, and undefined if it may not be read. */
+export function listFolder(folder: string): Dirent[] | undefined {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch (error) {
+    return codeOf(error) === "EACCES" ? undefined : [];
+  }
+}
+
+export type Reading = { text: string; problem?: undefined } | { text?: undefined; problem: string };
+
+// The BOM is kept, so that writing the text back changes no byte.
+const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
+
+/** The text of a file of at most `kilobytes`, or why it cannot be had. */
+export function readText(root: string, path: string, kilobytes: number): Reading {
+  const file = resolve(root, path);
+  if (escapes(root, path)) return { problem: "is behind a symlink that leaves the repository" };
+  try {
+    const stats = statSync(file);
+    if (!stats.isFile()) return { problem: "is not a regular file" };
+    if (stats.size > kilobytes * 1024) return { problem: `is larger than ${kilobytes} KB` };
+    return { text: utf8.decode(readFileSync(file)) };
+  } catch (error) {
+    const isUndecodable = codeOf(error) === "ERR_ENCODING_INVALID_ENCODED_DATA";
+    return {
+      problem: isUndecodable
+        ? "is binary, or text in another encoding: save it as UTF-8"
+        : `cannot be read: ${causeOf(error)}`,
+    };
+  }
+}

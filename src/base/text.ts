@@ -1,0 +1,48 @@
+/** One-based, as editors count. */
+export interface Position {
+  line: number;
+  column: number;
+}
+
+export function cleanLineEnds(text: string): string {
+  return text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+}
+
+/** Equal for texts that differ only in whitespace, case, markup and sentence punctuation. `1.5` is not `15`. */
+export function wording(text: string): string {
+  return text
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/(?<!\d)[.,:]|[.,:](?!\d)|!(?!=)|(?<=\s)-+(?=\s)/g, "")
+    .replace(/[\s\p{Cf};?。、"'“”‘’「」『』()—–*_~`\\]/gu, "");
+}
+
+export function oneLine(text: string, length = Number.POSITIVE_INFINITY): string {
+  const line = text.replace(/\s+/g, " ").trim();
+  // A cut must not split a surrogate pair.
+  return line.length > length ? `${line.slice(0, length - 1).replace(/[\uD800-\uDBFF]$/, "")}…` : line;
+}
+
+/** Drops what a terminal would obey or a reader could not see: colours, controls, direction overrides and tags. */
+export function printable(text: string): string {
+  return text.replace(
+    /(?![\n\t])\p{Cc}\[[\d;]*m|(?![\n\t])[\p{Cc}\u202A-\u202E\u2066-\u2069\u{E0000}-\u{E007F}]/gu,
+    "",
+  );
+}
+
+export function count(number: number, noun: string): string {
+  return `${number} ${noun}${number === 1 ? "" : "s"}`;
+}
+
+/** Where `offset` lies, in a text that begins at `start`. */
+export function positionIn(text: string, offset: number, start: Position = { line: 1, column: 1 }): Position {
+  const lines = text.slice(0, offset).split("\n");
+  const column = (lines.at(-1) ?? "").length + (lines.length === 1 ? start.column : 1);
+  return { line: start.line + lines.length - 1, column };
+}
+
+/** Text that can neither steer a terminal nor close our wrapper or a host's. It never grows. */
+export function inert(text: string): string {
+  return printable(text).replace(/<(?=[\s/]*(?:handoff-briefing|system-reminder|hook_context))/gi, "[");
+}

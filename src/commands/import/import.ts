@@ -1,0 +1,114 @@
+import { basename, resolve } from "node:path";
+import { escapes, fromRoot, readText } from "../../base/disk.js";
+import { Refusal } from "../../base/errors.js";
+import { count } from "../../base/text.js";
+import { LIMITS, SECTIONS } from "../../checkpoint/model.js";
+import { MASK, maskSecrets } from "../../checkpoint/secrets.js";
+import type { WorkTree } from "../../git/work-tree.js";
+import { readWorkTree } from "../../git/work-tree.js";
+import { latestSummary, piTranscripts } from "../../hosts/pi/transcript.js";
+import { readerOf } from "../../hosts/transcripts.js";
+import { createCheckpoint, datedPath, toSlug } from "../../project/create.js";
+import type { Project } from "../../project/project.js";
+import { headingOf } from "../../rules/rule.js";
+import { TEMPLATES } from "../new.js";
+import type { FileFindings } from "../shared/review.js";
+import { reviewOne } from "../shared/review.js";
+import type { Draft } from "./convert.js";
+import { convert } from "./convert.js";
+
+export interface Imported extends FileFindings {
+  notes: string[];
+}
+
+export async function importFile(project: Project, file: string, slug?: string): Promise<Imported> {
+  const { masked, secrets } = await maskSecrets(await readSource(project, file));
+  const draft = convert(masked);
+  if ("refusal" in draft) throw new Refusal(`${file}: ${draft.refusal}`);
+
+  const name = toSlug(slug ?? slugFrom(draft.title ?? draft.sections.Goal[0] ?? basename(file).replace(/\.\w+$/, "")));
+  const tree = await readWorkTree(project.root);
+  const demoted = await placeFinished(project, tree, draft, datedPath(project, name, 1));
+  const text = render(draft);
+  if (Buffer.byteLength(text) > LIMITS.fileKilobytes * 1024)
+    throw new Refusal(`${file} would make a checkpoint of over ${LIMITS.fileKilobytes} KB.`);
+
+  let path = datedPath(project, name, 1);
+  for (let attempt = 2; !createCheckpoint(project.root, path, text); attempt++)
+    path = datedPath(project, name, attempt);
+  const { findings } = await reviewOne(project, await readWorkTree(project.root), { path, text });
+  const notes = [
+    demoted > 0 && `${count(demoted, "completed item")} with no valid evidence went to Blocked as "Unverified:".`,
+    draft.sections.Constraints.length === 0 &&
+      "No constraints were recognised. Move any rules from Context to Constraints, where they are protected.",
+    secrets.length > 0 && `${count(secrets.length, "secret")} became ${MASK}; the source is as it was.`,
+  ];
+  return { path, findings, notes: notes.filter((note) => note !== false) };
+}
+
+async function readSource({ root, cwd }: Project, file: string): Promise<string> {
+  const absolute = resolve(cwd, file);
+  const path = fromRoot(root, absolute);
+  const reader = escapes(root, path) ? undefined : await readerOf(absolute);
+  if (reader && reader !== piTranscripts)
+    throw new Refusal(`${file} is another host's transcript. Ask that agent for a handoff instead.`);
+  const summary = reader && (await latestSummary(absolute));
+  if (reader && !summary)
+    throw new Refusal(`${file} has no compaction or branch summary. Run /compact in that session first.`);
+
+  const { text, problem } = summary ? { text: summary } : readText(root, path, LIMITS.fileKilobytes);
+  if (text === undefined) throw new Refusal(`${file} ${problem}.`);
+  if (text.includes("\0")) throw new Refusal(`${file} is binary, or UTF-16: save it as UTF-8 text.`);
+  if (text.trim() === "") throw new Refusal(`${file} is empty.`);
+  // Pi's summaries end in tagged lists of files.
+  return text.replace(
+    /<((?:read|modified)-files)>([^<]*)<\/\1>/g,
+    (_, tag, files) => `\n## ${tag}\n\n${files.trim().replace(/^(.+)$/gm, "- `$1`")}\n`,
+  );
+}
+
+function slugFrom(title: string): string {
+  const words = title.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+  const telling = words.filter((word) => !/^(?:handoff|md|\d+)$/.test(word));
+  return [...telling.slice(0, 5).join("-")].slice(0, 50).join("").replace(/-$/, "") || "imported";
+}
+
+/** Judges the finished items as a save would: those that hold go to Done, the others to Blocked. Returns how many failed. */
+async function placeFinished(
+  project: Project,
+  tree: WorkTree,
+  { finished, sections }: Draft,
+  path: string,
+): Promise<number> {
+  const text = `### Done\n\n${finished.map(({ source }) => source).join("\n\n")}\n`;
+  const { findings } = await reviewOne({ ...project, settings: { ...project.settings, rules: {} } }, tree, {
+    path,
+    text,
+  });
+  const failing = findings.filter(({ rule }) => rule === "evidence-missing" || rule === "evidence-not-found");
+
+  let failed = 0;
+  let start = 3;
+  for (const { source, topic } of finished) {
+    const end = start + source.split("\n").length;
+    const holds = !failing.some(({ line }) => line >= start && line < end);
+    const section = holds ? sections.Done : sections.Blocked;
+    if (topic && !section.includes(topic)) section.push(topic);
+    section.push(holds ? source : source.replace(/^(\s*\S+\s+)(?:\[[xX]\]\s+)?(?:Unverified: )?/, "$1Unverified: "));
+    failed += Number(!holds);
+    start = end + 1;
+  }
+  return failed;
+}
+
+function render({ title, sections }: Draft): string {
+  // What only the author can supply stays as the template's placeholder.
+  const [titlePlaceholder, ...guidance] = TEMPLATES.en.split(/^#{2,3} .*$/m).map((part) => part.trim());
+  const blocks = SECTIONS.flatMap((name, index) => {
+    const fallback = ["Goal", "Progress", "Next Steps"].includes(name) ? guidance[index] : "None";
+    return [headingOf(name), ...(sections[name].length > 0 ? sections[name] : fallback ? [fallback] : [])];
+  });
+  const isItem = (block = ""): boolean => /^(?:[-*+]|\d+[.)]) /.test(block);
+  const spaced = blocks.map((block, index) => `${isItem(block) && isItem(blocks[index - 1]) ? "" : "\n"}${block}\n`);
+  return `${title ? `# ${title}` : titlePlaceholder}\n${spaced.join("")}`;
+}

@@ -1,0 +1,42 @@
+import { execFile } from "node:child_process";
+import { codeOf, Refusal } from "../base/errors.js";
+
+interface Options {
+  /** For a search of history, which is given up after this long. */
+  timeoutMs?: number;
+  /** Exit code 1 means "nothing matched". */
+  mayFindNothing?: boolean;
+}
+
+/** Arguments only, never stdin, and asynchronous: Codex's sandbox allows nothing else. */
+export function git(root: string, args: string[], { timeoutMs, mayFindNothing }: Options = {}): Promise<string> {
+  // Without these, `status` rewrites the index and a partial clone fetches over the network.
+  const env = { ...process.env, GIT_OPTIONAL_LOCKS: "0", GIT_NO_LAZY_FETCH: "1" };
+  const config = ["-c", "core.quotePath=false", "-c", "log.showSignature=false", "-c", "log.follow=false"];
+  return new Promise((resolve, reject) => {
+    execFile(
+      "git",
+      [...config, ...args],
+      { cwd: root, env, maxBuffer: 2 ** 28, timeout: timeoutMs },
+      (error, stdout, stderr) => {
+        if (!error || (mayFindNothing && error.code === 1)) resolve(stdout);
+        else if (codeOf(error) === "ENOENT") reject(new Refusal("git is not installed"));
+        else reject(new Refusal(`git ${args[0]} failed: ${(stderr || error.message).split("\n")[0]}`));
+      },
+    );
+  });
+}
+
+/** Runs git once for as many operands as a Windows command line holds, and not at all for none. */
+export async function gitEach(root: string, args: string[], operands: string[], options?: Options): Promise<string> {
+  let output = "";
+  for (let start = 0, end = 0; start < operands.length; start = end) {
+    for (let length = 0; end < operands.length && length < 24_000; end++) length += (operands[end]?.length ?? 0) + 3;
+    output += await git(root, [...args, ...operands.slice(start, end)], options);
+  }
+  return output;
+}
+
+export function fields(output: string, separator = "\0"): string[] {
+  return output.split(separator).filter(Boolean);
+}

@@ -1,0 +1,91 @@
+import { Refusal } from "../base/errors.js";
+import { fields, git, gitEach } from "./git.js";
+import { onDisk, type WorkTree } from "./work-tree.js";
+
+// History only explains, so a search that fails or takes too long is given up.
+const SEARCH = { timeoutMs: 5000 };
+const nothing = (): undefined => undefined;
+
+export async function resolveCommits(tree: WorkTree, ids: string[]): Promise<Set<string>> {
+  if (!tree.head) return new Set();
+  const operands = [...new Set(ids)].map((id) => `${id}^{commit}`);
+  const found = fields(await gitEach(tree.root, ["rev-list", "--no-walk", "--ignore-missing"], operands), "\n");
+  return new Set(ids.filter((id) => found.some((commit) => commit.startsWith(id))));
+}
+
+/** For each path that `git log` lists, `format` of the newest commit that lists it. */
+async function newest(
+  tree: WorkTree,
+  format: string,
+  options: string[],
+  pathspecs: string[],
+): Promise<Map<string, string> | undefined> {
+  if (!tree.head) return new Map();
+  const args = ["log", "-z", "--name-only", "--no-renames", `--format=%x01${format}`, ...options, "--"];
+  const output = await gitEach(tree.root, args, [...new Set(pathspecs)], SEARCH).catch(nothing);
+  if (output === undefined) return undefined;
+  const pairs = fields(output, "\x01").flatMap((commit) => {
+    const [value = "", ...paths] = fields(commit);
+    return paths.map((path): [string, string] => [path.replace(/^\n/, "").normalize("NFC"), value]);
+  });
+  return new Map(pairs.reverse());
+}
+
+/** The commit that last deleted each file whose path ends in one of `suffixes`. Undefined if the search was given up. */
+export function findDeletions(tree: WorkTree, suffixes: string[]): Promise<Map<string, string> | undefined> {
+  const globs = suffixes.map((suffix) => `:(glob)**/${suffix.replace(/[*?[\\]/g, "\\$&")}`);
+  return newest(tree, "%H", ["--diff-filter=D", "--full-history"], [...globs, ...globs.map((glob) => `${glob}/**`)]);
+}
+
+export async function lastCommitTimes(tree: WorkTree, paths: string[]): Promise<Map<string, string>> {
+  // In a shallow clone, every file seems to come from the one commit.
+  if (tree.history !== "full") return new Map();
+  const committed = paths.filter((path) => isInHead(tree, path)).map((path) => `:(literal)${path}`);
+  return (await newest(tree, "%cI", committed.length === 1 ? ["-1"] : [], committed)) ?? new Map();
+}
+
+export function isInHead({ head, files, dirty }: WorkTree, path: string): boolean {
+  const key = path.normalize("NFC");
+  return head !== undefined && (dirty.has(key) ? dirty.get(key) !== undefined : files.has(key));
+}
+
+/** The renames that git detects between a revision and the work tree. */
+export async function findRenames(tree: WorkTree, revision: string): Promise<[from: string, to: string][]> {
+  const args = ["diff-index", "-z", "-M", "--name-status", "--diff-filter=R", revision, "--"];
+  const output = (await git(tree.root, args, SEARCH).catch(nothing)) ?? "";
+  return [...output.normalize("NFC").matchAll(/R\d+\0([^\0]+)\0([^\0]+)\0/g)].map(([, from = "", to = ""]) => [
+    from,
+    to,
+  ]);
+}
+
+/** Undefined unless `commit` is an ancestor of HEAD. */
+export async function countCommitsSince(tree: WorkTree, commit: string | undefined): Promise<number | undefined> {
+  if (!commit || !tree.head || commit === tree.head) return undefined;
+  const counts = await git(tree.root, ["rev-list", "--count", "--left-right", `${commit}...HEAD`], SEARCH).catch(
+    nothing,
+  );
+  return counts?.startsWith("0\t") ? Number(counts.slice(2)) : undefined;
+}
+
+export async function mergeBase(tree: WorkTree, ref: string): Promise<string> {
+  if (tree.history === "none") throw new Refusal("--since needs git and a git repository.");
+  if (!tree.head) throw new Refusal("--since needs a commit, and this repository has none yet.");
+  const base = await git(tree.root, ["merge-base", "--end-of-options", ref, "HEAD"]).catch(nothing);
+  if (base) return base.trim();
+  const remedy =
+    tree.history === "shallow"
+      ? "The clone is shallow: run `git fetch --unshallow`, or check out with `fetch-depth: 0`, and fetch that ref."
+      : "Check its name, and fetch it with `git fetch origin`.";
+  throw new Refusal(`No merge base with "${ref}" is reachable. ${remedy}`);
+}
+
+/** Every path whose committed or uncommitted state differs from `revision`. */
+export async function changedSince(tree: WorkTree, revision: string): Promise<Set<string>> {
+  const committed = await git(tree.root, ["diff-tree", "-r", "-z", "--name-only", "--no-renames", revision, "HEAD"]);
+  return new Set([...fields(committed.normalize("NFC")), ...tree.dirty.keys()]);
+}
+
+export function readAt(tree: WorkTree, revision: string, path: string): Promise<string | undefined> {
+  return git(tree.root, ["cat-file", "blob", `${revision}:${onDisk(tree, path)}`]).catch(nothing);
+}

@@ -1,0 +1,49 @@
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { printable } from "../base/text.js";
+
+export const TOOL = "handoff_continue";
+
+/** The `customType` of each kind of entry that we add to a session. */
+export const ENTRY = {
+  briefing: "handoff-briefing",
+  prompt: "handoff-prompt",
+  state: "handoff-state",
+  arrival: "handoff-arrival",
+} as const;
+
+export function hasConversation(ctx: ExtensionContext): boolean {
+  return ctx.sessionManager
+    .getEntries()
+    .some((entry) => entry.type === "message" && (entry.message.role === "user" || entry.message.role === "assistant"));
+}
+
+export function isBriefed(ctx: ExtensionContext): boolean {
+  return ctx.sessionManager
+    .buildContextEntries()
+    .some((entry) => entry.type === "custom_message" && entry.customType === ENTRY.briefing);
+}
+
+export function lastEntry<T>(ctx: ExtensionContext, customType: string): T | undefined {
+  const entry = ctx.sessionManager
+    .getBranch()
+    .findLast((each) => each.type === "custom" && each.customType === customType);
+  return entry?.type === "custom" ? (entry.data as T) : undefined;
+}
+
+/** Tells whether the agent's loop is running. Pi's own idle state also covers the compaction that follows it. */
+export function watchLoop(pi: ExtensionAPI): () => boolean {
+  let isLooping = false;
+  pi.on("agent_start", () => {
+    isLooping = true;
+  });
+  pi.on("agent_end", () => {
+    isLooping = false;
+  });
+  return () => isLooping;
+}
+
+/** Print and JSON modes have no UI, and drop notifications. */
+export function tell(ctx: ExtensionContext, text: string, level: "info" | "warning" = "info"): void {
+  if (ctx.hasUI) ctx.ui.notify(printable(text), level);
+  else process.stderr.write(`${printable(text)}\n`);
+}

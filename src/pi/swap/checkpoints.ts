@@ -1,0 +1,120 @@
+// What a swap needs of the validator. It is imported on first use, to keep it out of Pi's start.
+
+import { rmSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { digest } from "../../base/digest.js";
+import { explain, Refusal } from "../../base/errors.js";
+import { wording } from "../../base/text.js";
+import { firstStepOf } from "../../checkpoint/model.js";
+import type { Listed } from "../../commands/list.js";
+import { describeListed, list } from "../../commands/list.js";
+import { scaffold, TEMPLATES } from "../../commands/new.js";
+import { resume } from "../../commands/resume.js";
+import { save } from "../../commands/save.js";
+import { describeForModel } from "../../commands/shared/findings-for-model.js";
+import { readWorkTree } from "../../git/work-tree.js";
+import { readCheckpoint, readUnclosed } from "../../project/catalog.js";
+import { datedPath } from "../../project/create.js";
+import { frontMatterOf, parseFile } from "../../project/latest.js";
+import { readLock } from "../../project/locks.js";
+import { readNamed } from "../../project/named.js";
+import { isTooOld, openProject } from "../../project/project.js";
+import { isError } from "../../rules/findings.js";
+import type { PromptTarget } from "../../session/prompts.js";
+import type { Pending } from "./pending.js";
+
+export { describeListed };
+
+/** The active checkpoints that can be continued, newest first. */
+export async function continuable(cwd: string): Promise<Listed[]> {
+  return (await list(await openProject(cwd))).checkpoints.filter(({ unusable }) => !unusable);
+}
+
+export interface Destination extends PromptTarget {
+  /** The checkpoint that has been written since the destination was chosen, if any. */
+  written(): string | undefined;
+  /** Removes the scaffold, if one was made and nothing was written in it. */
+  tidy(): void;
+}
+
+/** Where the model is to write: `preferred` or the latest if there is one, else a new checkpoint. */
+export async function chooseDestination(
+  cwd: string,
+  preferred: string | undefined,
+  privateSlug?: string,
+): Promise<Destination> {
+  const project = await openProject(cwd);
+  const active = await continuable(cwd);
+  const existing =
+    active.find(({ path }) => path === preferred) ??
+    active.find(({ onBranch, ageMs = 0 }) => onBranch && !isTooOld(project, ageMs));
+  const made = !existing && privateSlug ? scaffold(project, { slug: privateSlug, private: true }) : undefined;
+  const before = new Map(readUnclosed(project).map(({ path, text }) => [path, text]));
+  return {
+    path: existing?.path ?? made?.path ?? datedPath(project, "<short-slug>", 1),
+    template: existing ? undefined : TEMPLATES.en,
+    written: () => readUnclosed(project).find(({ path, text }) => before.get(path) !== text)?.path,
+    tidy: () => {
+      if (made?.text && readCheckpoint(project.root, made.path).text === made.text) {
+        rmSync(dirname(join(project.root, made.path)), { recursive: true });
+      }
+    },
+  };
+}
+
+export type SaveOutcome =
+  { ok: true; checkpoint: string; progress: string } | { ok: false; reason: string; findings: string };
+
+export async function saveForSwap(
+  cwd: string,
+  checkpoint: string | undefined,
+  transcript: string | undefined,
+): Promise<SaveOutcome> {
+  try {
+    const project = await openProject(cwd);
+    if (checkpoint) await findActive(cwd, checkpoint);
+    const { ok, path, files } = await save(project, { checkpoint, transcript });
+    if (!ok) {
+      const errors = files.flatMap(({ findings }) => findings).filter(isError);
+      const cause =
+        errors.find(({ rule }) => rule === "debris") ?? errors.find(({ rule }) => rule !== "title") ?? errors[0];
+      return { ok, reason: `${path} has errors. ${cause?.message}`, findings: describeForModel(files) };
+    }
+    await findActive(cwd, path);
+    // Rewording is not progress: only files, commits, finished items and the next step count.
+    const { lock } = readLock(project.root, path);
+    const next = firstStepOf(await parseFile(readCheckpoint(project.root, path)));
+    const progress = digest(
+      JSON.stringify([lock?.head, lock?.files, Object.keys(lock?.done ?? {}), wording(next?.text ?? "")]),
+    );
+    return { ok, checkpoint: path, progress };
+  } catch (error) {
+    return { ok: false, reason: explain(error), findings: explain(error) };
+  }
+}
+
+/** The path of the named checkpoint, unless it is closed or cannot be read. */
+export async function findActive(cwd: string, name: string): Promise<string> {
+  const stored = readNamed(await openProject(cwd), name);
+  if (stored.problem) throw new Refusal(`${stored.path} ${stored.problem}.`);
+  if (frontMatterOf(stored).status !== "active")
+    throw new Refusal(`${stored.path} is closed, and a closed checkpoint is never continued.`);
+  return stored.path;
+}
+
+export async function briefingFor(cwd: string, checkpoint: string): Promise<string> {
+  return (await resume(await openProject(cwd), await findActive(cwd, checkpoint))).text;
+}
+
+/** A pending swap is obsolete once its checkpoint is closed or it is too old, and waits while another branch is checked out. */
+export async function statusOfPending(
+  cwd: string,
+  { checkpoint, created }: Pending,
+): Promise<"current" | "waiting" | "obsolete"> {
+  const project = await openProject(cwd);
+  const stored = readCheckpoint(project.root, checkpoint);
+  const { status, branch } = frontMatterOf(stored);
+  if (status !== "active" || isTooOld(project, Date.now() - Date.parse(created))) return "obsolete";
+  const isElsewhere = branch !== undefined && branch !== (await readWorkTree(project.root)).branch;
+  return stored.problem || isElsewhere ? "waiting" : "current";
+}

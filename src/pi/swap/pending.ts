@@ -1,0 +1,110 @@
+// A pending record is a swap that has been decided and not yet delivered. Its file is named `<id>.<owner>.json`, where
+// the owner is a process id, or 0 for nobody. To take a record is to rename, which only one process can do, and a record is
+// only ever removed by its own id.
+
+import { mkdirSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import validate from "validator:pending";
+import { digest } from "../../base/digest.js";
+import { listFolder } from "../../base/disk.js";
+import { codeOf } from "../../base/errors.js";
+import { replaceFile } from "../../base/write.js";
+import type { Chain } from "../../session/chain.js";
+
+/** `schemas/pending.schema.json` describes the same shape. */
+export interface Pending {
+  version: 1;
+  id: string;
+  created: string;
+  checkpoint: string;
+  goal?: string;
+  requestId?: string;
+  model?: { provider: string; id: string };
+  thinkingLevel?: string;
+  chain: Chain;
+}
+
+export class PendingStore {
+  private readonly folder: string;
+
+  constructor(root: string) {
+    const agentFolder =
+      process.env.PI_CODING_AGENT_DIR?.replace(/^~(?=$|[/\\])/, homedir()) || join(homedir(), ".pi", "agent");
+    this.folder = resolve(agentFolder, "handoff", digest(root).slice(0, 16));
+  }
+
+  list(): Pending[] {
+    return readRecords(this.files());
+  }
+
+  /** The records that no living process owns. */
+  abandoned(): Pending[] {
+    return readRecords(this.files().filter(({ owner }) => !isAlive(owner)));
+  }
+
+  has(id: string): boolean {
+    return this.files().some((each) => each.id === id);
+  }
+
+  /** Writes a record that this process owns. It replaces any abandoned ones for its checkpoint. */
+  put(record: Pending): void {
+    mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+    replaceFile(this.folder, `${record.id}.${process.pid}.json`, `${JSON.stringify(record, null, 2)}\n`, 0o600);
+    for (const other of this.abandoned()) {
+      if (other.checkpoint === record.checkpoint) this.remove(other.id);
+    }
+  }
+
+  take(id: string): boolean {
+    return this.handTo(id, process.pid);
+  }
+
+  release(id: string): void {
+    this.handTo(id, 0);
+  }
+
+  remove(id: string): void {
+    if (this.take(id)) rmSync(join(this.folder, `${id}.${process.pid}.json`), { force: true });
+  }
+
+  private handTo(id: string, owner: number): boolean {
+    const current = this.files().find((each) => each.id === id && (each.owner === process.pid || !isAlive(each.owner)));
+    try {
+      if (current) renameSync(current.file, join(this.folder, `${id}.${owner}.json`));
+      return current !== undefined;
+    } catch (error) {
+      if (codeOf(error) === "ENOENT") return false;
+      throw error;
+    }
+  }
+
+  private files(): { id: string; owner: number; file: string }[] {
+    return (listFolder(this.folder) ?? []).flatMap(({ name }) => {
+      const [, id, owner] = /^([\w-]+)\.(\d+)\.json$/.exec(name) ?? [];
+      return id ? [{ id, owner: Number(owner), file: join(this.folder, name) }] : [];
+    });
+  }
+}
+
+/** Newest first. A damaged record, or one of a later version, is left alone. */
+function readRecords(files: { file: string }[]): Pending[] {
+  return files.flatMap(({ file }) => readRecord(file) ?? []).sort((a, b) => b.created.localeCompare(a.created));
+}
+
+function readRecord(file: string): Pending | undefined {
+  try {
+    const record = JSON.parse(readFileSync(file, "utf8"));
+    return validate(record) ? (record as Pending) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function isAlive(pid: number): boolean {
+  try {
+    return pid > 0 && process.kill(pid, 0);
+  } catch (error) {
+    return codeOf(error) === "EPERM";
+  }
+}

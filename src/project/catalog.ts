@@ -1,0 +1,74 @@
+// Runs at every session start, so it loads no library.
+
+import { closeSync, constants, openSync, readSync } from "node:fs";
+import { posix, resolve } from "node:path";
+import type { Reading } from "../base/disk.js";
+import { escapes, listFolder, readText } from "../base/disk.js";
+import { isPlainlyClosed } from "../checkpoint/fence.js";
+import { LIMITS } from "../checkpoint/model.js";
+import type { Project } from "./project.js";
+
+export const CHECKPOINT_NAME = "handoff.md";
+
+export function hasCheckpointName(path: string): boolean {
+  return /(?:^|[/\\])handoff\.md$/i.test(path);
+}
+
+/** Every handoff.md under a folder. Symlinked folders are not entered. */
+export function findCheckpoints({ root, settings }: Project, folder = settings.directory): string[] {
+  const walk = (path: string): string[] => {
+    const entries = listFolder(resolve(root, path));
+    // A folder that cannot be listed stands for a checkpoint that cannot be read, so that it is reported.
+    if (!entries) return [`${path}/${CHECKPOINT_NAME}`];
+    return entries.flatMap((entry) => {
+      const child = `${path}/${entry.name}`;
+      if (entry.isDirectory()) return [".git", "node_modules"].includes(entry.name) ? [] : walk(child);
+      return hasCheckpointName(entry.name) ? [child] : [];
+    });
+  };
+  return escapes(root, folder) ? [] : walk(folder).sort();
+}
+
+export type CheckpointFile = Reading & { path: string };
+
+export function readCheckpoint(root: string, path: string): CheckpointFile {
+  return { path, ...readText(root, path, LIMITS.fileKilobytes) };
+}
+
+export function readAll(project: Project): CheckpointFile[] {
+  return findCheckpoints(project).map((path) => readCheckpoint(project.root, path));
+}
+
+/** The checkpoints that may be active: all but those that a glance shows to be closed. */
+export function readUnclosed(project: Project): CheckpointFile[] {
+  return findCheckpoints(project)
+    .filter((path) => !isPlainlyClosed(glanceAt(`${project.root}/${path}`)))
+    .map((path) => readCheckpoint(project.root, path));
+}
+
+const glance = Buffer.alloc(512);
+
+/** The start of a file, or nothing for a symlink, a pipe or anything else that needs a closer look. */
+function glanceAt(file: string): string {
+  let descriptor: number | undefined;
+  try {
+    descriptor = openSync(file, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+    return glance.toString("utf8", 0, readSync(descriptor, glance));
+  } catch {
+    return "";
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
+}
+
+const DATED = /^(\d{4})-?(\d\d)-?(\d\d)(?:[-_]|$)/;
+
+export function slugOf(path: string): string {
+  return posix.basename(posix.dirname(path)).replace(DATED, "").normalize("NFC");
+}
+
+/** Local midnight of the date in the folder's name. */
+export function folderTime(path: string): number | undefined {
+  const [, year, month, day] = DATED.exec(posix.basename(posix.dirname(path))) ?? [];
+  return year ? new Date(Number(year), Number(month) - 1, Number(day)).getTime() : undefined;
+}

@@ -1,0 +1,132 @@
+import { posix } from "node:path";
+import { type Checkpoint, citationsOf, entriesOf, type FileCitation } from "../checkpoint/model.js";
+import {
+  citedFiles,
+  type Facts,
+  type FileState,
+  MAX_COPIES,
+  MAX_UNCITED_FILES,
+  type ResolvedPath,
+} from "../evidence/facts.js";
+import { itemKey, type Lock } from "../evidence/lock.js";
+import { findCopies, hashFiles, isSmallEnoughToRead } from "../git/blobs.js";
+import { resolveCommits } from "../git/history.js";
+import type { WorkTree } from "../git/work-tree.js";
+import type { ResolvedPaths } from "./cited-paths.js";
+import { isMissingFile, resolveCitedPaths } from "./cited-paths.js";
+import { lockPathOf } from "./locks.js";
+import { traceHistories } from "./path-history.js";
+
+export interface Subject {
+  path: string;
+  checkpoint: Checkpoint;
+  lock?: Lock;
+}
+
+export interface Scope {
+  /** The checkpoint directory, whose files are never recorded. */
+  directory: string;
+  /** A lock is about to be written, so all uncommitted work is of interest. */
+  recording?: boolean;
+  /** Committed items are judged too, so history is asked about every clear path that is gone. */
+  judgingCommitted?: boolean;
+}
+
+/** Gathers for all subjects at once, so that the number of git calls does not grow with theirs. */
+export async function gatherFacts<S extends Subject>(
+  tree: WorkTree,
+  subjects: S[],
+  scope: Scope,
+): Promise<(S & { facts: Facts })[]> {
+  const commitIds = subjects.flatMap(({ checkpoint }) =>
+    entriesOf(checkpoint, "Done").flatMap(({ citations }) =>
+      citations.filter(({ kind }) => kind === "commit").map(({ span }) => span),
+    ),
+  );
+  const cited = subjects.flatMap((subject) =>
+    filesCitedBy(subject).map((citation): [FileCitation, string] => [citation, posix.dirname(subject.path)]),
+  );
+  const recorded = subjects.flatMap(recordedBy);
+  const [allResolved, commits] = await Promise.all([
+    resolveCitedPaths(tree, cited, new Set(recorded.map(([path]) => path))),
+    resolveCommits(tree, commitIds),
+  ]);
+
+  const plans = subjects.map((subject) => {
+    const resolved: ResolvedPaths = new Map(
+      filesCitedBy(subject).map((citation) => [citation, allResolved.get(citation) as ResolvedPath]),
+    );
+    return { subject, resolved, paths: pathsOfInterest(tree, subject, resolved, scope) };
+  });
+  await hashFiles(
+    tree,
+    plans.flatMap(({ paths }) => paths),
+  );
+
+  const lost = recorded.filter(([path, { blob }]) => blob && !tree.files.get(path));
+  const absent = plans.flatMap(({ subject, resolved }) => pathsToSearchFor(subject, resolved, scope));
+  const kept = scope.recording ? plans.flatMap(({ paths }) => paths.flatMap((path) => tree.files.get(path) ?? [])) : [];
+  const copies = await findCopies(tree, [...lost.flatMap(([, { blob }]) => blob ?? []), ...kept]);
+  const traced = await traceHistories(tree, lost, absent, copies);
+
+  return plans.map(({ subject, resolved, paths }) => {
+    const files = paths.flatMap((path) => stateOf(tree, path, copies));
+    const isPrivate = !tree.files.has(subject.path.normalize("NFC"));
+    const { history, head } = tree;
+    return { ...subject, facts: { history, head, isPrivate, resolved, commits, files: new Map(files), ...traced } };
+  });
+}
+
+function filesCitedBy({ checkpoint }: Subject): FileCitation[] {
+  return citationsOf(checkpoint).filter((citation) => citation.kind === "file");
+}
+
+function recordedBy({ checkpoint, lock }: Subject): [string, FileState][] {
+  return checkpoint.frontMatter.status === "active" ? Object.entries(lock?.files ?? {}) : [];
+}
+
+function pathsOfInterest(
+  tree: WorkTree,
+  subject: Subject,
+  resolved: ResolvedPaths,
+  { directory, recording }: Scope,
+): string[] {
+  const isRecordable = (path: string): boolean =>
+    !path.startsWith(`${directory}/`) && path !== subject.path && path !== lockPathOf(subject.path);
+  const cited = citedFiles(resolved);
+  const uncited = recording ? [...tree.dirty.keys()].filter((path) => isRecordable(path) && !cited.has(path)) : [];
+  return [
+    ...[...cited].filter(isRecordable),
+    ...uncited.slice(0, MAX_UNCITED_FILES).filter((path) => isSmallEnoughToRead(tree, path)),
+    ...recordedBy(subject).map(([path]) => path),
+  ];
+}
+
+/** The absent paths that are worth a search of history. */
+function pathsToSearchFor(
+  { checkpoint, lock }: Subject,
+  resolved: ResolvedPaths,
+  { judgingCommitted }: Scope,
+): string[] {
+  return checkpoint.items
+    .filter((item) =>
+      judgingCommitted ? item.section !== "Next Steps" : item.section === "Done" && !lock?.done[itemKey(item)],
+    )
+    .flatMap(({ citations }) =>
+      citations.flatMap((citation) => {
+        if (citation.kind !== "file") return [];
+        const target = resolved.get(citation);
+        const matters = judgingCommitted || citation.describedAs === "removed";
+        return matters && isMissingFile(citation, target) ? [target.path] : [];
+      }),
+    );
+}
+
+function stateOf(tree: WorkTree, path: string, copies: Map<string, string[]>): [string, FileState][] {
+  const blob = tree.files.get(path) ?? null;
+  if (!blob && tree.files.has(path)) return []; // Not a regular file.
+  const base = tree.dirty.get(path);
+  const twins = (copies.get(blob ?? "") ?? []).filter((copy) => copy !== path).slice(0, MAX_COPIES);
+  const isUncommitted = tree.dirty.has(path) && blob !== (base ?? null);
+  return [[path, { blob, ...(isUncommitted && { uncommitted: true, base }), ...(twins.length > 0 && { twins }) }]];
+}

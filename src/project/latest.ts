@@ -1,0 +1,77 @@
+// Which checkpoints are active, how old each is, and which one is the latest.
+
+import { cleanLineEnds } from "../base/text.js";
+import type { Pointer } from "../briefing/pointers.js";
+import { readFrontMatter } from "../checkpoint/front-matter.js";
+import type { Checkpoint } from "../checkpoint/model.js";
+import { type FrontMatter, isScaffold } from "../checkpoint/model.js";
+import { parseCheckpoint, refused } from "../checkpoint/parse.js";
+import { lastCommitTimes } from "../git/history.js";
+import type { WorkTree } from "../git/work-tree.js";
+import type { CheckpointFile } from "./catalog.js";
+import { folderTime, slugOf } from "./catalog.js";
+
+export type Entry = CheckpointFile & { frontMatter: FrontMatter; time?: number };
+
+const parsed = new WeakMap<CheckpointFile, Promise<Checkpoint>>();
+
+export async function parseFile(stored: CheckpointFile): Promise<Checkpoint> {
+  if (stored.text === undefined) return refused(`The file ${stored.problem}.`);
+  const checkpoint = parsed.get(stored) ?? parseCheckpoint(stored.text);
+  parsed.set(stored, checkpoint);
+  return checkpoint;
+}
+
+export function frontMatterOf({ text = "" }: CheckpointFile): FrontMatter {
+  return readFrontMatter(cleanLineEnds(text));
+}
+
+export function isActive(stored: CheckpointFile): boolean {
+  return frontMatterOf(stored).status === "active";
+}
+
+/** Newest first. Never by modification time, which a clone or a checkout resets. */
+export async function byAge(tree: WorkTree, files: CheckpointFile[]): Promise<Entry[]> {
+  const entries = files.map((stored) => ({ ...stored, frontMatter: frontMatterOf(stored) }));
+  const undated = entries.filter(({ frontMatter }) => !frontMatter.updated).map(({ path }) => path);
+  const committed = await lastCommitTimes(tree, undated);
+  return entries
+    .map((entry) => {
+      const time = entry.frontMatter.updated ?? committed.get(entry.path.normalize("NFC"));
+      return { ...entry, time: time ? Date.parse(time) : folderTime(entry.path) };
+    })
+    .sort((a, b) => (b.time ?? 0) - (a.time ?? 0) || (a.path < b.path ? 1 : -1));
+}
+
+export async function activeByAge(tree: WorkTree, files: CheckpointFile[]): Promise<Entry[]> {
+  return (await byAge(tree, files)).filter(({ frontMatter }) => frontMatter.status === "active");
+}
+
+export function isForBranch({ branch, history }: WorkTree, { frontMatter }: Entry): boolean {
+  return !frontMatter.branch || history === "none" || frontMatter.branch === branch;
+}
+
+/** The newest for this branch. One that is broken beyond its content is taken last, so that it hides no other. */
+export async function latestOf(tree: WorkTree, active: Entry[]): Promise<Entry | undefined> {
+  let broken: Entry | undefined;
+  for (const entry of active.filter((each) => isForBranch(tree, each))) {
+    if ((await pointerTo(entry)).unusable) continue;
+    const { headings, frontMatter } = await parseFile(entry);
+    if (frontMatter.problems.length === 0 && headings.some(({ section }) => section)) return entry;
+    broken ??= entry;
+  }
+  return broken;
+}
+
+export async function pointerTo(entry: Entry): Promise<Pointer> {
+  const checkpoint = await parseFile(entry);
+  const { title, frontMatter, refusal, bodyBytes } = checkpoint;
+  const blank = bodyBytes === 0 ? "empty" : isScaffold(checkpoint) ? "an unfilled scaffold" : undefined;
+  return {
+    path: entry.path,
+    title: title?.text || slugOf(entry.path),
+    branch: frontMatter.branch,
+    ageMs: entry.time === undefined ? undefined : Date.now() - entry.time,
+    unusable: refusal ? `unreadable (${refusal})` : blank,
+  };
+}

@@ -1,0 +1,52 @@
+import { posix } from "node:path";
+import validate from "validator:lock";
+import { entryAt, readText } from "../base/disk.js";
+import { LOCK_VERSION, type Lock } from "../evidence/lock.js";
+
+export interface LockReading {
+  lock?: Lock;
+  lockProblem?: string;
+  /** A later release wrote it, so it must not be replaced. */
+  isNewer?: boolean;
+}
+
+/** `handoff.lock.json` beside `handoff.md`. A file of another name gets a lock of that name, so neighbours do not share one. */
+export function lockPathOf(checkpoint: string): string {
+  const { dir, name } = posix.parse(checkpoint);
+  return posix.join(dir, `${name.toLowerCase()}.lock.json`);
+}
+
+export function readLock(root: string, checkpoint: string): LockReading {
+  const path = lockPathOf(checkpoint);
+  if (!entryAt(root, path)) return {};
+  const { text, problem } = readText(root, path, 8192);
+  return text === undefined ? damaged(problem) : parseLock(text);
+}
+
+export function parseLock(text: string): LockReading {
+  let value: { version?: unknown } | null;
+  try {
+    value = JSON.parse(text.replace(/^\uFEFF/, ""));
+  } catch {
+    return damaged("is damaged: it is not valid JSON");
+  }
+  if (typeof value?.version === "number" && value.version > LOCK_VERSION) {
+    return {
+      lockProblem: `The lock has version ${value.version}, which is newer than this release: upgrade handoff-pack.`,
+      isNewer: true,
+    };
+  }
+  return validate(value) ? { lock: value as Lock } : damaged("is damaged: it does not fit its schema");
+}
+
+function damaged(problem: string): LockReading {
+  return { lockProblem: `The lock ${problem}. Drift is unknown until \`save\` writes a new one.` };
+}
+
+export function serialiseLock(lock: Lock): string {
+  const sorted = (_: string, value: unknown): unknown =>
+    typeof value === "object" && value !== null && !Array.isArray(value)
+      ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
+      : value;
+  return `${JSON.stringify(lock, sorted, 2)}\n`;
+}

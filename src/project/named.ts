@@ -1,0 +1,46 @@
+// Which checkpoints a name that the user typed stands for.
+
+import { statSync } from "node:fs";
+import { posix, resolve } from "node:path";
+import { entryAt, follow, fromRoot, isOutside } from "../base/disk.js";
+import { Refusal } from "../base/errors.js";
+import type { CheckpointFile } from "./catalog.js";
+import { CHECKPOINT_NAME, findCheckpoints, readCheckpoint, slugOf } from "./catalog.js";
+import { isActive } from "./latest.js";
+import type { Project } from "./project.js";
+
+/** The checkpoints that a file, a folder or a slug stands for. */
+export function findNamed(project: Project, name: string): string[] {
+  const { root, cwd, settings } = project;
+  const written = name.replaceAll("\\", "/");
+  const found = [cwd, root].map((base) => resolve(base, written)).find((path) => entryAt(root, path));
+  // An absolute path may reach the repository through a symlink, as macOS's /tmp does.
+  const path = found && (isOutside(fromRoot(root, found)) ? follow(root, found) : fromRoot(root, found));
+  if (found && path && !statSync(found, { throwIfNoEntry: false })?.isDirectory()) return [path];
+
+  const inFolder = path === undefined ? [] : findCheckpoints(project, path || settings.directory);
+  const isNamed = (each: string): boolean =>
+    [slugOf(each), posix.basename(posix.dirname(each))].some(
+      (word) => word.toLowerCase() === name.normalize("NFC").toLowerCase(),
+    );
+  const paths = inFolder.length > 0 ? inFolder : findCheckpoints(project).filter(isNamed);
+  if (paths.length > 0 || path === settings.directory || path === "") return paths;
+  throw new Refusal(
+    `No checkpoint matches "${name}". Give a slug, a folder with a ${CHECKPOINT_NAME} or a file; \`list --all\` shows them.`,
+  );
+}
+
+/** A slug that several dates share means the active one, else the newest. */
+export function readNamed(project: Project, name: string): CheckpointFile {
+  const all = findNamed(project, name).map((path) => readCheckpoint(project.root, path));
+  const active = all.filter(isActive);
+  if (active.length > 1) throw new Refusal(`"${name}" fits several checkpoints: ${pathsOf(active)}. Name one.`);
+  const stored = active[0] ?? all.at(-1);
+  if (!stored) throw new Refusal(`There is no checkpoint in "${name}".`);
+  return stored;
+}
+
+export function pathsOf(files: CheckpointFile[]): string {
+  const paths = files.slice(0, 10).map(({ path }) => path);
+  return paths.join(", ") + (files.length > 10 ? " and more" : "");
+}
