@@ -103,18 +103,19 @@ function bundle(outdir, entryPoints, chunks) {
 const SCRIPTS = "skills/handoff/scripts";
 const feed = ["commands/resume", "commands/shared/findings-for-model"];
 const secretlint = ["checkpoint/secretlint"];
+const shell = ["session/cited-runs"];
 
 for (const folder of [SCRIPTS, "dist"]) rmSync(folder, { recursive: true, force: true });
 await Promise.all([
   bundle(
     SCRIPTS,
     { handoff: "src/cli/handoff.ts", "opencode-plugin": "src/opencode/plugin.ts" },
-    { cli: ["cli/program"], feed, secretlint },
+    { cli: ["cli/program"], feed, secretlint, shell },
   ),
   bundle(
     "dist",
     { "handoff-pack": "src/pi/extension.ts" },
-    { validator: [...feed, "pi/swap/checkpoints"], secretlint },
+    { validator: [...feed, "pi/swap/checkpoints"], secretlint, shell },
   ),
   build({ ...COMMON, entryPoints: ["src/index.ts", "src/remark.ts"], outdir: "dist", splitting: true }),
 ]);

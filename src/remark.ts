@@ -33,8 +33,7 @@ export default function remarkHandoff({ rules }: Options = {}): (tree: unknown, 
     const textRules = RULES.filter(({ textOnly }) => textOnly);
     for (const finding of findingsOf(reviewed, rules, textRules)) {
       const { line, column, rule, message } = finding;
-      file.message(message, { place: { line, column }, ruleId: rule, source: "handoff-pack" }).fatal =
-        isError(finding);
+      file.message(message, { place: { line, column }, ruleId: rule, source: "handoff-pack" }).fatal = isError(finding);
     }
   };
 }

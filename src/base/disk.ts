@@ -1,4 +1,16 @@
-import { type Dirent, lstatSync, readdirSync, readFileSync, realpathSync, type Stats, statSync } from "node:fs";
+import {
+  closeSync,
+  constants,
+  type Dirent,
+  lstatSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  readSync,
+  realpathSync,
+  type Stats,
+  statSync,
+} from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { causeOf, codeOf } from "./errors.js";
 
@@ -69,4 +81,29 @@ export function readText(root: string, path: string, kilobytes: number): Reading
         : `cannot be read: ${causeOf(error)}`,
     };
   }
+}
+
+const glance = Buffer.allocUnsafe(4096);
+
+/** Up to 4 KB from the start of a file, or nothing for a symlink, a pipe or anything else that needs a closer look. */
+export function startOfFile(file: string, bytes = glance.length): string {
+  let descriptor: number | undefined;
+  try {
+    descriptor = openSync(file, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+    return glance.toString("utf8", 0, readSync(descriptor, glance, 0, bytes, 0));
+  } catch {
+    return "";
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
+}
+
+/** The paths of a folder's entries whose names pass `test`. */
+export function pathsIn(folder: string, test: (name: string) => boolean = () => true): string[] {
+  return (listFolder(folder) ?? []).flatMap(({ name }) => (test(name) ? [folder + sep + name] : []));
+}
+
+/** When a file was last written, or 0 if it is not there. */
+export function modified(file: string): number {
+  return entryAt("", file)?.mtimeMs ?? 0;
 }

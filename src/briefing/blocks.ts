@@ -2,6 +2,7 @@ import { oneLine } from "../base/text.js";
 import { type Constraint, firstStepOf, type Item, isListItem, type Section } from "../checkpoint/model.js";
 import { describeDrift } from "../evidence/drift.js";
 import type { Review } from "../evidence/review.js";
+import { verdictsOnQuotes } from "../evidence/review.js";
 import type { Block } from "./budget.js";
 
 export const CONSTRAINTS = "Constraints";
@@ -18,7 +19,8 @@ export function blocksOf(review: Review, failed: FailedCheck[], others: string[]
   const { checkpoint, lock } = review;
   const itemsOf = (section: Section | undefined): Item[] =>
     checkpoint.items.filter((item) => item.section === section && (item.kind === "entry" || item.kind === "label"));
-  const block = (section: Section): Block => ({ name: section, items: itemsOf(section).map(({ source }) => source) });
+  const shown = (item: Item): string => withQuotesMarked(item, review);
+  const block = (section: Section): Block => ({ name: section, items: itemsOf(section).map(shown) });
 
   const steps = itemsOf("Next Steps");
   const first = firstStepOf(checkpoint);
@@ -35,19 +37,19 @@ export function blocksOf(review: Review, failed: FailedCheck[], others: string[]
       : [];
 
   return [
-    { name: CONSTRAINTS, items: [...binding.map(({ source }) => source), ...dropped] },
-    { name: "First step", items: opening.map(({ source }) => source) },
+    { name: CONSTRAINTS, items: [...binding.map(shown), ...dropped] },
+    { name: "First step", items: opening.map(shown) },
     block("Goal"),
     { name: "Drift and failed checks", items: warnings(review, failed) },
     { name: "Retired constraints", items: struck.map((constraint) => describeRetired(constraint, review)) },
     { name: "Other active checkpoints", items: others },
     block("In Progress"),
     block("Blocked"),
-    { name: "Later steps", items: steps.filter((step) => !opening.includes(step)).map(({ source }) => source) },
+    { name: "Later steps", items: steps.filter((step) => !opening.includes(step)).map(shown) },
     block("Decisions"),
     { name: "Done", items: itemsOf("Done").map((item) => item.source + caveats(item, review)) },
     block("Context"),
-    { name: "Notes", items: [...itemsOf(undefined), ...itemsOf("Progress")].map(({ source }) => source) },
+    { name: "Notes", items: [...itemsOf(undefined), ...itemsOf("Progress")].map(shown) },
     { name: "Files touched so far", items: [...files("Changed", lock?.changed), ...files("Read", lock?.read)] },
   ];
 }
@@ -62,8 +64,18 @@ function warnings({ drift }: Review, failed: FailedCheck[]): string[] {
   return [...shown, `- ${checks.length + drifts.length - room} more: the handoff skill's \`check\` shows all.`];
 }
 
-function describeRetired(constraint: Constraint, { quotes }: Review): string {
-  const verdicts = (quotes.get(constraint) ?? []).map(({ verdict }) => verdict);
+/** A quote that no transcript showed is marked at the end of its line, so that it cannot pass for the user's consent. */
+function withQuotesMarked({ source, at, citations }: Item, { quotes }: Review): string {
+  const lines = source.split("\n");
+  for (const { citation, verdict } of quotes.filter((quote) => citations.includes(quote.citation))) {
+    const line = Math.min(citation.at.line - at.line + citation.span.split("\n").length, lines.length) - 1;
+    if (verdict === "unobserved") lines[line] += " [unobserved quote: the user may not have said this]";
+  }
+  return lines.join("\n");
+}
+
+function describeRetired(constraint: Constraint, review: Review): string {
+  const verdicts = verdictsOnQuotes(constraint, review);
   const line = `- ~~${constraint.text}~~ ${constraint.struck?.reason}`.trimEnd();
   if (verdicts.length === 0 || verdicts.includes("unobserved")) {
     return `${line} [retired without the user's words: ask before acting against it]`;

@@ -27,7 +27,11 @@ export function constraintsIn(nodes: Nodes[], item: Item, struckAbove?: Constrai
   const [first] = nodes;
   const isReason = struckAbove && !isStruck && own.some((passage) => quotesIn(passage).length > 0);
   if (!first || isReason || wording(text) === "") return children;
-  return [{ at: startOf(first), text, struck, quotes: (isStruck ? all : own).flatMap(quotesIn), item }, ...children];
+  const at = startOf(first);
+  const quotes = (isStruck ? all : own).flatMap(quotesIn);
+  const whole = struck ? undefined : /^["“「]([^"“”「」]+)["”」][.。]?$/.exec(text)?.[1];
+  if (whole) quotes.push({ kind: "user", span: whole, at, mayBeProjectRule: true });
+  return [{ at, text, struck, quotes, item }, ...children];
 }
 
 function unstruckText({ text, struck }: Passage): string {

@@ -65,10 +65,15 @@ export interface RunCitation extends Span {
   kind: "run";
   result: string;
   reports?: "success" | "failure";
+  /** The result says outright that the command failed, and does not merely mention a failure. */
+  saysFailed?: boolean;
+  counts: { passed?: number; failed?: number };
 }
 
 export interface UserCitation extends Span {
   kind: "user";
+  /** A constraint that is wholly in quotes, and so may also come from a file of the project's rules. */
+  mayBeProjectRule?: true;
 }
 
 export interface LinkCitation extends Span {

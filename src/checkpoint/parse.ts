@@ -82,7 +82,9 @@ function readBody(tree: Root, text: string): Body {
       if (item.kind !== "placeholder") item.citations = citationsIn(passages);
       body.items.push(item);
       body.placeholders.push(...placeholders);
-      if (section === "Constraints" && item.kind === "entry") body.constraints.push(...constraintsIn(nodes, item));
+      const constraints = section === "Constraints" && item.kind === "entry" ? constraintsIn(nodes, item) : [];
+      body.constraints.push(...constraints);
+      item.citations.push(...constraints.flatMap(({ quotes }) => quotes.filter((quote) => quote.mayBeProjectRule)));
     }
   });
   return body;

@@ -25,7 +25,7 @@ const formats = (...more: string[]): Option =>
   new Option("--format <format>", "output format").choices(["text", "json", ...more]).default("text");
 const transcripts = (): Option =>
   new Option("--transcript <file>", "check runs and quotes against this session (default: the calling agent's)");
-const sessionOf = (given?: string): string | undefined => given ?? findTranscript(process.env, findRoot(process.cwd()));
+const sessionOf = (given?: string): string | undefined => given ?? findTranscript(findRoot(process.cwd()));
 
 export async function run(): Promise<void> {
   // `handoff resume | head` is no fault.

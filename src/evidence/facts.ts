@@ -46,6 +46,8 @@ export interface Facts {
   resolved: Map<FileCitation, ResolvedPath>;
   /** Whether history ever held an absent path. No entry means unknown: the clone is shallow, or nobody asked. */
   existed: Map<string, boolean>;
+  /** The wording of AGENTS.md and its like, if a constraint may quote them. */
+  projectRules: string;
   /** The cited commit ids that resolve. */
   commits: Set<string>;
   /** The files that are cited, uncommitted, or recorded in the lock. */
@@ -59,6 +61,7 @@ export const NO_FACTS: Facts = {
   isPrivate: false,
   resolved: new Map(),
   existed: new Map(),
+  projectRules: "",
   commits: new Set(),
   files: new Map(),
   histories: new Map(),

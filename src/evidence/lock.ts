@@ -31,6 +31,8 @@ export interface Lock {
   /** By `itemKey`, then by `spanKey`. */
   done: Record<string, Record<string, Recorded>>;
   constraints: RecordedConstraint[];
+  /** The verdicts on quotes outside Done, by `spanKey`. */
+  quotes?: Record<string, Verdict>;
   decisions: string[];
   read: string[];
   changed: string[];

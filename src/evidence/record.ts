@@ -3,6 +3,7 @@ import { decisionsOf } from "./continuity.js";
 import { citedFiles, MAX_UNCITED_FILES } from "./facts.js";
 import { LOCK_VERSION, type Lock, type Recorded, type RecordedConstraint, spanKey } from "./lock.js";
 import type { DoneItem, Review } from "./review.js";
+import { verdictsOnQuotes } from "./review.js";
 
 /** The lock that a save of this review writes. */
 export function record(review: Review): Lock {
@@ -23,6 +24,7 @@ export function record(review: Review): Lock {
     ]),
     done: Object.fromEntries(review.done.map((judged) => [judged.key, verdictsOf(judged, lock)])),
     constraints: constraintsOf(review),
+    quotes: Object.fromEntries(review.quotes.map(({ citation, verdict }) => [spanKey(citation), verdict])),
     decisions: decisionsOf(checkpoint),
     read: accumulate("read"),
     changed: accumulate("changed"),
@@ -39,9 +41,10 @@ function verdictsOf({ key, evidence }: DoneItem, lock: Lock | undefined): Record
   );
 }
 
-function constraintsOf({ checkpoint, quotes, lock }: Review): RecordedConstraint[] {
+function constraintsOf(review: Review): RecordedConstraint[] {
+  const { checkpoint, lock } = review;
   const current = checkpoint.constraints.map((constraint): RecordedConstraint => {
-    const verdicts = (quotes.get(constraint) ?? []).map(({ verdict }) => verdict);
+    const verdicts = verdictsOnQuotes(constraint, review);
     const quote = verdicts.find((verdict) => verdict !== "observed") ?? verdicts[0];
     return { text: constraint.text, retired: constraint.struck?.reason, quote };
   });

@@ -1,5 +1,13 @@
 import { wording } from "../base/text.js";
-import { type Checkpoint, type Constraint, entriesOf, type FileCitation, type Item } from "../checkpoint/model.js";
+import {
+  type Checkpoint,
+  type Constraint,
+  citationsOf,
+  entriesOf,
+  type FileCitation,
+  type Item,
+} from "../checkpoint/model.js";
+import { isCode } from "../session/events.js";
 import type { SessionEvidence } from "../session/evidence.js";
 import { droppedConstraints, droppedDecisions, type EarlierVersions } from "./continuity.js";
 import { type Drift, driftOf } from "./drift.js";
@@ -36,8 +44,8 @@ export interface Inputs extends EarlierVersions {
 /** Everything that is known about a checkpoint. Rules, the briefing and the next lock are all derived from it. */
 export interface Review extends Inputs {
   done: DoneItem[];
-  /** The verdicts on the user's words that each constraint quotes. */
-  quotes: Map<Constraint, Evidence[]>;
+  /** The verdicts on the user's words that are quoted outside Done. */
+  quotes: Evidence[];
   strayPaths: StrayPath[];
   drift: Drift[];
   droppedConstraints: string[];
@@ -50,7 +58,7 @@ export function review(inputs: Inputs): Review {
   return {
     ...inputs,
     done: judgeDone(inputs, drift),
-    quotes: new Map(checkpoint.constraints.map((constraint) => [constraint, judgeQuotes(constraint, inputs)])),
+    quotes: judgeQuotes(inputs),
     strayPaths: strayPaths(inputs),
     drift,
     droppedConstraints: droppedConstraints(checkpoint, inputs),
@@ -59,7 +67,7 @@ export function review(inputs: Inputs): Review {
 }
 
 export function allEvidence({ done, quotes }: Review): Evidence[] {
-  return [...done.flatMap(({ evidence }) => evidence), ...[...quotes.values()].flat()];
+  return [...done.flatMap(({ evidence }) => evidence), ...quotes];
 }
 
 function baselineOf({ base, committed }: EarlierVersions): Checkpoint | undefined {
@@ -72,6 +80,13 @@ function judgeDone(inputs: Inputs, drift: Drift[]): DoneItem[] {
   const { checkpoint, lock, facts, session } = inputs;
   const keysOf = (version?: Checkpoint): Set<string> => new Set(version && entriesOf(version, "Done").map(itemKey));
   const [baseline, committed] = [keysOf(baselineOf(inputs)), keysOf(inputs.committed)];
+  const edited = [
+    ...(session?.changed ?? []),
+    ...[...facts.files].flatMap(([path, { uncommitted }]) => (uncommitted ? [path] : [])),
+  ];
+  const hasCodeChanged = [...drift.map(({ path }) => path), ...edited.filter((path) => !lock?.files[path])].some(
+    isCode,
+  );
   const isClosed = checkpoint.frontMatter.status !== "active";
 
   return entriesOf(checkpoint, "Done").map((item) => {
@@ -82,8 +97,8 @@ function judgeDone(inputs: Inputs, drift: Drift[]): DoneItem[] {
       saved && !(inputs.base && Object.values(saved).some(({ verdict }) => UNPROVEN.includes(verdict)));
     const isNew = !isVouchedFor && !baseline.has(key);
     const all = item.citations.flatMap((citation) => {
-      // A reworded item keeps what an earlier session saw of the same run or quote.
-      const carriesOver = citation.kind === "run" || citation.kind === "user";
+      // A reworded item keeps what an earlier session saw of the same quote and, until the code changes, of the same run.
+      const carriesOver = citation.kind === "user" || (citation.kind === "run" && !hasCodeChanged);
       const recorded =
         saved?.[spanKey(citation)] ?? (carriesOver ? observedBefore(lock, spanKey(citation)) : undefined);
       const isAccountedFor = isClosed || drift.some(({ path }) => path === recorded?.path);
@@ -97,20 +112,34 @@ function judgeDone(inputs: Inputs, drift: Drift[]): DoneItem[] {
 }
 
 function observedBefore(lock: Lock | undefined, span: string): Recorded | undefined {
+  if (lock?.quotes?.[span] === "observed") return { verdict: "observed" };
   return Object.values(lock?.done ?? {}).find((spans) => spans[span]?.verdict === "observed")?.[span];
 }
 
-function judgeQuotes({ text, struck, quotes }: Constraint, inputs: Inputs): Evidence[] {
-  const { lock, facts, session } = inputs;
-  if (quotes.length === 0) return [];
-  const isSame = (other: string, reason?: string): boolean =>
-    wording(`${other}${reason ?? ""}`) === wording(`${text}${struck?.reason ?? ""}`);
-  const verdict = lock?.constraints.find((each) => isSame(each.text, each.retired))?.quote;
-  const isNew = !verdict && !baselineOf(inputs)?.constraints.some((each) => isSame(each.text, each.struck?.reason));
-  const recorded = verdict && { verdict };
-  return quotes.flatMap(
-    (quote) => judge(quote, { facts, session, isNew, isCommitted: false, recorded, isAccountedFor: false }) ?? [],
-  );
+function judgeQuotes(inputs: Inputs): Evidence[] {
+  const { checkpoint, lock, facts, session } = inputs;
+  const baseline = baselineOf(inputs);
+  const before = new Set(baseline && citationsOf(baseline).map(({ span }) => span));
+  // Locks of the first release hold a verdict only on the quotes of constraints.
+  const inConstraint = (span: string): Verdict | undefined =>
+    lock?.constraints.find(({ text, retired = "", quote }) => quote && wording(text + retired).includes(wording(span)))
+      ?.quote;
+  return checkpoint.items
+    .filter(({ section, kind }) => !(section === "Done" && kind === "entry"))
+    .flatMap(({ citations }) => citations.filter(({ kind }) => kind === "user"))
+    .flatMap((quote) => {
+      const key = spanKey(quote);
+      const verdict =
+        observedBefore(lock, key)?.verdict ?? (lock?.quotes ? lock.quotes[key] : inConstraint(quote.span));
+      const isNew = !verdict && !before.has(quote.span);
+      const recorded = verdict && { verdict };
+      return judge(quote, { facts, session, isNew, isCommitted: false, recorded, isAccountedFor: false }) ?? [];
+    });
+}
+
+/** The verdicts on the quotes that a constraint holds. */
+export function verdictsOnQuotes(constraint: Constraint, { quotes }: Review): Verdict[] {
+  return constraint.quotes.flatMap(({ span }) => quotes.find(({ citation }) => citation.span === span)?.verdict ?? []);
 }
 
 function strayPaths(inputs: Inputs): StrayPath[] {

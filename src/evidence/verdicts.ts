@@ -1,9 +1,11 @@
 // From a citation to its verdict. Everything that decides one is in this file: `judge` takes what the author wrote and
 // what git, the disk and the transcript showed. The `evidence-*` rules only print the result.
 
-import { count } from "../base/text.js";
+import { count, oneLine } from "../base/text.js";
 import type { Citation, CommitCitation, FileCitation, RunCitation, UserCitation } from "../checkpoint/model.js";
+import type { LastRun } from "../session/cited-runs.js";
 import type { SessionEvidence } from "../session/evidence.js";
+import { isQuoted } from "../session/evidence.js";
 import { type AbsentPath, type Facts, soleFile } from "./facts.js";
 import type { Recorded } from "./lock.js";
 import { isFileLike } from "./paths.js";
@@ -118,22 +120,64 @@ function withoutHistory({ history }: Facts): string {
   return history === "shallow" ? "the clone is shallow" : "history is too long to search";
 }
 
-function judgeRun({ span, reports }: RunCitation, { session, isNew, recorded }: CitationContext): Judgement {
-  const run = session?.runs.get(span);
-  if (!isNew && run?.outcome === "passed" && !run.outdatedBy) return { verdict: "observed" };
-  const isRefuted = run?.outcome === "failed" && reports === "success";
+function judgeRun(citation: RunCitation, { session, isNew, recorded }: CitationContext): Judgement {
+  const run = session?.runs.get(citation.span);
+  const conflict = run && conflictBetween(citation, run);
+  if (!isNew && run?.result === "passed" && !run.outdatedBy && !conflict) return { verdict: "observed" };
   // An older claim was true once, so it gets no finding; but the briefing must stop vouching for it.
+  const isRefuted = run?.result === "failed" && citation.reports === "success";
   if (!isNew) return isRefuted ? { verdict: "outdated" } : (recorded ?? { verdict: "attested" });
   if (!run) return notInSession(session, recorded, "was not run in this session");
-  if (isRefuted) return { verdict: "contradicted", problem: "failed the last time that it ran in this session" };
+
+  // "Reproduced it: `npm test` → 2 failed" stays true after the fix.
+  const mayBeEarlierRun = citation.reports === "failure" && run.failedBefore;
+  if (conflict && !mayBeEarlierRun) {
+    const summary = run.summaries.findLast(({ counts }) => counts) ?? run.summaries.at(-1);
+    const details = [run.folder && `in \`${run.folder}\``, summary && `"${oneLine(summary.text, 120)}"`].filter(
+      Boolean,
+    );
+    return { verdict: "contradicted", problem: details.length > 0 ? `${conflict} (${details.join(": ")})` : conflict };
+  }
   if (run.outdatedBy) return { verdict: "outdated", problem: `last ran before \`${run.outdatedBy}\` was edited` };
-  const agrees = run.outcome === "passed" || (run.outcome === "failed" && reports === "failure");
-  return { verdict: agrees ? "observed" : "attested" };
+  const agrees = run.result === "passed" || (run.result === "failed" && citation.reports === "failure");
+  return { verdict: agrees && !conflict ? "observed" : "attested" };
 }
 
-function judgeQuote({ span }: UserCitation, { session, isNew, recorded }: CitationContext): Judgement {
-  if (session?.quotes.has(span)) return { verdict: "observed" };
-  return notInSession(isNew ? session : undefined, recorded, "is not in the user's messages in this session");
+function conflictBetween(
+  { reports, saysFailed, counts }: RunCitation,
+  { result, summaries }: LastRun,
+): string | undefined {
+  const when = "the last time that it ran in this session";
+  if (result === "failed" && reports === "success") return `failed ${when}`;
+  if (result === "passed" && saysFailed && summaries.every(({ ok }) => ok)) return `passed ${when}`;
+
+  // A command may print several summaries. The author may mean any one or their sum, with or without skipped tests.
+  const tallies = summaries.flatMap((summary) => summary.counts ?? []);
+  const fits = (claimed: number | undefined, numbers: number[]): boolean =>
+    claimed === undefined || numbers.includes(claimed) || numbers.reduce((sum, each) => sum + each, 0) === claimed;
+  const readings = [
+    tallies.map(({ passed }) => passed),
+    ...(result === "failed" ? [] : [0, 1]).map((index) => tallies.map(({ whole }) => whole[index] ?? 0)),
+  ];
+  const fitsPassed = readings.some((numbers) => fits(counts.passed, numbers));
+  return tallies.length === 0 ||
+    (fitsPassed &&
+      fits(
+        counts.failed,
+        tallies.map(({ failed }) => failed),
+      ))
+    ? undefined
+    : `printed another count ${when}`;
+}
+
+function judgeQuote(
+  { span, mayBeProjectRule }: UserCitation,
+  { facts, session, isNew, recorded }: CitationContext,
+): Judgement {
+  if (session?.quotes.has(span) || (mayBeProjectRule && isQuoted(span, facts.projectRules)))
+    return { verdict: "observed" };
+  const problem = `is not in the user's messages in this session${mayBeProjectRule ? ", or in the project's rule files" : ""}`;
+  return notInSession(isNew ? session : undefined, recorded, problem);
 }
 
 function notInSession(

@@ -1,5 +1,5 @@
-import type { SessionEvent } from "../session/evidence.js";
-import type { Json } from "./records.js";
+import type { Json } from "../base/records.js";
+import type { SessionEvent } from "../session/events.js";
 
 /** What a host writes to a hook's stdin. */
 export interface HookEvent {
@@ -24,13 +24,25 @@ export interface HookSettings {
   projectRoot: string;
 }
 
+/** What a transcript says of itself at its top. */
+export interface Header {
+  id?: string;
+  /** Where the session began. */
+  folder?: string;
+  isSubagent?: boolean;
+}
+
 export interface TranscriptReader {
-  /** Whether a record near the top of a file marks it as this host's. */
-  recognises(record: Json): boolean;
-  /** Where the transcript of the session that is running this process may be. */
-  locate(env: NodeJS.ProcessEnv, root: string): string[];
-  /** File paths come out absolute, or relative to the repository root if the transcript names no folder. */
-  events(file: string): AsyncIterable<SessionEvent>;
+  /** Undefined unless this record, near the top of a file, marks the file as this host's. */
+  headerOf(record: Json, file: string): Header | undefined;
+  events(file: string, header: Header): Iterable<SessionEvent>;
+  subagentFiles?(file: string, header: Header): string[];
+  /** The files of the host's store that may be sessions of this work tree, written at or after `since`. */
+  stored(root: string, since: number): string[];
+  /** The files that may be the session which is running this process, going by the environment. */
+  calling(root: string): string[];
+  /** Makes a file of the newest session, where the store is not made of files. It is slow, so no hook calls it. */
+  fetchNewest?(root: string, since: number): string[];
 }
 
 export interface Host {
@@ -38,7 +50,7 @@ export interface Host {
   name: string;
   /** The folder of its configuration in a project, and that of the user. */
   folder: string;
-  userFolder(home: string, env: NodeJS.ProcessEnv): string;
+  userFolder(): string;
   /** It reads skills from its own folder, not from `.agents`. */
   hasOwnSkills?: true;
   /** It has a package manager of its own, so `install` only prints the command. */
@@ -50,11 +62,6 @@ export interface Host {
   actionFor?(event: HookEvent): HookAction;
   /** What the user still has to do after installing. */
   stepLeft?: string;
-}
-
-/** The files that an `apply_patch` text writes. */
-export function patchedFiles(patch: string): string[] {
-  return [...patch.matchAll(/^\*\*\* (?:Add File|Update File|Move to): (.+)$/gm)].map(([, path = ""]) => path.trim());
 }
 
 /** The events of Claude Code, whose shapes other hosts share. */

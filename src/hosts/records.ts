@@ -1,55 +1,93 @@
-import { createReadStream } from "node:fs";
-import type { SessionEvent } from "../session/evidence.js";
+// What the readers of all hosts share: messages, and the live branch of a transcript that was rewound.
 
-/** Transcripts are internal formats of other programs, so nothing about their shape is taken on trust. */
-// biome-ignore lint/suspicious/noExplicitAny: read with optional chaining, and coerced where it is used
-export type Json = any;
+import { startOfFile } from "../base/disk.js";
+import type { Json } from "../base/records.js";
+import { linesOf, listOf, parseRecord } from "../base/records.js";
+import type { SessionEvent } from "../session/events.js";
+import { checkpointBriefedIn } from "../session/events.js";
 
-/** Splits at LF alone: `readline` may also split at U+2028, which JSON leaves unescaped. */
-export async function* linesOf(file: string): AsyncGenerator<Buffer> {
-  let parts: Buffer[] = [];
-  for await (const chunk of createReadStream(file) as AsyncIterable<Buffer>) {
-    let start = 0;
-    for (let end = chunk.indexOf(10); end >= 0; start = end + 1, end = chunk.indexOf(10, start)) {
-      const tail = chunk.subarray(start, end);
-      yield parts.length > 0 ? Buffer.concat([...parts, tail]) : tail;
-      parts = [];
-    }
-    parts.push(chunk.subarray(start));
-  }
-  yield Buffer.concat(parts);
+/** The text of a message's content, be that a string or a list of parts. */
+export function contentOf(content: Json): string {
+  if (typeof content === "string") return content;
+  return listOf(content)
+    .flatMap((part) => (typeof part?.text === "string" && !part.thought ? [part.text] : []))
+    .join("\n");
 }
 
-/** Undefined for a damaged line, such as the last one of a session that is still being written. */
-export function parseRecord(line: Buffer): Json {
-  try {
-    return JSON.parse(line.toString().trim()) ?? undefined;
-  } catch {
-    return undefined;
+export function timeOf(timestamp: Json): number | undefined {
+  return (typeof timestamp === "number" ? timestamp : Date.parse(timestamp)) || undefined;
+}
+
+/** A pattern for these tags with their content, and for our own. None of that is the user's words. */
+export function injected(...tags: string[]): RegExp {
+  const names = ["handoff-briefing", "handoff-prompt", "system[-_]reminder", ...tags].join("|");
+  return new RegExp(`<(${names})[\\s>][\\s\\S]*?(?:</\\1>|$)`, "g");
+}
+
+/** The events of a text with the user's role: the briefing in it, and the words that a person typed. */
+export function* fromUser(text: string, tags: RegExp, question?: string): Generator<SessionEvent> {
+  const words = text.replace(tags, " ").trim();
+  if (words !== text.trim()) yield* fromHook(text);
+  if (words) yield { type: "user", text: words, question };
+}
+
+export function* fromHook(text: string): Generator<SessionEvent> {
+  if (text) yield { type: "fed", checkpoint: checkpointBriefedIn(text) };
+}
+
+export function* fromModel(text: string): Generator<SessionEvent> {
+  if (text.trim()) yield { type: "note", text };
+}
+
+/** Gives each event of a record that record's time. Of a subagent's, only runs and edits are kept. */
+export function* stamped(events: Iterable<SessionEvent>, time?: number, bySubagent = false): Generator<SessionEvent> {
+  for (const event of events) {
+    event.time ??= time;
+    if (!bySubagent) yield event;
+    else if (["called", "answered", "ran", "read", "changed"].includes(event.type)) yield { ...event, bySubagent };
   }
 }
 
-export async function* recordsOf(file: string): AsyncGenerator<Json> {
-  for await (const line of linesOf(file)) {
-    const record = parseRecord(line);
+/** A line's place in a transcript. With no `parent`, it follows the line before; with null, it begins anew. */
+export interface Link {
+  id?: string;
+  parent?: string | null;
+}
+
+/**
+ * The records from the root to the last one written. Rewinding leaves the abandoned turns in the file, so a first pass
+ * reads only how the lines are linked. A line whose parent was damaged follows the line before.
+ */
+export function* liveRecords(file: string, linkOf: (line: Buffer) => Link | undefined): Generator<Json> {
+  const lineOf = new Map<string, number>();
+  const parents: number[] = [];
+  for (const line of linesOf(file)) {
+    const { id, parent } = linkOf(line) ?? {};
+    parents.push(parent === null ? -1 : (lineOf.get(parent ?? "") ?? parents.length - 1));
+    if (id) lineOf.set(id, parents.length - 1);
+  }
+  lineOf.clear();
+
+  const isLive = new Uint8Array(parents.length);
+  for (let index = parents.length - 1; index >= 0; index = parents[index] ?? -1) isLive[index] = 1;
+  let index = 0;
+  for (const line of linesOf(file)) {
+    const record = isLive[index++] ? parseRecord(line) : undefined;
     if (record) yield record;
   }
 }
 
-export function listOf(value: Json): Json[] {
-  return Array.isArray(value) ? value : [];
+/** The string that a key has in a line of compact JSON, without parsing the line. */
+export function peek(line: Buffer, key: string, where: "indexOf" | "lastIndexOf" = "indexOf"): string | undefined {
+  const start = line[where](`"${key}":"`) + key.length + 4;
+  return start < key.length + 4 ? undefined : line.toString("latin1", start, line.indexOf(34, start));
 }
 
-/** The text of a message's content, be that a string or a list of parts. */
-export function textOf(content: Json): string {
-  if (typeof content === "string") return content;
-  return listOf(content)
-    .flatMap((part) => (typeof part?.text === "string" ? [part.text] : []))
-    .join("\n");
+export function isJsonl(name: string): boolean {
+  return name.endsWith(".jsonl");
 }
 
-/** Hosts put briefings, skills, files and reminders into user messages, inside tags. None of that is the user's words. */
-export function userWords(text: string, tags: string[] = []): SessionEvent {
-  const injected = new RegExp(`<(${["handoff-briefing", ...tags].join("|")})[\\s>][\\s\\S]*?(?:</\\1>|$)`, "g");
-  return { type: "said", text: text.replace(injected, " ") };
+/** For a store that mixes all projects: whether a file's header names this folder, or one inside it. */
+export function headerNames(file: string, root: string): boolean {
+  return startOfFile(file, 2048).includes(JSON.stringify(root).slice(1, -1));
 }

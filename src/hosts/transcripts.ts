@@ -1,30 +1,74 @@
-import { statSync } from "node:fs";
-import type { SessionEvent } from "../session/evidence.js";
-import type { TranscriptReader } from "./host.js";
+// Finding and opening the transcripts of any host.
+
+import { existsSync, statSync } from "node:fs";
+import { follow, fromRoot, isOutside, modified } from "../base/disk.js";
+import { recordsOf } from "../base/records.js";
+import type { Session, SessionEvent } from "../session/events.js";
+import type { Header, TranscriptReader } from "./host.js";
 import { HOSTS } from "./index.js";
-import { linesOf, parseRecord } from "./records.js";
 
-const READERS = HOSTS.flatMap(({ transcripts }) => transcripts ?? []);
-
-/** One host may run inside another, and inherit its variables. The session that is calling has just written. */
-export function findTranscript(env: NodeJS.ProcessEnv, root: string): string | undefined {
-  const written = (file: string): number => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  return READERS.flatMap((reader) => reader.locate(env, root)).sort((a, b) => written(b) - written(a))[0];
+export interface Transcript extends Header {
+  host: string;
+  file: string;
+  reader: TranscriptReader;
 }
 
-export async function readerOf(file: string): Promise<TranscriptReader | undefined> {
+const READERS = HOSTS.flatMap(({ name, transcripts }) => (transcripts ? [{ host: name, reader: transcripts }] : []));
+
+/** Undefined unless the file is a transcript of a known host. Only its top is read. */
+export function transcriptAt(file: string, readers = READERS): Transcript | undefined {
   if (!statSync(file).isFile()) return undefined;
-  let lines = 0;
-  for await (const line of linesOf(file)) {
-    const record = parseRecord(line);
-    const reader = typeof record === "object" ? READERS.find(({ recognises }) => recognises(record)) : undefined;
-    if (reader || ++lines > 200) return reader;
+  let count = 0;
+  for (const record of recordsOf(file)) {
+    for (const { host, reader } of readers) {
+      const header = reader.headerOf(record, file);
+      if (header)
+        return { ...header, folder: typeof header.folder === "string" ? header.folder : undefined, host, file, reader };
+    }
+    if (++count > 200) break;
   }
   return undefined;
 }
 
-export async function* readTranscript(file: string): AsyncGenerator<SessionEvent> {
-  const reader = await readerOf(file);
-  if (!reader) throw new Error("it is not a transcript of a known host");
-  yield* reader.events(file);
+/** One host may run inside another, and inherit its variables. The session that is calling has just written. */
+export function findTranscript(root: string): string | undefined {
+  const files = READERS.flatMap(({ reader }) => reader.calling(root)).filter(modified);
+  return files.sort((a, b) => modified(b) - modified(a))[0];
+}
+
+/** Throws, at once or while its events are read, if the file is no transcript or nothing in it can be understood. */
+export function openSession(root: string, file: string): Session & Transcript {
+  const transcript = transcriptAt(file);
+  if (!transcript) throw new Error("it is not a transcript of a known host");
+  const { folder = root } = transcript;
+  // A transcript from another machine names a folder that is not here, which then stands for the root.
+  const base = existsSync(folder) ? root : folder;
+  const known = new Map<string, string | undefined>();
+  const inProject = (path: string): string | undefined => {
+    if (!known.has(path)) {
+      const relative = [follow(root, path), fromRoot(base, path)].slice(0, base === root ? 1 : 2);
+      known.set(
+        path,
+        relative.find((each) => !isOutside(each)),
+      );
+    }
+    return known.get(path);
+  };
+  return { ...transcript, folder, inProject, events: withSubagents(transcript) };
+}
+
+/** Subagents' runs and edits take their place by time. */
+function* withSubagents({ file, reader, ...header }: Transcript): Generator<SessionEvent> {
+  const others = (reader.subagentFiles?.(file, header) ?? [])
+    .flatMap((other) => [...reader.events(other, { ...header, ...transcriptAt(other), isSubagent: true })])
+    .sort((a, b) => (a.time ?? 0) - (b.time ?? 0))
+    .reverse();
+  let isEmpty = true;
+  for (const event of reader.events(file, header)) {
+    while (others.length > 0 && (others.at(-1)?.time ?? 0) < (event.time ?? 0)) yield others.pop() as SessionEvent;
+    isEmpty = false;
+    yield event;
+  }
+  yield* others.reverse();
+  if (isEmpty && !header.isSubagent) throw new Error("nothing in it is in a format that this version knows");
 }

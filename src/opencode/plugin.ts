@@ -2,17 +2,17 @@
 
 import { execFile } from "node:child_process";
 import { fileURLToPath } from "node:url";
+import { patchedFiles } from "../hosts/calls.js";
 import type { HookEvent } from "../hosts/host.js";
-import { patchedFiles } from "../hosts/host.js";
 import { hasCheckpointName } from "../project/catalog.js";
-
-type Query<T> = (request: { path: { id: string } }) => Promise<{ data?: T }>;
+import type { Client } from "./log.js";
+import { logEvent, openLog } from "./log.js";
 
 type ToolCall = { tool: string; sessionID: string; callID: string; args?: { filePath?: string; patchText?: string } };
 
 interface Context {
   directory: string;
-  client: { session: { get: Query<{ parentID?: string }>; messages: Query<unknown[]> } };
+  client: Client;
 }
 
 export async function HandoffPack({ directory: cwd, client }: Context): Promise<object> {
@@ -38,21 +38,25 @@ export async function HandoffPack({ directory: cwd, client }: Context): Promise<
     ) {
       if (known.has(sessionID)) return;
       known.add(sessionID);
-      const request = { path: { id: sessionID } };
-      const [session, earlier] = await Promise.all([client.session.get(request), client.session.messages(request)]);
-      const text = session.data?.parentID || earlier.data?.length ? "" : await start(sessionID, "startup");
+      const text = (await openLog(client, sessionID)) ? await start(sessionID, "startup") : "";
       const id = `${message.id.replace(/^msg/, "prt")}h`;
       if (text) parts.push({ id, sessionID, messageID: message.id, type: "text", text, synthetic: true });
     },
 
     // A compacted session may go on with no new message to carry the briefing, so it rides in the system prompt.
     async event({ event }: { event: { type: string; properties: { sessionID: string } } }) {
+      logEvent(event);
       if (event.type === "session.compacted")
         afterCompaction.set(event.properties.sessionID, start(event.properties.sessionID, "compact"));
     },
     async "experimental.chat.system.transform"({ sessionID = "" }, { system }: { system: string[] }) {
       const text = await afterCompaction.get(sessionID);
       if (text) system.push(text);
+    },
+
+    // OpenCode does not tell a command which session it is in.
+    async "shell.env"({ sessionID }: { sessionID?: string }, { env }: { env: Record<string, string> }) {
+      if (sessionID) env.HANDOFF_OPENCODE_SESSION = sessionID;
     },
 
     async "tool.execute.after"({ tool, sessionID, callID, args }: ToolCall, result: { output: string }) {

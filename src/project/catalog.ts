@@ -1,9 +1,8 @@
 // Runs at every session start, so it loads no library.
 
-import { closeSync, constants, openSync, readSync } from "node:fs";
 import { posix, resolve } from "node:path";
 import type { Reading } from "../base/disk.js";
-import { escapes, listFolder, readText } from "../base/disk.js";
+import { escapes, listFolder, readText, startOfFile } from "../base/disk.js";
 import { isPlainlyClosed } from "../checkpoint/fence.js";
 import { LIMITS } from "../checkpoint/model.js";
 import type { Project } from "./project.js";
@@ -42,23 +41,8 @@ export function readAll(project: Project): CheckpointFile[] {
 /** The checkpoints that may be active: all but those that a glance shows to be closed. */
 export function readUnclosed(project: Project): CheckpointFile[] {
   return findCheckpoints(project)
-    .filter((path) => !isPlainlyClosed(glanceAt(`${project.root}/${path}`)))
+    .filter((path) => !isPlainlyClosed(startOfFile(`${project.root}/${path}`, 512)))
     .map((path) => readCheckpoint(project.root, path));
-}
-
-const glance = Buffer.alloc(512);
-
-/** The start of a file, or nothing for a symlink, a pipe or anything else that needs a closer look. */
-function glanceAt(file: string): string {
-  let descriptor: number | undefined;
-  try {
-    descriptor = openSync(file, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
-    return glance.toString("utf8", 0, readSync(descriptor, glance));
-  } catch {
-    return "";
-  } finally {
-    if (descriptor !== undefined) closeSync(descriptor);
-  }
 }
 
 const DATED = /^(\d{4})-?(\d\d)-?(\d\d)(?:[-_]|$)/;

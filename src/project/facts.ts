@@ -1,4 +1,6 @@
 import { posix } from "node:path";
+import { readText } from "../base/disk.js";
+import { wording } from "../base/text.js";
 import { type Checkpoint, citationsOf, entriesOf, type FileCitation } from "../checkpoint/model.js";
 import {
   citedFiles,
@@ -73,8 +75,28 @@ export async function gatherFacts<S extends Subject>(
     const files = paths.flatMap((path) => stateOf(tree, path, copies));
     const isPrivate = !tree.files.has(subject.path.normalize("NFC"));
     const { history, head } = tree;
-    return { ...subject, facts: { history, head, isPrivate, resolved, commits, files: new Map(files), ...traced } };
+    const isQuoting = subject.checkpoint.constraints.some(({ quotes }) =>
+      quotes.some((quote) => quote.mayBeProjectRule),
+    );
+    const projectRules = isQuoting ? readProjectRules(tree) : "";
+    return {
+      ...subject,
+      facts: { history, head, isPrivate, projectRules, resolved, commits, files: new Map(files), ...traced },
+    };
   });
+}
+
+const RULE_FILE =
+  /(?:^|\/)(?:(?:AGENTS|CLAUDE|GEMINI|CONTRIBUTING)(?:\.\w+)?\.md|[\w-]*[.-]instructions\.md|\.cursorrules)$|^\.\w+\/rules\//;
+
+function readProjectRules({ root, files }: WorkTree): string {
+  const paths = new Set([
+    "CLAUDE.local.md",
+    "CLAUDE.md",
+    "AGENTS.md",
+    ...[...files.keys()].filter((path) => RULE_FILE.test(path)),
+  ]);
+  return [...paths].map((path) => wording(readText(root, path, 256).text ?? "")).join("\n");
 }
 
 function filesCitedBy({ checkpoint }: Subject): FileCitation[] {

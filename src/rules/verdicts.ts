@@ -28,8 +28,8 @@ export const FALSE_EVIDENCE = [
   reporting(
     "contradicted",
     "error",
-    "A new Done item does not claim success for a command whose last run failed.",
-    "Move the item to In Progress or Blocked with the exact error, or run the command again once it is fixed.",
+    "What a new Done item says of a command agrees with its last run: passed or failed, and how many.",
+    "Report that result (a failure belongs in In Progress or Blocked), or fix it and run it again. To cite another run, give its folder and arguments: `cd api && npm test -- a.test.ts`.",
   ),
 ];
 

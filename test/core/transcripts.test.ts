@@ -1,20 +1,9 @@
 import { appendFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { checkpoint, LOCK, PATH } from "../support/checkpoint.js";
+import { checkpoint, PATH } from "../support/checkpoint.js";
 import { createRepository } from "../support/repository.js";
 import { failed, nested, passed, piSession, touched, typed, user } from "../support/transcript.js";
-
-const verdictsOf = (repo) =>
-  Object.values(JSON.parse(repo.read(LOCK)).done).flatMap((spans) =>
-    Object.values(spans).map(({ verdict }) => verdict),
-  );
-
-/** The verdict on an item's one citation, read from a save that nothing blocks. */
-async function verdict(item, ...entries) {
-  const repo = createRepository({ ".handoff.json": '{ "rules": { "evidence-contradicted": "warning" } }' });
-  await repo.save({ done: `- [x] ${item}` }, PATH, "--transcript", piSession(repo, ...entries));
-  return verdictsOf(repo).join();
-}
+import { verdict, verdictsOf } from "../support/verdicts.js";
 
 const CLAIM = "`npm test` → 41 passed";
 
@@ -39,7 +28,7 @@ test.for([
   ["a chain that held it failed", "attested", [failed("npm run build && npm test")]],
   ["a pipe hid its exit code", "attested", [failed("npm test"), passed("npm test | tail")]],
   ["|| hid its exit code", "attested", [passed("npm test || true")]],
-  ["only a longer command ran", "unobserved", [passed("npm test -- one.test.ts")]],
+  ["only a longer command ran", "attested", [passed("npm test -- one.test.ts")]],
   [
     "it ran on an abandoned branch",
     "unobserved",
@@ -138,7 +127,7 @@ test.for(["nowhere.jsonl", "src", "src/limit.ts"])(
 );
 
 // Captured from the real programs by test/hosts/hosts.test.ts, whose script they follow.
-test.for(["claude", "codex", "gemini"])("a transcript of %s", async (host) => {
+test.for(["claude", "codex", "gemini", "opencode", "copilot"])("a transcript of %s", async (host) => {
   const repo = createRepository();
   repo.write(
     PATH,
@@ -151,19 +140,4 @@ test.for(["claude", "codex", "gemini"])("a transcript of %s", async (host) => {
     "17 evidence-contradicted",
     "18 evidence-unobserved",
   ]);
-});
-
-test.for([
-  ["the user", {}, []],
-  ["a summary", { isCompactSummary: true }, ["evidence-unobserved"]],
-  ["a skill", { isMeta: true }, ["evidence-unobserved"]],
-  ["a subagent's prompt", { isSidechain: true }, ["evidence-unobserved"]],
-])("in Claude Code, words from %s give %j", async ([, flags, rules]) => {
-  const repo = createRepository();
-  const records = [{ content: "Hello" }, { content: "drop the table", ...flags }].map(({ content, ...rest }) =>
-    JSON.stringify({ type: "user", message: { role: "user", content }, ...rest }),
-  );
-  repo.write(".git/session.jsonl", records.join("\n"));
-  repo.write(PATH, checkpoint({ done: '- [x] User: "drop the table"' }));
-  expect(await repo.rules("--transcript", ".git/session.jsonl")).toEqual(rules);
 });

@@ -1,8 +1,8 @@
 import { setTimeout } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { briefingsIn, CONSTRAINT, checkpoint, FIRST_STEP, LOCK, PATH } from "../support/checkpoint.js";
-import { say, scriptedModel } from "../support/model.js";
-import { scratchFolder } from "../support/process.js";
+import { call, say, scriptedModel } from "../support/model.js";
+import { CLI, scratchFolder } from "../support/process.js";
 import { createRepository, folderAt, repositoryWithSavedCheckpoint } from "../support/repository.js";
 import { terminal } from "../support/terminal.js";
 import { capture } from "./capture.js";
@@ -18,7 +18,7 @@ async function installed(name, repo, ...flags) {
   return { model, host };
 }
 
-describe.for(Object.keys(PROGRAMS))("%s", (name) => {
+describe.for(["claude", "codex", "gemini", "opencode"])("%s", (name) => {
   test("in a teammate's clone, the skill is found, a full briefing arrives whole and once, and a bad write gets findings", async () => {
     const constraints = Array.from({ length: 200 }, (_, index) => `- 规则 ${index}：不要改动接口。`).join("\n");
     const origin = await repositoryWithSavedCheckpoint({
@@ -68,41 +68,84 @@ describe.for(Object.keys(PROGRAMS))("%s", (name) => {
   });
 });
 
-test.for(["claude", "codex", "gemini"])(
-  "%s: save finds the transcript unaided, and catches a false claim",
-  async (name) => {
-    const repo = createRepository({
-      "bad.js": "process.exit(3)",
-      "good.js": "",
-      "AGENTS.md": "Words from the rules file.",
-    });
-    const { model, host } = await installed(name, repo);
-    const honest = '- [x] `node good.js` → passed. User: "use five attempts"';
-    const lies = '- [x] `node bad.js` → passed.\n- [x] Agreed. User: "Words from the rules file"';
-    repo.write(PATH, checkpoint({ done: `${honest}\n${lies}` }));
-    const mend = () => {
-      repo.write(PATH, checkpoint({ done: honest }));
-      return host.shell(`${cliOf(name)} save`);
-    };
-    model.script.push(
-      host.write(repo.path("src/new.ts"), "export {};\n"),
-      host.shell("node good.js"),
-      host.shell("node bad.js"),
-    );
-    // Claude Code writes results to its transcript a moment late; no real model answers sooner.
-    model.script.push(() => setTimeout(500, host.shell(`${cliOf(name)} save`)), mend);
-    await host.ask("Please use five attempts");
-    capture(name, host.home, repo.root);
+test.for(Object.keys(PROGRAMS))("%s: save finds the transcript unaided, and catches a false claim", async (name) => {
+  const repo = createRepository({
+    "bad.js": "process.exit(3)",
+    "good.js": "",
+    "AGENTS.md": "Words from the rules file.",
+  });
+  const { model, host } = await installed(name, repo);
+  const honest = '- [x] `node good.js` → passed. User: "use five attempts"';
+  const lies = '- [x] `node bad.js` → passed.\n- [x] Agreed. User: "Words from the rules file"';
+  repo.write(PATH, checkpoint({ done: `${honest}\n${lies}` }));
+  const mend = () => {
+    repo.write(PATH, checkpoint({ done: honest }));
+    return host.shell(`${cliOf(name)} save`);
+  };
+  model.script.push(
+    host.write(repo.path("src/new.ts"), "export {};\n"),
+    host.shell("node good.js"),
+    host.shell("node bad.js"),
+  );
+  // Claude Code writes results to its transcript a moment late; no real model answers sooner.
+  model.script.push(() => setTimeout(500, host.shell(`${cliOf(name)} save`)), mend);
+  await host.ask("Please use five attempts");
+  capture(name, host.home, repo.root);
 
-    expect(model.requests[4].text.match(/\[evidence-\w+\]/g)).toEqual([
+  expect(model.requests[4].text.match(/\[evidence-\w+\]/g)).toEqual([
+    "[evidence-contradicted]",
+    "[evidence-unobserved]",
+  ]);
+  const lock = JSON.parse(repo.read(LOCK));
+  expect(Object.values(lock.done).flatMap(Object.values)).toEqual([{ verdict: "observed" }, { verdict: "observed" }]);
+  expect(lock).toMatchObject({ changed: ["src/new.ts"], head: repo.git("rev-parse", "HEAD") });
+});
+
+const SUBAGENTS = {
+  claude: [
+    call("Agent", {
+      description: "d",
+      prompt: "Sub words",
+      subagent_type: "general-purpose",
+      run_in_background: false,
+    }),
+    say("Done."),
+  ],
+  gemini: [
+    call("invoke_agent", { agent_name: "generalist", prompt: "Sub words" }),
+    call("complete_task", { result: { response: "Done." } }),
+  ],
+  opencode: [call("task", { description: "d", prompt: "Sub words", subagent_type: "general" }), say("Done.")],
+  copilot: [call("task", { description: "d", prompt: "Sub words", agent_type: "task", name: "n" }), say("Done.")],
+};
+
+test.for(Object.keys(SUBAGENTS))(
+  "%s: a subagent's failing run counts, and its instructions are not the user's",
+  async (name) => {
+    const repo = createRepository({ "bad.js": "process.exit(3)" });
+    const { model, host } = await installed(name, repo);
+    repo.write(PATH, checkpoint({ done: '- [x] `node bad.js` → passed.\n- [x] User: "Sub words"' }));
+    const [begin, end] = SUBAGENTS[name];
+    model.script.push(begin, host.shell("cd src && cd .. && node bad.js"), end, () =>
+      setTimeout(500, host.shell(`${cliOf(name)} save`)),
+    );
+    await host.ask("Go");
+    expect(model.requests.at(-1).text.match(/\[evidence-\w+\]/g)).toEqual([
       "[evidence-contradicted]",
       "[evidence-unobserved]",
     ]);
-    const lock = JSON.parse(repo.read(LOCK));
-    expect(Object.values(lock.done).flatMap(Object.values)).toEqual([{ verdict: "observed" }, { verdict: "observed" }]);
-    expect(lock).toMatchObject({ changed: ["src/new.ts"], head: repo.git("rev-parse", "HEAD") });
   },
 );
+
+test("opencode: with no plugin, save reads the session through `opencode export`", async () => {
+  const repo = createRepository({ "bad.js": "process.exit(3)" });
+  repo.write(PATH, checkpoint({ done: "- [x] `node bad.js` → passed." }));
+  const model = await scriptedModel();
+  const host = createHost("opencode", repo, model);
+  model.script.push(host.shell("node bad.js"), host.shell(`node ${CLI} save`));
+  await host.ask("Go");
+  expect(model.requests.at(-1).last).toContain("[evidence-contradicted]");
+});
 
 test("Codex runs these tests' commands in its sandbox, where .git is read-only", async () => {
   const repo = createRepository();

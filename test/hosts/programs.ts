@@ -96,6 +96,15 @@ wire_api = "responses"
     write: (filePath, content) => call("write", { filePath, content }),
     shell: (command) => call("bash", { command, description: "Run" }),
   },
+  copilot: {
+    command: [installed(`@github/copilot-${PLATFORM}/copilot`), "--allow-all-tools", "--no-auto-update"],
+    env: (url) => ({ COPILOT_OFFLINE: "true", COPILOT_PROVIDER_BASE_URL: `${url}/v1`, COPILOT_MODEL: "gpt-4.1" }),
+    files: () => ({}),
+    ask: (prompt) => ["-p", prompt],
+    askAgain: (prompt) => ["--continue", "-p", prompt],
+    write: (path, file_text) => call("create", { path, file_text }),
+    shell: (command) => call("bash", { command, description: "Run" }),
+  },
 };
 
 export function createHost(name, repo, model) {
@@ -107,11 +116,13 @@ export function createHost(name, repo, model) {
   }
   const env = { ...cleanEnv(home), TMPDIR: scratchFolder(), ...program.env(model.url) };
   const [command, ...first] = program.command;
-  const start = (args, cwd = "") => run(command, [...first, ...args], { cwd: repo.path(cwd), env });
+  if (name === "opencode") env.PATH = `${dirname(command)}:${env.PATH}`;
+  const start = (args, cwd = "", input = "") => run(command, [...first, ...args], { cwd: repo.path(cwd), env, input });
   return {
     ...program,
     home,
     env,
+    start,
     install: (...flags) => repo.run(["install", name, ...flags], { env: { HOME: home } }),
     ask: (prompt, cwd) => start(program.ask(prompt), cwd),
     askAgain: (prompt) => start(program.askAgain(prompt)),

@@ -7,6 +7,19 @@ export const call = (name, args = {}, tokens = undefined) => ({ calls: [{ name, 
 export const say = (text, tokens = undefined) => ({ text, tokens });
 export const never = () => new Promise(() => {});
 
+/** A usage limit, in words that each API's client takes for one that no retry will lift. */
+export const limit = (resetsAt = Date.now() + 3_600_000) => ({
+  status: 429,
+  headers: { "x-should-retry": "false", "retry-after": "0" },
+  error: {
+    type: "usage_limit_reached",
+    code: 429,
+    message: "You have exceeded your usage limit.",
+    resets_at: Math.ceil(resetsAt / 1000),
+    details: [{ "@type": "type.googleapis.com/google.rpc.QuotaFailure", violations: [{ quotaId: "RequestsPerDay" }] }],
+  },
+});
+
 const stringsOf = (value) => (typeof value === "string" ? [value] : Object.values(value ?? {}).flatMap(stringsOf));
 
 /**
@@ -27,11 +40,12 @@ export async function scriptedModel(...script) {
     const isAside = !body.tools?.length;
     (isAside ? model.asides : model.requests).push(request);
     const step = isAside ? say("Summary of the earlier conversation.") : (script.shift() ?? say("Finished."));
-    const { text, calls = [], tokens = 1000, error } = typeof step === "function" ? await step(request) : step;
+    const reply = typeof step === "function" ? await step(request) : step;
+    const { text, calls = [], tokens = 1000, error, status = 400, headers } = reply;
     if (error)
       return response
-        .writeHead(400, { "content-type": "application/json" })
-        .end(JSON.stringify({ error: { message: error } }));
+        .writeHead(status, { "content-type": "application/json", ...headers })
+        .end(JSON.stringify({ error: typeof error === "string" ? { message: error } : error }));
 
     const id = `reply_${++replies}`;
     const events = encode({

@@ -6,8 +6,7 @@ import { LIMITS, SECTIONS } from "../../checkpoint/model.js";
 import { MASK, maskSecrets } from "../../checkpoint/secrets.js";
 import type { WorkTree } from "../../git/work-tree.js";
 import { readWorkTree } from "../../git/work-tree.js";
-import { latestSummary, piTranscripts } from "../../hosts/pi/transcript.js";
-import { readerOf } from "../../hosts/transcripts.js";
+import { openSession, transcriptAt } from "../../hosts/transcripts.js";
 import { createCheckpoint, datedPath, toSlug } from "../../project/create.js";
 import type { Project } from "../../project/project.js";
 import { headingOf } from "../../rules/rule.js";
@@ -49,11 +48,11 @@ export async function importFile(project: Project, file: string, slug?: string):
 async function readSource({ root, cwd }: Project, file: string): Promise<string> {
   const absolute = resolve(cwd, file);
   const path = fromRoot(root, absolute);
-  const reader = escapes(root, path) ? undefined : await readerOf(absolute);
-  if (reader && reader !== piTranscripts)
-    throw new Refusal(`${file} is another host's transcript. Ask that agent for a handoff instead.`);
-  const summary = reader && (await latestSummary(absolute));
-  if (reader && !summary)
+  const transcript = escapes(root, path) ? undefined : transcriptAt(absolute);
+  let summary: string | undefined;
+  for (const event of transcript ? openSession(root, absolute).events : [])
+    if (event.type === "compacted") summary = event.summary ?? summary;
+  if (transcript && !summary)
     throw new Refusal(`${file} has no compaction or branch summary. Run /compact in that session first.`);
 
   const { text, problem } = summary ? { text: summary } : readText(root, path, LIMITS.fileKilobytes);

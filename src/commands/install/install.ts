@@ -61,9 +61,7 @@ export function uninstall(names: string[], scope: Scope): string[] {
 export function describeHosts({ root }: Scope): string[] {
   const bins = (process.env.PATH ?? "").split(delimiter);
   const found = HOSTS.filter(({ name, folder, userFolder }) =>
-    [join(root, folder), userFolder(homedir(), process.env), ...bins.map((bin) => join(bin, name))].some((path) =>
-      existsSync(path),
-    ),
+    [join(root, folder), userFolder(), ...bins.map((bin) => join(bin, name))].some((path) => existsSync(path)),
   );
   return [`Found here: ${namesOf(found) || "no agent"}.`, `Name any of: ${namesOf(HOSTS)}. Nothing was changed.`];
 }

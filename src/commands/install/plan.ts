@@ -28,7 +28,7 @@ export function plan(names: string[], scope: Scope, isInstall: boolean): Plan[] 
   const { root, user } = scope;
 
   return HOSTS.filter(({ name, installsItself }) => names.includes(name) && !installsItself).map((host) => {
-    const folder = user ? host.userFolder(homedir(), process.env) : join(root, host.folder);
+    const folder = user ? host.userFolder() : join(root, host.folder);
     const skill = join(host.hasOwnSkills ? folder : join(user ? homedir() : root, ".agents"), "skills", "handoff");
     const name = host.hooks?.file ?? host.plugin?.file;
     if (!user) for (const path of [dirname(skill), join(folder, name ?? "")]) assertInside(root, fromRoot(root, path));

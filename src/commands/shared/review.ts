@@ -1,13 +1,12 @@
 // What `save`, `check`, `resume` and `list` share: text -> checkpoint -> facts and session evidence -> review -> findings.
 
 import { resolve } from "node:path";
-import { follow, isOutside } from "../../base/disk.js";
 import { causeOf } from "../../base/errors.js";
 import { citationsOf } from "../../checkpoint/model.js";
 import type { Inputs, Review } from "../../evidence/review.js";
 import { review } from "../../evidence/review.js";
 import type { WorkTree } from "../../git/work-tree.js";
-import { readTranscript } from "../../hosts/transcripts.js";
+import { openSession } from "../../hosts/transcripts.js";
 import type { CheckpointFile } from "../../project/catalog.js";
 import { gatherFacts } from "../../project/facts.js";
 import { parseFile } from "../../project/latest.js";
@@ -17,7 +16,7 @@ import type { Since } from "../../project/versions.js";
 import { readEarlierVersions } from "../../project/versions.js";
 import type { Finding } from "../../rules/findings.js";
 import { findingsOf } from "../../rules/findings.js";
-import type { SessionEvent, SessionEvidence } from "../../session/evidence.js";
+import type { SessionEvidence } from "../../session/evidence.js";
 import { readEvidence } from "../../session/evidence.js";
 
 export interface FileFindings {
@@ -62,10 +61,8 @@ export async function reviewAll(
     let session: SessionEvidence | undefined;
     if (transcript && (recording || mayHaveNewClaims)) {
       try {
-        session = await readEvidence(
-          inProject(project, readTranscript(resolve(project.cwd, transcript))),
-          citationsOf(checkpoint),
-        );
+        const opened = openSession(project.root, resolve(project.cwd, transcript));
+        session = await readEvidence(opened, citationsOf(checkpoint), project.settings.directory);
       } catch (error) {
         notes.push(
           `The transcript ${transcript} cannot be read (${causeOf(error)}), so runs and quotes are only attested.`,
@@ -85,21 +82,4 @@ export async function reviewOne(
   options?: ReviewOptions,
 ): Promise<Reviewed> {
   return (await reviewAll(project, tree, [file], options))[0] as Reviewed;
-}
-
-/** Makes file events relative to the root, and drops those about other folders or about checkpoints. */
-async function* inProject(
-  { root, settings }: Project,
-  events: AsyncIterable<SessionEvent>,
-): AsyncGenerator<SessionEvent> {
-  const paths = new Map<string, string>();
-  for await (const event of events) {
-    if (!("path" in event)) {
-      yield event;
-      continue;
-    }
-    const path = paths.get(event.path) ?? follow(root, event.path);
-    paths.set(event.path, path);
-    if (path !== "" && !isOutside(path) && !path.startsWith(`${settings.directory}/`)) yield { ...event, path };
-  }
 }

@@ -1,12 +1,11 @@
-import { join } from "node:path";
 import type { Host } from "../host.js";
 import { commonAction } from "../host.js";
-import { claudeTranscripts } from "./transcript.js";
+import { claudeFolder, claudeTranscripts } from "./transcript.js";
 
 export const claude: Host = {
   name: "claude",
   folder: ".claude",
-  userFolder: (home, env) => env.CLAUDE_CONFIG_DIR || join(home, ".claude"),
+  userFolder: claudeFolder,
   hasOwnSkills: true,
   transcripts: claudeTranscripts,
   hooks: {

@@ -1,58 +1,231 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import type { SessionEvent } from "../../session/evidence.js";
+import { pathsIn } from "../../base/disk.js";
+import type { Json } from "../../base/records.js";
+import { listOf, parseRecord } from "../../base/records.js";
+import type { SessionEvent, Usage } from "../../session/events.js";
+import { endingOf } from "../../session/events.js";
+import type { ToolKinds } from "../calls.js";
+import { Calls, numberIn, openTodos } from "../calls.js";
 import type { TranscriptReader } from "../host.js";
-import type { Json } from "../records.js";
-import { listOf, recordsOf, textOf, userWords } from "../records.js";
+import type { Link } from "../records.js";
+import {
+  contentOf,
+  fromHook,
+  fromModel,
+  fromUser,
+  injected,
+  isJsonl,
+  liveRecords,
+  peek,
+  stamped,
+  timeOf,
+} from "../records.js";
 
-const INJECTED = ["system-reminder", "local-command-stdout", "bash-stdout", "bash-stderr", "task-notification"];
-const WRITERS = ["Write", "Edit", "MultiEdit", "NotebookEdit"];
+const TOOLS: ToolKinds = {
+  Bash: "run",
+  PowerShell: "run",
+  Read: "read",
+  Write: "changed",
+  Edit: "changed",
+  MultiEdit: "changed",
+  NotebookEdit: "changed",
+  TodoWrite: "todos",
+  ExitPlanMode: "plan",
+};
+const INJECTED = injected(
+  "local-command-\\w+",
+  "bash-\\w+",
+  "ide_\\w+",
+  "command-\\w+",
+  "[\\w-]+-(?:notification|message|hook)",
+);
+
+export function claudeFolder(): string {
+  return process.env.CLAUDE_CONFIG_DIR || join(homedir(), ".claude");
+}
 
 export const claudeTranscripts: TranscriptReader = {
-  recognises: (record) => record.type === "user" && "message" in record,
+  headerOf: ({ type, message, cwd, sessionId, isSidechain }) =>
+    (type === "user" || type === "assistant") && message
+      ? { id: sessionId, folder: cwd, isSubagent: isSidechain }
+      : undefined,
 
-  locate({ CLAUDE_CODE_SESSION_ID: id, CLAUDE_CONFIG_DIR }) {
-    const projects = join(CLAUDE_CONFIG_DIR || join(homedir(), ".claude"), "projects");
-    if (!id || !existsSync(projects)) return [];
-    return readdirSync(projects)
-      .map((project) => join(projects, project, `${id}.jsonl`))
-      .filter((file) => existsSync(file));
+  // A folder is named for where its sessions began, and cut at 200 characters.
+  stored: (root) =>
+    pathsIn(join(claudeFolder(), "projects"), (name) =>
+      name.startsWith(root.replace(/[^a-zA-Z0-9]/g, "-").slice(0, 200)),
+    ).flatMap((folder) => pathsIn(folder, isJsonl)),
+
+  calling() {
+    const id = process.env.CLAUDE_CODE_SESSION_ID;
+    return id ? pathsIn(join(claudeFolder(), "projects")).map((folder) => join(folder, `${id}.jsonl`)) : [];
   },
 
-  async *events(file) {
-    const calls = new Map<string, Json>();
-    for await (const record of recordsOf(file)) {
-      const parts = listOf(record.message?.content);
-      // Results reach the file later than this record does, and an older run must not be taken for the last one.
-      if (record.type === "call-started" && record.name === "Bash")
-        yield { type: "ran", command: String(record.input?.command) };
-      if (record.type === "assistant")
-        for (const part of parts) if (part?.type === "tool_use") calls.set(part.id, part);
-      if (record.type === "attachment" && record.attachment?.type === "queued_command")
-        yield userWords(textOf(record.attachment.prompt), INJECTED);
-      if (record.type !== "user") continue;
+  subagentFiles: (file) => pathsIn(join(file.replace(/\.jsonl$/, ""), "subagents"), isJsonl),
 
-      // Tool results, skills, summaries and a subagent's instructions all have the user's role.
-      if (!record.isMeta && !record.isCompactSummary && !record.isSidechain)
-        yield userWords(textOf(record.message?.content), INJECTED);
-      for (const result of parts.filter((part) => part?.type === "tool_result")) {
-        yield* eventsOf(calls.get(result.tool_use_id) ?? {}, result, record.toolUseResult);
-        calls.delete(result.tool_use_id);
-      }
+  *events(file, { folder, isSubagent }) {
+    const reader = new Reader(folder);
+    const hasSubagentFiles = existsSync(join(file.replace(/\.jsonl$/, ""), "subagents"));
+    for (const record of liveRecords(file, rewinds())) {
+      // Older versions copy a subagent's messages into the parent's file.
+      const copied = record.data?.type === "agent_progress" && !hasSubagentFiles ? record.data.message : undefined;
+      const events = reader.eventsOf(copied ? { ...copied, cwd: record.cwd } : record);
+      yield* stamped(events, timeOf(record.timestamp), Boolean(copied || isSubagent || record.isSidechain));
     }
+    yield* reader.leftOver();
   },
 };
 
-function* eventsOf({ name, input }: Json, { is_error, content }: Json, details: Json): Generator<SessionEvent> {
-  if (name === "Bash") {
-    // A command that went to the background has not ended, and one that was denied has not begun.
-    const hasEnded = is_error
-      ? /Exit code \d/.test(textOf(content))
-      : !input?.run_in_background && !details?.backgroundTaskId;
-    yield { type: "ran", command: String(input?.command), ok: hasEnded ? !is_error : undefined };
+/** Parallel calls branch too, so only a prompt that skips an earlier prompt is a rewind. */
+function rewinds(): (line: Buffer) => Link {
+  let sinceLastPrompt: Set<string | undefined> | undefined;
+  return (line) => {
+    const id = peek(line, "uuid", "lastIndexOf");
+    const head = line.toString("latin1", 0, 700);
+    const record =
+      head.includes('"role":"user"') && !/"tool_|"content":"<(?:bash|local|task)-/.test(head)
+        ? parseRecord(line)
+        : undefined;
+    const isPrompt = record?.type === "user" && !record.isSidechain && !record.isMeta && !record.isCompactSummary;
+    const parent =
+      isPrompt && sinceLastPrompt && !sinceLastPrompt.has(record.parentUuid) ? record.parentUuid : undefined;
+    if (isPrompt) sinceLastPrompt = new Set();
+    sinceLastPrompt?.add(id);
+    return { id, parent };
+  };
+}
+
+/** The queue also holds built-in commands and notifications. */
+function isTyped(queued: string): boolean {
+  return !/^(?:[/<]|\{"task_id")/.test(queued);
+}
+
+class Reader {
+  private readonly calls = new Calls(TOOLS);
+  private readonly tasks = new Map<string, Json>();
+  /** Calls reach the file later than the note that they have started. */
+  private readonly announced = new Map<string, Json>();
+  private queue: string[] = [];
+  private lastQueued?: string;
+
+  constructor(private folder: string | undefined) {}
+
+  *eventsOf(record: Json): Generator<SessionEvent> {
+    const { type, attachment } = record;
+    if (!record.isSidechain) this.folder = record.cwd ?? this.folder;
+    if (type === "assistant") yield* this.assistant(record);
+    else if (type === "user") yield* this.user(record);
+    else if (type === "call-started") this.announced.set(record.toolUseId, record);
+    else if (type === "queue-operation") yield* this.queued(record);
+    else if (attachment?.type === "hook_additional_context") yield* fromHook(listOf(attachment.content).join("\n"));
+    else if (
+      attachment?.type === "queued_command" &&
+      !attachment.isMeta &&
+      contentOf(attachment.prompt) !== this.lastQueued
+    )
+      yield* this.prompt(contentOf(attachment.prompt), attachment.origin);
   }
-  const path = input?.file_path ?? input?.notebook_path;
-  if (is_error || typeof path !== "string") return;
-  if (name === "Read" || WRITERS.includes(name)) yield { type: name === "Read" ? "read" : "changed", path };
+
+  *leftOver(): Generator<SessionEvent> {
+    for (const { toolUseId, name, input } of this.announced.values())
+      yield this.calls.start(toolUseId, name, input, this.folder);
+    for (const text of this.queue.filter(isTyped)) yield* this.prompt(text);
+  }
+
+  private *assistant({ message, cwd, isApiErrorMessage, error }: Json): Generator<SessionEvent> {
+    const text = contentOf(message?.content);
+    if (isApiErrorMessage)
+      return yield { type: "ended", ...endingOf(text), ...(error === "rate_limit" && { how: "limit" }) };
+    if (message?.model === "<synthetic>") return;
+    yield* fromModel(text);
+    for (const part of listOf(message?.content).filter((each) => each?.type === "tool_use")) {
+      this.announced.delete(part.id);
+      yield this.calls.start(part.id, part.name, part.input, cwd ?? this.folder);
+    }
+    const usage = claudeUsage({ message });
+    if (usage) yield { type: "usage", ...usage };
+    if (text && message.stop_reason !== "tool_use") yield { type: "ended", how: "finished" };
+  }
+
+  /** Tool results, skills, summaries and the model's own plan all have the user's role. */
+  private *user(record: Json): Generator<SessionEvent> {
+    const text = contentOf(record.message?.content);
+    const results = listOf(record.message?.content).filter((part) => part?.type === "tool_result");
+    for (const result of results) yield* this.result(result, record.toolUseResult);
+    if (record.isCompactSummary) yield { type: "compacted", summary: text };
+    else if (record.planContent || text.startsWith("Implement the following plan:\n")) {
+      yield { type: "plan", text: String(record.planContent ?? text) };
+      yield* fromUser(/\nUser feedback on this plan: ([\s\S]+)/.exec(text)?.[1] ?? "", INJECTED);
+    } else if (!record.isMeta && text) {
+      for (const [id, { promptUuid }] of this.announced) if (promptUuid !== record.uuid) this.announced.delete(id);
+      yield* this.prompt(text, record.origin);
+    }
+  }
+
+  private *prompt(text: string, origin?: Json): Generator<SessionEvent> {
+    const tag = (name: string): string | undefined => new RegExp(`<${name}>([\\s\\S]*?)</${name}>`).exec(text)?.[1];
+    if (text.startsWith("[Request interrupted by user")) yield { type: "ended", how: "interrupted" };
+    else if (text.startsWith("<task-notification>"))
+      yield* this.calls.resume(tag("task-id") ?? "", "", numberIn(tag("summary") ?? "", /exit code (\d+)\)?$/));
+    else if (text.startsWith("<bash-input>"))
+      yield this.calls.start("!", "Bash", { command: tag("bash-input") }, this.folder);
+    else if (text.startsWith("<bash-stdout>"))
+      yield* this.calls.finish("!", { output: `${tag("bash-stdout")}\n${tag("bash-stderr") ?? ""}` });
+    else if (text.startsWith("<command-")) {
+      // A built-in command, such as /model, has its name first, and says nothing to the model.
+      const isRequest = text.startsWith("<command-message>") || tag("command-args");
+      if (isRequest) yield* fromUser(`${tag("command-name")} ${tag("command-args") ?? ""}`, INJECTED);
+    } else if ((origin?.kind ?? "human") === "human") yield* fromUser(text, INJECTED);
+  }
+
+  /** Older versions record a message that was typed in mid-turn only here. One that is dequeued comes again as a prompt. */
+  private *queued({ operation, content, reason }: Json): Generator<SessionEvent> {
+    if (operation === "enqueue") return void this.queue.push(contentOf(content));
+    const [text = ""] = this.queue.splice(
+      Math.max(0, this.queue.indexOf(content)),
+      operation === "popAll" ? Infinity : 1,
+    );
+    if (operation !== "remove" || reason || !(isTyped(text) || text.startsWith("<task-"))) return;
+    this.lastQueued = text;
+    yield* this.prompt(text);
+  }
+
+  private *result({ tool_use_id: id, is_error, content }: Json, details: Json): Generator<SessionEvent> {
+    const output = contentOf(content);
+    const input = this.calls.inputOf(id);
+    // Exit 1 from `grep`, `diff` or `test` is not flagged as an error.
+    const isExcused = details?.returnCodeInterpretation || details?.exitMeaning;
+    const exit = is_error ? numberIn(output, /^(?:Error: )?Exit code (\d+)/) : isExcused ? 1 : 0;
+    const isUnfinished =
+      Boolean(details?.interrupted) || (is_error && /Command timed out|\[Request interrupted/.test(output));
+    yield* this.calls.finish(id, {
+      exit,
+      output: !is_error && details?.persistedOutputPath ? "" : output.replace(/\nShell cwd was reset to .*$/, ""),
+      isUnfinished,
+      isRefused: is_error && exit === undefined && !isUnfinished,
+      background: details?.backgroundTaskId ?? /^Command running in background with ID: (\w+)/.exec(output)?.[1],
+    });
+
+    const task = details?.task ?? details;
+    if (typeof task?.exitCode === "number")
+      yield* this.calls.resume(task.task_id ?? task.shellId, String(task.output ?? task.stdout ?? ""), task.exitCode);
+    if (details?.task?.subject || details?.statusChange) {
+      const key = String(details.taskId ?? task.id);
+      this.tasks.set(key, { ...this.tasks.get(key), ...input });
+      yield { type: "todos", open: openTodos([...this.tasks.values()].filter(({ subject }) => subject)) };
+    }
+    if (input?.questions)
+      for (const [question, answer] of Object.entries(details?.answers ?? {}))
+        yield* fromUser(String(answer), INJECTED, question);
+    const feedback = is_error && /^The user doesn't want to .*? the user said:\n([\s\S]+)/.exec(output)?.[1];
+    if (feedback) yield* fromUser(feedback.replace(/\n\nNote: The user's next message.*/s, ""), INJECTED);
+  }
+}
+
+export function claudeUsage({ message, isSidechain }: Json): Usage | undefined {
+  const { input_tokens = 0, cache_read_input_tokens = 0, cache_creation_input_tokens = 0 } = message?.usage ?? {};
+  const tokens = input_tokens + cache_read_input_tokens + cache_creation_input_tokens;
+  return tokens > 0 && !isSidechain ? { tokens } : undefined;
 }

@@ -1,12 +1,12 @@
-import { join } from "node:path";
+import { patchedFiles } from "../calls.js";
 import type { Host } from "../host.js";
-import { commonAction, patchedFiles } from "../host.js";
-import { codexTranscripts } from "./transcript.js";
+import { commonAction } from "../host.js";
+import { codexFolder, codexTranscripts } from "./transcript.js";
 
 export const codex: Host = {
   name: "codex",
   folder: ".codex",
-  userFolder: (home, env) => env.CODEX_HOME || join(home, ".codex"),
+  userFolder: codexFolder,
   transcripts: codexTranscripts,
   hooks: {
     file: "hooks.json",

@@ -1,13 +1,12 @@
-import { join } from "node:path";
 import { reserve } from "../../base/reserve.js";
 import type { Host } from "../host.js";
 import { commonAction } from "../host.js";
-import { geminiTranscripts, wasCompressedSinceBriefing } from "./transcript.js";
+import { geminiFolder, geminiTranscripts, wasCompressedSinceBriefing } from "./transcript.js";
 
 export const gemini: Host = {
   name: "gemini",
   folder: ".gemini",
-  userFolder: (home, env) => join(env.GEMINI_CLI_HOME || home, ".gemini"),
+  userFolder: geminiFolder,
   transcripts: geminiTranscripts,
   hooks: {
     file: "settings.json",

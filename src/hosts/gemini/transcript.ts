@@ -1,76 +1,170 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { join } from "node:path";
-import type { SessionEvent } from "../../session/evidence.js";
+import { basename, dirname, join, resolve } from "node:path";
+import { digest } from "../../base/digest.js";
+import { pathsIn, startOfFile } from "../../base/disk.js";
+import type { Json } from "../../base/records.js";
+import { listOf, parseRecord, recordsOf } from "../../base/records.js";
+import type { SessionEvent, Usage } from "../../session/events.js";
+import { endingOf } from "../../session/events.js";
+import type { ToolKinds } from "../calls.js";
+import { Calls, numberIn } from "../calls.js";
 import type { TranscriptReader } from "../host.js";
-import type { Json } from "../records.js";
-import { listOf, parseRecord, recordsOf, textOf, userWords } from "../records.js";
+import type { Link } from "../records.js";
+import {
+  contentOf,
+  fromHook,
+  fromModel,
+  fromUser,
+  injected,
+  isJsonl,
+  liveRecords,
+  peek,
+  stamped,
+  timeOf,
+} from "../records.js";
+
+const TOOLS: ToolKinds = {
+  run_shell_command: "run",
+  read_file: "read",
+  write_file: "changed",
+  replace: "changed",
+  write_todos: "todos",
+};
+const INJECTED = injected("hook_context", "session_context", "state_snapshot");
 
 /** After compressing a chat, Gemini records its summary as a user message, and then this as the model's answer. */
-const COMPRESSED = "Got it. Thanks for the additional context!";
+export const COMPRESSED = "Got it. Thanks for the additional context!";
 
-function isCompression(record: Json): boolean {
-  return record.type === "gemini" && textOf(record.content) === COMPRESSED;
+export function geminiFolder(): string {
+  return join(process.env.GEMINI_CLI_HOME || homedir(), ".gemini");
+}
+
+function chatsOf(root: string): string[] {
+  const registry = join(geminiFolder(), "projects.json");
+  const projects = existsSync(registry) ? parseRecord(readFileSync(registry))?.projects : undefined;
+  const names = Object.entries(projects ?? {})
+    .filter(([folder]) => join(folder, "/").toLowerCase().startsWith(join(root, "/").toLowerCase()))
+    .map(([, name]) => String(name));
+  // Before there was a registry, a folder was named for a digest of the project's path.
+  return [...names, digest(root)].flatMap((name) =>
+    pathsIn(join(geminiFolder(), "tmp", name, "chats"), (file) => /\.jsonl?$/.test(file)),
+  );
 }
 
 export const geminiTranscripts: TranscriptReader = {
-  recognises: (record) => "projectHash" in record,
-
-  // The shell tool is not told its session's id, so every chat of the folder is a candidate.
-  locate({ GEMINI_CLI, GEMINI_CLI_HOME }, root) {
-    const home = join(GEMINI_CLI_HOME || homedir(), ".gemini");
-    if (!GEMINI_CLI || !existsSync(join(home, "projects.json"))) return [];
-    return Object.entries(parseRecord(readFileSync(join(home, "projects.json")))?.projects ?? {})
-      .filter(([folder]) => join(folder, "/").toLowerCase().startsWith(join(root, "/").toLowerCase()))
-      .map(([, name]) => join(home, "tmp", String(name), "chats"))
-      .filter((chats) => existsSync(chats))
-      .flatMap((chats) => readdirSync(chats).flatMap((name) => (name.endsWith(".jsonl") ? [join(chats, name)] : [])));
+  headerOf({ projectHash, sessionId, kind, directories }, file) {
+    if (projectHash === undefined) return undefined;
+    const folder = directories?.[0] ?? (startOfFile(resolve(file, "../../.project_root")).trim() || undefined);
+    return { id: sessionId, folder, isSubagent: kind === "subagent" };
   },
+  stored: chatsOf,
+  // The shell tool is not told its session's id, so every chat of the folder is a candidate.
+  calling: (root) => (process.env.GEMINI_CLI ? chatsOf(root) : []),
+  subagentFiles: (file, { id }) => (id ? pathsIn(join(dirname(file), basename(id)), isJsonl) : []),
 
-  async *events(file) {
+  *events(file, { folder, isSubagent }) {
+    const calls = new Calls(TOOLS);
+    // A message is written again whenever one of its calls changes state.
     const seen = new Set<string>();
-    let unanswered: SessionEvent | undefined;
-    for await (const record of recordsOf(file)) {
-      if (!record.type) continue;
-      if (unanswered && !isCompression(record)) yield unanswered;
-      // `displayContent` is the prompt as it was typed, before files were attached to it.
-      const words = record.type === "user" ? textOf(record.displayContent ?? record.content) : "";
-      unanswered = words ? userWords(words, ["hook_context", "session_context", "state_snapshot"]) : undefined;
-
-      // A message is written again whenever one of its calls changes state.
-      for (const call of listOf(record.toolCalls)) {
-        if (!call?.result || seen.has(call.id)) continue;
-        seen.add(call.id);
-        yield* eventsOf(call);
-      }
+    const isNew = (key: string): boolean => !seen.has(key) && Boolean(seen.add(key));
+    let prompt: Json;
+    let compressedAt = 0;
+    for (const message of messagesOf(file)) {
+      const text = contentOf(message.content);
+      // Only the next message tells a prompt from a summary.
+      if (prompt) yield* stamped(fromPrompt(prompt, text === COMPRESSED), timeOf(prompt.timestamp), isSubagent);
+      if (text === COMPRESSED) compressedAt = timeOf(message.timestamp) ?? 0;
+      // What a compression keeps is written again at once, under new ids.
+      const isCopy = !isNew(digest(text)) && (timeOf(message.timestamp) ?? Infinity) - compressedAt < 200;
+      prompt = message.type === "user" && isNew(message.id) && !isCopy ? message : undefined;
+      if (text !== COMPRESSED && !isCopy)
+        yield* stamped(fromAnswer(message, calls, folder, isNew), timeOf(message.timestamp), isSubagent);
     }
-    if (unanswered) yield unanswered;
+    if (prompt) yield* stamped(fromPrompt(prompt, false), timeOf(prompt.timestamp), isSubagent);
   },
 };
 
-function* eventsOf({ name, args, status, result }: Json): Generator<SessionEvent> {
-  if (name === "run_shell_command") {
-    // `status` is "success" whenever the command ran at all.
-    const output = String(listOf(result)[0]?.functionResponse?.response?.output ?? "");
-    const didFail = /^(?:Exit Code: [1-9]|Signal: (?:SIG|\d))/m.test(output);
-    yield {
-      type: "ran",
-      command: String(args?.command),
-      ok: didFail ? false : (status === "success" && !args?.is_background) || undefined,
-    };
+function* messagesOf(file: string): Generator<Json> {
+  const [first] = recordsOf(file);
+  // Older versions wrote one JSON object.
+  for (const record of first?.messages ? listOf(first.messages) : liveRecords(file, rewinds())) {
+    for (const message of record?.$set?.messages ? listOf(record.$set.messages) : [record])
+      if (message?.type) yield message;
   }
-  if (status !== "success" || typeof args?.file_path !== "string") return;
-  if (["read_file", "write_file", "replace"].includes(name))
-    yield { type: name === "read_file" ? "read" : "changed", path: args.file_path };
+}
+
+/**
+ * `$rewindTo` drops a message and all after it. A request that fails is rolled back in the same way, so a rewind counts
+ * only once the chat has gone on: the prompt that met a usage limit is the one that matters most.
+ */
+function rewinds(): (line: Buffer) => Link {
+  const lineBefore = new Map<string | undefined, string>();
+  let target: string | undefined;
+  let index = 0;
+  return (line) => {
+    const id = String(++index);
+    const head = line.subarray(0, 80);
+    const message = head.indexOf('{"id"') === 0 ? peek(head, "id") : undefined;
+    target = peek(head, "$rewindTo") ?? target;
+    if (!message) return { id };
+    const parent = lineBefore.get(target);
+    target = undefined;
+    if (!lineBefore.has(message)) lineBefore.set(message, parent ?? String(index - 1));
+    return { id, parent };
+  };
+}
+
+function* fromPrompt({ content, displayContent }: Json, isSummary: boolean): Generator<SessionEvent> {
+  if (isSummary) return yield { type: "compacted", summary: contentOf(content) };
+  // `displayContent` is the prompt as it was typed, before files and hooks' context were attached to it.
+  if (displayContent) yield* fromHook(contentOf(content));
+  const text = contentOf(displayContent ?? content);
+  if (!/^(?:System: )?Please continue\.$|^I ran the following shell command:/.test(text))
+    yield* fromUser(text, INJECTED);
+}
+
+function* fromAnswer(
+  message: Json,
+  calls: Calls,
+  folder: string | undefined,
+  isNew: (key: string) => boolean,
+): Generator<SessionEvent> {
+  const text = contentOf(message.content);
+  if (message.type === "error") yield { type: "ended", ...endingOf(text) };
+  if (message.type !== "gemini") return;
+  if (text && isNew(message.id)) yield* [...fromModel(text), { type: "ended", how: "finished" }];
+  const usage = geminiUsage(message);
+  if (usage) yield { type: "usage", ...usage };
+
+  for (const { id, name, args, status, result, timestamp } of listOf(message.toolCalls).filter(Boolean)) {
+    if (isNew(id)) yield calls.start(id, name, args, folder);
+    if (!result) continue;
+    // `status` is "success" whenever a command ran at all, even if it timed out.
+    const text = String(listOf(result)[0]?.functionResponse?.response?.output ?? "");
+    const exit = numberIn(text, /^Exit Code: (\d+)(?![\s\S]*\nExit Code: )/m) ?? 0;
+    const isUnfinished =
+      Boolean(args?.is_background) ||
+      /automatically cancelled|cancelled by user|^Signal: (?:SIG|[1-9])|moved to background/m.test(text);
+    const output = text.replace(
+      /^(?:<\/?untrusted_context>|Output: (?:\(empty\))?|(?:Command|Directory|Error|Exit Code|Signal|Background PIDs|Process Group PGID): .*)/gm,
+      "",
+    );
+    yield* stamped(
+      calls.finish(id, { exit, output, isUnfinished, isRefused: status !== "success" }),
+      timeOf(timestamp),
+    );
+  }
+}
+
+export function geminiUsage({ tokens }: Json): Usage | undefined {
+  return tokens?.input > 0 ? { tokens: tokens.input } : undefined;
 }
 
 /** Whether the chat has been compressed since a briefing last entered it. */
 export async function wasCompressedSinceBriefing(file: string): Promise<boolean> {
-  let wasCompressed = false;
-  for await (const record of recordsOf(file)) {
-    if (isCompression(record)) wasCompressed = true;
-    else if (record.type === "user" && textOf(record.content).includes("<hook_context>&lt;handoff-briefing"))
-      wasCompressed = false;
-  }
-  return wasCompressed;
+  let was = false;
+  for (const event of geminiTranscripts.events(file, {}))
+    if (event.type === "compacted" || (event.type === "fed" && event.checkpoint)) was = event.type === "compacted";
+  return was;
 }

@@ -1,11 +1,10 @@
-import { join } from "node:path";
 import type { Host } from "../host.js";
-import { piTranscripts } from "./transcript.js";
+import { piFolder, piTranscripts } from "./transcript.js";
 
 export const pi: Host = {
   name: "pi",
   folder: ".pi",
-  userFolder: (home) => join(home, ".pi"),
+  userFolder: piFolder,
   installsItself: true,
   transcripts: piTranscripts,
 };

@@ -1,102 +1,112 @@
-import { resolve } from "node:path";
-import type { SessionEvent } from "../../session/evidence.js";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { pathsIn } from "../../base/disk.js";
+import type { Json } from "../../base/records.js";
+import { listOf, parseRecord } from "../../base/records.js";
+import type { SessionEvent } from "../../session/events.js";
+import { endingOf } from "../../session/events.js";
+import type { ToolKinds } from "../calls.js";
+import { Calls, numberIn } from "../calls.js";
 import type { TranscriptReader } from "../host.js";
-import type { Json } from "../records.js";
-import { linesOf, listOf, parseRecord, textOf, userWords } from "../records.js";
+import type { Link } from "../records.js";
+import {
+  contentOf,
+  fromHook,
+  fromModel,
+  fromUser,
+  injected,
+  isJsonl,
+  liveRecords,
+  stamped,
+  timeOf,
+} from "../records.js";
+
+const TOOLS: ToolKinds = { bash: "run", powershell: "run", read: "read", write: "changed", edit: "changed" };
+const INJECTED = injected("skill", "file");
+
+export function piFolder(): string {
+  return process.env.PI_CODING_AGENT_DIR?.replace(/^~(?=$|[/\\])/, homedir()) || join(homedir(), ".pi", "agent");
+}
 
 export const piTranscripts: TranscriptReader = {
-  recognises: (record) => record.type === "session",
-  locate: (env) => (env.PI_SESSION_FILE ? [env.PI_SESSION_FILE] : []),
+  headerOf: ({ type, id, cwd }) => (type === "session" ? { id, folder: cwd } : undefined),
 
-  async *events(file) {
-    const calls = new Map<string, Call>();
-    let cwd: string | undefined;
-    for await (const entry of currentBranch(file)) {
-      if (entry.type === "session") cwd = entry.cwd;
-      const message = entry.type === "message" ? entry.message : undefined;
-      if (message?.role === "user") {
-        yield userWords(textOf(message.content), ["skill", "file"]);
-      } else if (message?.role === "bashExecution") {
-        const ok = typeof message.exitCode === "number" ? message.exitCode === 0 : undefined;
-        yield { type: "ran", command: String(message.command), ok };
-      } else if (message?.role === "assistant") {
-        for (const part of listOf(message.content)) if (part?.type === "toolCall") calls.set(part.id, callOf(part));
-      } else if (message?.role === "toolResult") {
-        // A call that was blocked or aborted is an error too, but says nothing about the command.
-        const didFail = /Command (?:exited with code|timed out)/.test(textOf(message.content).slice(-200));
-        yield* eventsOf(calls.get(message.toolCallId), message.isError ? (didFail ? false : undefined) : true, cwd);
-        calls.delete(message.toolCallId);
-        for (const nested of listOf(message.nestedCalls?.calls)) {
-          yield* eventsOf(callOf(nested), nested?.status === "unfinished" ? undefined : nested?.status === "ok", cwd);
-        }
-      }
-    }
+  stored(root) {
+    const prefix = `--${root.replace(/^[/\\]/, "").replace(/[/\\:]/g, "-")}-`;
+    const own = process.env.PI_CODING_AGENT_SESSION_DIR;
+    const folders = own ? [own] : pathsIn(join(piFolder(), "sessions"), (name) => name.startsWith(prefix));
+    return folders.flatMap((folder) => pathsIn(folder, isJsonl));
+  },
+
+  calling: () => (process.env.PI_SESSION_FILE ? [process.env.PI_SESSION_FILE] : []),
+
+  *events(file, { folder }) {
+    const calls = new Calls(TOOLS);
+    // A session is a tree in one file. Compactions are entries like any other, and hide nothing here.
+    for (const entry of liveRecords(file, linkOf))
+      yield* stamped(fromEntry(entry, calls, folder), timeOf(entry.timestamp));
   },
 };
 
-interface Call {
-  name: unknown;
-  command: unknown;
-  path: unknown;
+const LINK = /^\{"type":"\w+","id":"([^"]+)","parentId":(?:null|"([^"]+)")/;
+
+function linkOf(line: Buffer): Link {
+  const [, id, parent = null] = LINK.exec(line.toString("latin1", 0, 160)) ?? [];
+  const entry = id ? { id, parentId: parent } : parseRecord(line);
+  return { id: entry?.id, parent: entry?.parentId };
 }
 
-function callOf(call: Json): Call {
-  return { name: call?.name, command: call?.arguments?.command, path: call?.arguments?.path };
-}
+function* fromEntry(entry: Json, calls: Calls, folder: string | undefined): Generator<SessionEvent> {
+  const { type, message } = entry;
+  if (type === "custom_message") yield* fromHook(contentOf(entry.content));
+  if (type === "compaction" || type === "branch_summary") yield { type: "compacted", summary: summaryOf(entry) };
+  if (message?.role === "user") yield* fromUser(contentOf(message.content), INJECTED);
+  if (message?.role === "assistant") yield* fromAssistant(message, calls, folder);
+  if (message?.role === "bashExecution") {
+    yield calls.start("!", "bash", message, folder);
+    const exit = message.exitCode ?? undefined;
+    yield* calls.finish("!", { exit, output: String(message.output ?? ""), isUnfinished: exit === undefined });
+  }
+  if (message?.role !== "toolResult") return;
 
-function* eventsOf(call: Call | undefined, ok: boolean | undefined, cwd: string | undefined): Generator<SessionEvent> {
-  const { name, command, path } = call ?? {};
-  if ((name === "bash" || name === "powershell") && typeof command === "string") yield { type: "ran", command, ok };
-  if (ok && typeof path === "string" && !path.startsWith("~") && ["read", "write", "edit"].includes(String(name))) {
-    const file = path.replace(/^@/, "");
-    yield { type: name === "read" ? "read" : "changed", path: cwd ? resolve(cwd, file) : file };
+  const output = contentOf(message.content).replace(/^\(no output\)/, "");
+  const end = output.slice(-200);
+  const exit = message.isError ? numberIn(end, /Command exited with code (\d+)/) : 0;
+  const isUnfinished = message.isError && /Command (?:timed out|aborted)/.test(end);
+  yield* calls.finish(message.toolCallId, {
+    exit,
+    output,
+    isUnfinished,
+    isRefused: exit === undefined && !isUnfinished,
+  });
+  for (const { name, arguments: input, status } of listOf(message.nestedCalls?.calls).filter(Boolean)) {
+    yield calls.start("nested", name, input, folder);
+    const isRefused = status !== "ok" && TOOLS[name] !== "run";
+    yield* calls.finish("nested", { exit: status === "ok" ? 0 : 1, isUnfinished: status === "unfinished", isRefused });
   }
 }
 
-const LINKS = /^\{"type":"\w+","id":"([^"]+)","parentId":(?:null|"([^"]+)")/;
-
-/**
- * The header, then the entries from the root to the last one written. A session is a tree in one file, so a first
- * pass reads only its links; compactions are entries like any other, and hide nothing here.
- */
-async function* currentBranch(file: string): AsyncGenerator<Json> {
-  const lineOf = new Map<string, number>();
-  const parents: number[] = [];
-  let leaf = -1;
-  for await (const line of linesOf(file)) {
-    const [, quickId, quickParent = null] = LINKS.exec(line.toString("latin1", 0, 160)) ?? [];
-    const entry = quickId ? { id: quickId, parentId: quickParent } : parseRecord(line);
-    // The oldest format has no links, and a damaged line breaks one: the entry before stands in for the parent.
-    parents.push(entry?.parentId === null ? -1 : (lineOf.get(entry?.parentId) ?? leaf));
-    if (!entry) continue;
-    leaf = parents.length - 1;
-    lineOf.set(entry.id ?? "", leaf);
-  }
-  lineOf.clear();
-
-  const onBranch = new Uint8Array(parents.length);
-  for (let index = leaf; index >= 0; index = parents[index] ?? -1) onBranch[index] = 1;
-  let index = 0;
-  for await (const line of linesOf(file)) {
-    const entry = index === 0 || onBranch[index] ? parseRecord(line) : undefined;
-    index++;
-    if (entry) yield entry;
-  }
+function* fromAssistant(
+  { content, usage, stopReason, errorMessage }: Json,
+  calls: Calls,
+  folder?: string,
+): Generator<SessionEvent> {
+  yield* fromModel(contentOf(content));
+  const tokens = usage?.input + usage?.cacheRead + usage?.cacheWrite;
+  if (tokens > 0) yield { type: "usage", tokens };
+  if (stopReason === "error") yield { type: "ended", ...endingOf(String(errorMessage)) };
+  else if (stopReason === "aborted") yield { type: "ended", how: "interrupted" };
+  else if (stopReason === "stop") yield { type: "ended", how: "finished" };
+  else
+    for (const part of listOf(content))
+      if (part?.type === "toolCall") yield calls.start(part.id, part.name, part.arguments, folder);
 }
 
-/** The newest compaction or branch summary on the current branch, ending in its lists of files. */
-export async function latestSummary(file: string): Promise<string | undefined> {
-  let latest: Json;
-  for await (const entry of currentBranch(file)) {
-    if ((entry.type === "compaction" || entry.type === "branch_summary") && typeof entry.summary === "string")
-      latest = entry;
-  }
-  if (!latest) return undefined;
-  const lists = Object.entries({
-    "read-files": latest.details?.readFiles,
-    "modified-files": latest.details?.modifiedFiles,
-  })
-    .filter(([tag, files]) => listOf(files).length > 0 && !latest.summary.includes(`<${tag}>`))
+/** A summary, ending in its lists of files. */
+function summaryOf({ summary, details }: Json): string | undefined {
+  if (typeof summary !== "string") return undefined;
+  const lists = Object.entries({ "read-files": details?.readFiles, "modified-files": details?.modifiedFiles })
+    .filter(([tag, files]) => listOf(files).length > 0 && !summary.includes(`<${tag}>`))
     .map(([tag, files]) => `<${tag}>\n${files.join("\n")}\n</${tag}>`);
-  return [latest.summary, ...lists].join("\n\n");
+  return [summary, ...lists].join("\n\n");
 }

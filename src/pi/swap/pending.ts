@@ -3,13 +3,14 @@
 // only ever removed by its own id.
 
 import { mkdirSync, readFileSync, renameSync, rmSync } from "node:fs";
-import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import validate from "validator:pending";
 import { digest } from "../../base/digest.js";
 import { listFolder } from "../../base/disk.js";
 import { codeOf } from "../../base/errors.js";
+import { isAlive } from "../../base/programs.js";
 import { replaceFile } from "../../base/write.js";
+import { piFolder } from "../../hosts/pi/transcript.js";
 import type { Chain } from "../../session/chain.js";
 
 /** `schemas/pending.schema.json` describes the same shape. */
@@ -29,9 +30,7 @@ export class PendingStore {
   private readonly folder: string;
 
   constructor(root: string) {
-    const agentFolder =
-      process.env.PI_CODING_AGENT_DIR?.replace(/^~(?=$|[/\\])/, homedir()) || join(homedir(), ".pi", "agent");
-    this.folder = resolve(agentFolder, "handoff", digest(root).slice(0, 16));
+    this.folder = resolve(piFolder(), "handoff", digest(root).slice(0, 16));
   }
 
   list(): Pending[] {
@@ -98,13 +97,5 @@ function readRecord(file: string): Pending | undefined {
     return validate(record) ? (record as Pending) : undefined;
   } catch {
     return undefined;
-  }
-}
-
-function isAlive(pid: number): boolean {
-  try {
-    return pid > 0 && process.kill(pid, 0);
-  } catch (error) {
-    return codeOf(error) === "EPERM";
   }
 }

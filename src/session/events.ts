@@ -1,0 +1,67 @@
+// What every host's transcript is reduced to.
+
+/** A shell command that was started. */
+export interface Run {
+  command: string;
+  /** Absolute, where the transcript names one. */
+  folder?: string;
+  /** Absent when the host recorded none. */
+  exit?: number;
+  output: string;
+  /** It timed out, was cancelled, or is still running in the background. */
+  isUnfinished?: boolean;
+}
+
+export interface Usage {
+  tokens: number;
+  window?: number;
+}
+
+export interface Ending {
+  how: "finished" | "interrupted" | "limit" | "error";
+  detail?: string;
+}
+
+export type SessionEvent = { time?: number; bySubagent?: true } & (
+  | { type: "user"; text: string /** What the words answer. */; question?: string }
+  | { type: "note"; text: string }
+  /** A tool call begins. `about` is its command, its path or the like. */
+  | { type: "called"; id: string; tool: string; about: string; run?: Pick<Run, "command" | "folder"> }
+  /** A call has its result. A command that was refused has this and no `ran`; one in the background has a second `ran`. */
+  | { type: "answered"; id: string }
+  | ({ type: "ran"; id: string } & Run)
+  | { type: "read" | "changed"; path: string }
+  | { type: "todos"; open: string[] }
+  | { type: "plan"; text: string }
+  /** Text that a host or a hook put in. If it is a briefing, this is its checkpoint. */
+  | { type: "fed"; checkpoint?: string }
+  | { type: "compacted"; summary?: string }
+  | ({ type: "usage" } & Usage)
+  /** A turn has ended. The last of these is how the session did, unless more work follows it. */
+  | ({ type: "ended" } & Ending)
+);
+
+/** A session's events, and how its paths relate to the project. */
+export interface Session {
+  events: Iterable<SessionEvent>;
+  /** Where it began. */
+  folder: string;
+  /** A path relative to the project's root, or undefined for one outside it. */
+  inProject(path: string): string | undefined;
+}
+
+/** The checkpoint whose briefing is in `text`. Gemini CLI escapes the angle brackets. */
+export function checkpointBriefedIn(text: string): string | undefined {
+  return /handoff-briefing(?:>|&gt;)\n[\s\S]{0,1500}?\nCheckpoint: (.+?\.\w+)(?:, |\.\n)/.exec(text)?.[1];
+}
+
+/** An error's words, as an ending. */
+export function endingOf(detail: string): Ending {
+  const isLimit = /\b429\b|(?:usage|rate|session|weekly)[ _-]?limit|limit reached|hit your limit|quota/i.test(detail);
+  return { how: isLimit ? "limit" : "error", detail };
+}
+
+/** An edit of a document does not outdate a run. */
+export function isCode(path: string): boolean {
+  return !/\.(?:md|txt|rst)$/i.test(path);
+}

@@ -1,0 +1,158 @@
+// A shell line as its simple commands, each with what the line's exit code can say about it. Nothing is run or expanded.
+
+import { posix } from "node:path";
+import { type Command, type PipelineNode, parse, type Statement } from "unbash";
+import { FILTERS, isSetup, plainWords } from "./programs.js";
+
+export interface Step {
+  /** As `plainWords` leaves them. */
+  words: string[];
+  /** Undefined after a `cd` to a variable. */
+  folder?: string;
+  /** The programs that its output is piped through, and the files that it is sent to. */
+  filters: string[];
+  files: string[];
+  /** It only passes on the output of an earlier step. */
+  isFilter: boolean;
+  /** The line can exit 0 only if this step ran and passed. */
+  decidesExit: boolean;
+  /** It is in a branch or a loop, or follows `||`. */
+  isConditional: boolean;
+  /** The steps that had to pass before it could begin. */
+  after: Step[];
+  /** The words of an `echo` that prints its exit code, with `$?` in them. */
+  echoesExit?: string;
+}
+
+type Context = Pick<Step, "decidesExit" | "isConditional" | "after">;
+
+/** What earlier commands have set. A subshell has a copy. */
+interface Shell {
+  folder?: string;
+  errexit?: boolean;
+  pipefail?: boolean;
+}
+
+export function stepsOf(line: string, folder: string): Step[] {
+  const { commands } = parse(line.slice(0, 100_000));
+  return inList(commands, { decidesExit: true, isConditional: false, after: [] }, { folder });
+}
+
+/** The words of one simple command, without their quotes. Undefined for anything more, such as a pipe. */
+export function wordsOfCommand(line: string): string[] | undefined {
+  const { commands, errors } = parse(line);
+  const only = commands.length === 1 && !commands[0]?.background && !errors?.length ? commands[0]?.command : undefined;
+  return only?.type === "Command" && only.prefix.length + only.redirects.length === 0 ? wordsIn(only) : undefined;
+}
+
+function inList(statements: readonly Statement[], context: Context, shell: Shell): Step[] {
+  const steps: Step[] = [];
+  let previous: Step[] = [];
+  statements.forEach(({ command, background }, index) => {
+    const isLast = index === statements.length - 1;
+    // `set -e` does not stop at a failure inside `a && b`.
+    const decides = !background && (isLast || (shell.errexit === true && command.type !== "AndOr"));
+    const after = shell.errexit ? [...context.after, ...steps] : context.after;
+    const own = { ...context, after, decidesExit: context.decidesExit && decides };
+    const next =
+      command.type === "AndOr" ? inChain(command.commands, command.operators, own, shell) : inNode(command, own, shell);
+    noteEchoedExit(previous, next[0], shell);
+    steps.push(...next);
+    previous = background ? [] : next;
+  });
+  return steps;
+}
+
+/** `npm test; echo "exit $?"`, or `${PIPESTATUS[0]}` after a pipe. */
+function noteEchoedExit(previous: Step[], echo: Step | undefined, { pipefail }: Shell): void {
+  const [only, another] = previous.filter((step) => !step.isFilter && !isSetup(step.words));
+  if (!only || another || echo?.words[0] !== "echo") return;
+  const variable = only.filters.length > 0 && !pipefail ? /\$\{PIPESTATUS\[0\]\}/ : /\$\?/;
+  const text = echo.words.slice(1).join(" ");
+  if (variable.test(text)) only.echoesExit = text.replace(variable, () => "$?");
+}
+
+function inChain(nodes: readonly PipelineNode[], operators: readonly string[], context: Context, shell: Shell): Step[] {
+  const steps: Step[] = [];
+  nodes.forEach((node, index) => {
+    const own = {
+      decidesExit: context.decidesExit && !operators.slice(Math.max(0, index - 1)).includes("||"),
+      isConditional: context.isConditional || operators[index - 1] === "||",
+      after: [...context.after, ...steps],
+    };
+    steps.push(...inNode(node, own, shell));
+  });
+  return steps;
+}
+
+function inNode(node: PipelineNode, context: Context, shell: Shell): Step[] {
+  const maybe = { ...context, decidesExit: false, isConditional: true };
+  switch (node.type) {
+    case "Command":
+      return inCommand(node, context, shell);
+    case "Redirected":
+      return inNode(node.command, context, shell);
+    case "Subshell":
+      return inList(node.body.commands, context, { ...shell });
+    case "BraceGroup":
+      return inList(node.body.commands, context, shell);
+    case "If":
+      return inList(
+        [node.clause, node.then, node.else].flatMap((list) => list?.commands ?? []),
+        maybe,
+        { ...shell },
+      );
+    case "For":
+    case "While":
+      return inList(node.body.commands, maybe, { ...shell });
+    case "Pipeline":
+      return inPipeline(node.commands, node.prefixes.some(({ type }) => type === "Negation") ? maybe : context, shell);
+    default:
+      return [{ ...context, words: ["test"], filters: [], files: [], isFilter: false }];
+  }
+}
+
+function inPipeline(nodes: readonly PipelineNode[], context: Context, shell: Shell): Step[] {
+  const stages = nodes.map((node, index) => {
+    const decidesExit = context.decidesExit && (shell.pipefail === true || index === nodes.length - 1);
+    return inNode(node, { ...context, decidesExit }, { ...shell });
+  });
+  stages.forEach((stage, index) => {
+    const later = stages.slice(index + 1).flat();
+    for (const step of stage) {
+      step.filters.push(...later.map(({ words }) => words[0] ?? ""));
+      step.isFilter ||= index > 0 && FILTERS.test(step.words[0] ?? "");
+    }
+  });
+  return stages.flat();
+}
+
+function inCommand(command: Command, context: Context, shell: Shell): Step[] {
+  const { words, folder } = plainWords(wordsIn(command));
+  const [program = "", first = "", second = ""] = words;
+  if (/^(?:ba|z)?sh$/.test(program) && /^-\w*c$/.test(first))
+    return inList(parse(second).commands, context, { folder: shell.folder });
+  if (program === "cd" || program === "pushd") shell.folder = moved(shell.folder, first || "~");
+  if (program === "popd") shell.folder = undefined;
+  if (program === "set") {
+    if (/^[-+]\w*e/.test(first)) shell.errexit = first.startsWith("-");
+    if (words.includes("pipefail")) shell.pipefail = first.startsWith("-");
+  }
+  const files = command.redirects.flatMap((each) =>
+    each.type === "Redirect" && /^&?>[>|]?$/.test(each.operator) ? (each.target?.value ?? []) : [],
+  );
+  const where = folder ? moved(shell.folder, folder) : shell.folder;
+  return [{ ...context, words, folder: where, filters: [], files, isFilter: false }];
+}
+
+function wordsIn({ name, args }: Command): string[] {
+  return [...(name ? [name] : []), ...args].map((word) => (word.type === "Word" ? word.value : word.text));
+}
+
+function moved(from: string | undefined, to: string): string | undefined {
+  if (to === "$(git rev-parse --show-toplevel)") return from;
+  const home = /^(?:\/(?:home|Users)\/[^/]+|\/root)/.exec(from ?? "")?.[0];
+  const path = to.replace(/^(?:~|\$HOME)(?=\/|$)/, home ?? "~").replaceAll("\\", "/");
+  if (/[$`*]|^[~-]/.test(path)) return undefined;
+  return /^(?:[a-z]:)?\//i.test(path) ? posix.normalize(path) : from && posix.join(from, path);
+}
