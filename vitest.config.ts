@@ -9,7 +9,7 @@ export default defineConfig({
     globalSetup: "test/support/setup.ts",
     maxWorkers: 2,
     projects: [
-      project("core"),
+      { test: { ...project("core").test, setupFiles: "test/support/home.ts" } },
       project("pi", "test/support/node-for-pi.mjs"),
       project("hosts", "test/support/node-for-pi.mjs"),
       project("install", "test/support/node-for-pi.mjs"),

@@ -45,6 +45,12 @@ const unused = {
   },
 };
 
+/** Each of these modules takes milliseconds to load, and an idle hook calls none of their functions. */
+const LOADED_ON_USE = {
+  "node:crypto": ["createHash", "randomUUID"],
+  "node:child_process": ["execFile", "spawn", "spawnSync"],
+};
+
 /** Importing a built-in module runs all its lazy getters: `node:fs` loads streams, and `node:crypto` Web Crypto. */
 const requiredBuiltins = {
   name: "required-builtins",
@@ -52,7 +58,12 @@ const requiredBuiltins = {
     onResolve({ filter: /^node:/ }, ({ path, kind }) =>
       kind === "import-statement" ? { path, namespace: "builtin", sideEffects: false } : undefined,
     );
-    onLoad({ filter: /./, namespace: "builtin" }, ({ path }) => ({ contents: `module.exports = require("${path}");` }));
+    onLoad({ filter: /./, namespace: "builtin" }, ({ path }) => ({
+      contents:
+        LOADED_ON_USE[path]
+          ?.map((name) => `export const ${name} = (...args) => require("${path}").${name}(...args);`)
+          .join("") ?? `module.exports = require("${path}");`,
+    }));
   },
 };
 
@@ -101,9 +112,9 @@ function bundle(outdir, entryPoints, chunks) {
 }
 
 const SCRIPTS = "skills/handoff/scripts";
-const feed = ["commands/resume", "commands/shared/findings-for-model"];
+const feed = ["commands/resume", "commands/shared/findings-for-model", "commands/shared/autosave"];
 const secretlint = ["checkpoint/secretlint"];
-const shell = ["session/cited-runs"];
+const shell = ["session/cited-runs", "session/checks"];
 
 for (const folder of [SCRIPTS, "dist"]) rmSync(folder, { recursive: true, force: true });
 await Promise.all([

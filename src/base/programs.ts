@@ -1,5 +1,6 @@
 import { accessSync, constants, statSync } from "node:fs";
-import { basename, delimiter, isAbsolute, resolve } from "node:path";
+import { basename, delimiter, dirname, isAbsolute, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
 import { codeOf } from "./errors.js";
 
 /**
@@ -28,3 +29,11 @@ export function isAlive(pid: number): boolean {
     return codeOf(error) === "EPERM";
   }
 }
+
+/** A path as one word of a shell's command line. */
+export function quoted(path: string): string {
+  return `"${path.replaceAll("\\", "/").replace(/["$`]/g, "\\$&")}"`;
+}
+
+/** The built skill's `scripts` folder, which this code is running from. */
+export const SCRIPTS = dirname(fileURLToPath(import.meta.url));

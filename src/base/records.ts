@@ -1,7 +1,7 @@
 // Reading files of JSON records, one a line, in little memory.
 
 import { closeSync, openSync, readFileSync, readSync, statSync } from "node:fs";
-import { startOfFile } from "./disk.js";
+import { entryAt, startOfFile } from "./disk.js";
 
 /** Another program's internal format: nothing about its shape is taken on trust. */
 // biome-ignore lint/suspicious/noExplicitAny: read with optional chaining, and coerced where it is used
@@ -56,4 +56,18 @@ export function* recordsOf(file: string): Generator<Json> {
 
 export function listOf(value: Json): Json[] {
   return Array.isArray(value) ? value : [];
+}
+
+/** The last `bytes` of a file, and where they begin. Empty if there is no such file. */
+export function tailOf(file: string, bytes: number): { tail: Buffer; offset: number } {
+  const stats = entryAt("", file);
+  if (!stats?.isFile()) return { tail: Buffer.alloc(0), offset: 0 };
+  const descriptor = openSync(file, "r");
+  try {
+    const offset = Math.max(0, stats.size - bytes);
+    const buffer = Buffer.allocUnsafe(stats.size - offset);
+    return { tail: buffer.subarray(0, readSync(descriptor, buffer, 0, buffer.length, offset)), offset };
+  } finally {
+    closeSync(descriptor);
+  }
 }

@@ -1,6 +1,7 @@
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { prepareFolder } from "./state.js";
 
 /**
  * Lets hook processes agree on who acts, through a small file in the temporary folder. `mine` means that `owner` has
@@ -10,7 +11,7 @@ export function reserve(key: string, owner = ""): "first" | "mine" | "taken" {
   const folder = join(tmpdir(), `handoff-pack-${process.getuid?.() ?? "hooks"}`);
   const file = join(folder, key.replace(/[^\w-]/g, "_").slice(0, 100));
   try {
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    if (!existsSync(file)) prepareFolder(folder);
     writeFileSync(file, owner, { flag: "wx" });
     return "first";
   } catch (error) {

@@ -1,9 +1,10 @@
 // What must be remembered about a session. It lives outside the repository, is private to the user, and expires.
 
-import { mkdirSync, rmSync } from "node:fs";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { join } from "node:path";
-import { modified, pathsIn } from "./disk.js";
+import { basename, join } from "node:path";
+import { modified, pathsIn, startOfFile } from "./disk.js";
+import { parseRecord } from "./records.js";
 
 const KEPT_DAYS = 30;
 
@@ -18,4 +19,21 @@ export function prepareFolder(folder: string): string {
     if (Date.now() - modified(file) > KEPT_DAYS * 86_400_000) rmSync(file, { force: true });
   }
   return folder;
+}
+
+function noteFile(key: string): string {
+  return join(stateFolder("notes"), key.replace(/[^\w-]/g, "_").slice(-200));
+}
+
+/** A note is a few fields that one hook process leaves for a later one. */
+export function readNote<T>(key: string): T | undefined {
+  return parseRecord(startOfFile(noteFile(key)));
+}
+
+export function writeNote(key: string, note: object | undefined): void {
+  if (!note) rmSync(noteFile(key), { force: true });
+  else
+    writeFileSync(join(prepareFolder(stateFolder("notes")), basename(noteFile(key))), JSON.stringify(note), {
+      mode: 0o600,
+    });
 }

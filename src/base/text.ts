@@ -44,5 +44,5 @@ export function positionIn(text: string, offset: number, start: Position = { lin
 
 /** Text that can neither steer a terminal nor close our wrapper or a host's. It never grows. */
 export function inert(text: string): string {
-  return printable(text).replace(/<(?=[\s/]*(?:handoff-briefing|system-reminder|hook_context))/gi, "[");
+  return printable(text).replace(/<(?=[\s/]*(?:handoff-briefing|handoff-prompt|system-reminder|hook_context))/gi, "[");
 }

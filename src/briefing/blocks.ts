@@ -4,6 +4,7 @@ import { describeDrift } from "../evidence/drift.js";
 import type { Review } from "../evidence/review.js";
 import { verdictsOnQuotes } from "../evidence/review.js";
 import type { Block } from "./budget.js";
+import { SINCE } from "./since.js";
 
 export const CONSTRAINTS = "Constraints";
 const MAX_WARNING_LINES = 10;
@@ -14,7 +15,7 @@ export interface FailedCheck {
   message: string;
 }
 
-/** What a briefing can hold, most important first. */
+/** What a briefing can hold, most important first. What came since the save is filled in once its room is known. */
 export function blocksOf(review: Review, failed: FailedCheck[], others: string[]): Block[] {
   const { checkpoint, lock } = review;
   const itemsOf = (section: Section | undefined): Item[] =>
@@ -39,6 +40,7 @@ export function blocksOf(review: Review, failed: FailedCheck[], others: string[]
   return [
     { name: CONSTRAINTS, items: [...binding.map(shown), ...dropped] },
     { name: "First step", items: opening.map(shown) },
+    { name: SINCE, items: [] },
     block("Goal"),
     { name: "Drift and failed checks", items: warnings(review, failed) },
     { name: "Retired constraints", items: struck.map((constraint) => describeRetired(constraint, review)) },

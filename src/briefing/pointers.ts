@@ -1,5 +1,4 @@
 import { count, oneLine } from "../base/text.js";
-import { wrap } from "./budget.js";
 
 export interface Pointer {
   path: string;
@@ -8,9 +7,12 @@ export interface Pointer {
   ageMs?: number;
   /** Why there is nothing in it to continue from. */
   unusable?: string;
+  /** It belongs to another branch, and the default branch has its very content. */
+  merged?: true;
 }
 
 export const MAX_POINTERS = 5;
+export const MERGED = "Its branch was merged: if the task is finished, suggest closing it.";
 
 export function describeAge(ageMs: number | undefined): string {
   if (ageMs === undefined) return "undated";
@@ -22,18 +24,18 @@ export function describeAge(ageMs: number | undefined): string {
 
 /** `total` counts the checkpoints that exist, of which `pointers` may be only the first. */
 export function pointerLines(pointers: Pointer[], total: number): string[] {
-  const lines = pointers.slice(0, MAX_POINTERS).map(({ path, title, branch, ageMs, unusable }) => {
+  const lines = pointers.slice(0, MAX_POINTERS).map(({ path, title, branch, ageMs, unusable, merged }) => {
     const where = branch ? `branch ${oneLine(branch, 60)}, ` : "";
     const about = unusable ? `${unusable}, skipped` : `${oneLine(title, 80)} (${where}${describeAge(ageMs)})`;
-    return `- ${oneLine(path, 250)}: ${about}`;
+    return `- ${oneLine(path, 250)}: ${about}${merged ? `. ${MERGED}` : ""}`;
   });
   return total > lines.length
     ? [...lines, `(${total - lines.length} more: the handoff skill's \`list\` shows all.)`]
     : lines;
 }
 
-export function pointersOnly(pointers: Pointer[], total: number): string {
+export function pointersOnly(lines: string[]): string {
   const preface =
     "Handoff checkpoints exist here. Use one only if the user's request is about it: the handoff skill's `resume` opens it.";
-  return wrap([preface, ...pointerLines(pointers, total)].join("\n"));
+  return lines.length > 0 ? [preface, ...lines].join("\n") : "";
 }

@@ -102,3 +102,10 @@ export async function maskSecrets(source: string): Promise<{ masked: string; sec
   for (const value of values) if (/^(?![a-z]+$)\S{6,}$/.test(value)) masked = masked.replaceAll(value, MASK);
   return { masked, secrets };
 }
+
+/** Masks, in any text, the secrets that `context` holds: a password is named in one message, and used in a later command. */
+export async function maskerOf(context: string): Promise<(text: string) => string> {
+  const values = new Set((await findSecrets(context)).map(({ start, end }) => context.slice(start, end)));
+  const longestFirst = [...values].sort((a, b) => b.length - a.length);
+  return (text) => longestFirst.reduce((masked, value) => masked.replaceAll(value, MASK), text);
+}

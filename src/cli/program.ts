@@ -1,4 +1,5 @@
-import { Command, CommanderError, Option } from "commander";
+import { text } from "node:stream/consumers";
+import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import { codeOf, explain } from "../base/errors.js";
 import type { Checked } from "../commands/check.js";
 import { check } from "../commands/check.js";
@@ -6,26 +7,40 @@ import { importFile } from "../commands/import/import.js";
 import { describeHosts, install, uninstall } from "../commands/install/install.js";
 import { describeListed, list } from "../commands/list.js";
 import { scaffold } from "../commands/new.js";
+import { recap } from "../commands/recap.js";
+import { listSessions, recover } from "../commands/recover.js";
 import { resume } from "../commands/resume.js";
 import { type SaveRequest, save } from "../commands/save.js";
+import { writeTarget } from "../commands/shared/target.js";
 import { runHook } from "../hook/hook.js";
 import { HOSTS, namesOf } from "../hosts/index.js";
 import { findTranscript } from "../hosts/transcripts.js";
 import type { Project } from "../project/project.js";
 import { findRoot, openProject } from "../project/project.js";
 import { reportToGitHub } from "./github.js";
+import { summariseRelay, watchRelay } from "./relay.js";
 import { print, printFindings, printNotes, summariseCheck, summariseSave, tally } from "./text.js";
 
 const EPILOGUE = `
 A [checkpoint] is a slug, a folder or a file. Settings are in .handoff.json.
 Exit codes: 0 fine, 1 errors found, 2 could not run.`;
 
+const TRY_RECOVER = "To go on from a session that ended without a checkpoint, run `recover`.";
+
 const here = (): Promise<Project> => openProject(process.cwd());
 const formats = (...more: string[]): Option =>
   new Option("--format <format>", "output format").choices(["text", "json", ...more]).default("text");
 const transcripts = (): Option =>
   new Option("--transcript <file>", "check runs and quotes against this session (default: the calling agent's)");
+const stdin = (): Option => new Option("--stdin", "first write stdin as its text; a new slug makes a new checkpoint");
 const sessionOf = (given?: string): string | undefined => given ?? findTranscript(findRoot(process.cwd()));
+
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+function wholeNumber(value: string): number {
+  if (!/^[1-9]\d*$/.test(value)) throw new InvalidArgumentError("Give a whole number above 0.");
+  return Number(value);
+}
 
 export async function run(): Promise<void> {
   // `handoff resume | head` is no fault.
@@ -55,8 +70,14 @@ function report(result: Partial<Checked>, format: string, text: string): void {
   if (result.ok === false) process.exitCode = 1;
 }
 
-async function runSave({ format, ...request }: SaveRequest & { format: string }): Promise<void> {
-  const saved = await save(await here(), { ...request, transcript: sessionOf(request.transcript) });
+async function runSave({
+  format,
+  stdin,
+  ...request
+}: SaveRequest & { format: string; stdin?: boolean }): Promise<void> {
+  const project = await here();
+  if (stdin) request.checkpoint = await writeTarget(project, request.checkpoint, await text(process.stdin));
+  const saved = await save(project, { ...request, transcript: sessionOf(request.transcript) });
   report(saved, format, summariseSave(saved));
 }
 
@@ -77,13 +98,14 @@ function program(): Command {
     )
     .option("--private", "keep it out of git, and readable only by you")
     .action(async (slug, options) => {
-      const { path, text } = scaffold(await here(), { slug, ...options });
+      const { path, text } = await scaffold(await here(), { slug, ...options });
       print(text ? `${path}\n\n${text}` : path);
       if (!text) printNotes(["That checkpoint already exists and is active. Read it, and update it in place."]);
     });
 
   verb("save", "check a checkpoint and, if it has no error, write its front matter and lock")
-    .argument("[checkpoint]", "default: the one with unsaved edits, else the latest")
+    .argument("[checkpoint]", "default: this session's, else the one with unsaved edits, else the latest")
+    .addOption(stdin())
     .addOption(transcripts())
     .addOption(formats())
     .action((checkpoint, options) => runSave({ checkpoint, ...options }));
@@ -104,7 +126,28 @@ function program(): Command {
     .addOption(formats())
     .action(async (checkpoint, { format }) => {
       const briefing = await resume(await here(), checkpoint);
-      report(briefing, format, briefing.text || "There is no active checkpoint.");
+      report(
+        briefing,
+        format,
+        briefing.checkpoint ? briefing.text : `${briefing.text || "There is no active checkpoint."}\n${TRY_RECOVER}`,
+      );
+    });
+
+  verb("recover", "print what the last session here did, in any agent, after its checkpoint's briefing")
+    .argument("[session]", "an agent's name, a session's id or a transcript; default: the newest that did any work")
+    .option("--list", "list the recent sessions instead")
+    .addOption(formats())
+    .action(async (session, { list, format }) => {
+      const found = await (list ? listSessions : recover)(await here(), { session, caller: sessionOf() });
+      report(found, format, found.text || "No earlier session of any agent was found in this work tree.");
+    });
+
+  verb("recap", "print what is needed to write a checkpoint: this session's, the git state, and what happened since")
+    .addOption(transcripts())
+    .addOption(formats())
+    .action(async ({ transcript, format }) => {
+      const recapped = await recap(await here(), sessionOf(transcript));
+      report(recapped, format, recapped.text);
     });
 
   verb("list", "list the active checkpoints with title, branch, age and drift")
@@ -117,7 +160,8 @@ function program(): Command {
     });
 
   verb("close", "save a checkpoint as done, so that it is no longer fed")
-    .argument("[checkpoint]", "default: as for save")
+    .argument("[checkpoint]", "default: this session's, else the only one for this branch")
+    .addOption(stdin())
     .option("--abandoned", "the task was given up; the body need not be valid")
     .addOption(transcripts())
     .addOption(formats())
@@ -125,14 +169,32 @@ function program(): Command {
       runSave({ checkpoint, closingAs: abandoned ? "abandoned" : "done", ...options }),
     );
 
-  verb("import", "make a checkpoint from another tool's handoff, or from a Pi session's summary")
-    .argument("<file>", "a Markdown file or a Pi session file; it is only read")
+  verb("import", "make a checkpoint from another tool's handoff, or from any agent's transcript")
+    .argument("<file>", "a Markdown file or a transcript; it is only read")
     .option("--slug <slug>", "default: from its title")
     .action(async (file, { slug }) => {
       const imported = await importFile(await here(), file, slug);
       print([imported.path, ...imported.notes].join("\n"));
       printFindings([imported]);
       print(`Imported, with ${tally([imported])}. Read it over, mend it, then run \`save\`.`);
+    });
+
+  verb("run", "carry a task through fresh headless sessions, until its checkpoint is closed")
+    .argument("[checkpoint]", "default: a new one with --goal, else as for resume")
+    .requiredOption("--agent <command>", "an agent with your own arguments; repeat it for others to take over", collect)
+    .option("--goal <text>", "what to do, in your words")
+    .option("--until <command>", "closing counts only if this shell command exits 0")
+    .option("--max-sessions <number>", "stop after this many", wholeNumber, 25)
+    .option("--wait", "when every agent is at its usage limit, sleep until one is free")
+    .addOption(formats())
+    .action(async (checkpoint, { format, ...options }) => {
+      const result = await watchRelay(
+        await here(),
+        { checkpoint, ...options },
+        format === "json" ? process.stderr : process.stdout,
+      );
+      report(result, format, summariseRelay(result));
+      if (result.stop === "no-agent" && !result.sessions.some(({ progress }) => progress)) process.exitCode = 2;
     });
 
   const installers = [

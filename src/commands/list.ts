@@ -4,13 +4,14 @@ import type { Status } from "../checkpoint/model.js";
 import type { Drift } from "../evidence/drift.js";
 import { readWorkTree } from "../git/work-tree.js";
 import { readAll, readUnclosed } from "../project/catalog.js";
-import { activeByAge, byAge, isForBranch, pointerTo } from "../project/latest.js";
+import { activeByAge, byAge, pointerTo } from "../project/latest.js";
 import type { Project } from "../project/project.js";
+import { isForBranch, place } from "../project/standing.js";
 import { reviewAll } from "./shared/review.js";
 
 export interface Listed extends Pointer {
   status: Status;
-  /** It was saved on the current branch, or on none. */
+  /** It counts for the current branch. */
   onBranch: boolean;
   drift: Drift[];
 }
@@ -21,21 +22,24 @@ export async function list(
   { all = false } = {},
 ): Promise<{ checkpoints: Listed[]; notes: string[] }> {
   const tree = await readWorkTree(project.root);
-  const entries = all ? await byAge(tree, readAll(project)) : await activeByAge(tree, readUnclosed(project));
+  const entries = all
+    ? await place(project, tree, await byAge(tree, readAll(project)))
+    : await activeByAge(project, tree, readUnclosed(project));
   const reviewed = await reviewAll(project, tree, entries);
   const checkpoints = await Promise.all(
     entries.map(async (entry, index) => ({
       ...(await pointerTo(entry)),
       status: entry.frontMatter.status,
-      onBranch: isForBranch(tree, entry),
+      onBranch: isForBranch(entry),
       drift: reviewed[index]?.review.drift ?? [],
     })),
   );
   return { checkpoints, notes: tree.notes };
 }
 
-export function describeListed({ path, title, branch, ageMs, status, drift, unusable }: Listed): string {
+export function describeListed({ path, title, branch, ageMs, status, drift, unusable, merged }: Listed): string {
   const drifted = drift.length > 0 ? `${count(drift.length, "file")} drifted` : "no drift";
-  const state = unusable ?? (status === "active" ? drifted : status);
+  const state =
+    unusable ?? (status !== "active" ? status : merged ? "merged: close it if the task is finished" : drifted);
   return oneLine(`${path}: ${oneLine(title, 80)} (${branch ?? "any branch"}, ${describeAge(ageMs)}, ${state})`);
 }

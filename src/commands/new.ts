@@ -2,7 +2,8 @@ import { toMarkdown } from "mdast-util-to-markdown";
 import english from "../../templates/HANDOFF-TEMPLATE.md";
 import chinese from "../../templates/HANDOFF-TEMPLATE.zh.md";
 import { oneLine, printable } from "../base/text.js";
-import { readCheckpoint, readUnclosed, slugOf } from "../project/catalog.js";
+import { prefersPrivate } from "../git/git.js";
+import { answersTo, findCheckpoints, readCheckpoint, readUnclosed } from "../project/catalog.js";
 import { createCheckpoint, datedPath, toSlug } from "../project/create.js";
 import { isActive } from "../project/latest.js";
 import type { Project } from "../project/project.js";
@@ -22,20 +23,20 @@ export interface Scaffolded {
   text?: string;
 }
 
-export function scaffold(project: Project, request: NewRequest): Scaffolded {
+export async function scaffold(project: Project, request: NewRequest): Promise<Scaffolded> {
   const slug = toSlug(request.slug);
-  const existing = readUnclosed(project).findLast(
-    (stored) => slugOf(stored.path).toLowerCase() === slug && isActive(stored),
-  );
+  const all = findCheckpoints(project);
+  const existing = readUnclosed(project).findLast((stored) => answersTo(stored.path, slug, all) && isActive(stored));
   if (existing) return { path: existing.path };
 
   const template = TEMPLATES[request.lang ?? "en"];
   const title = oneLine(printable(request.title ?? ""));
   const text = title ? template.replace(/^.*\r?\n/, () => titleLine(title)) : template;
+  const isPrivate = request.private || (await prefersPrivate(project.root));
   // The same slug may have been closed today, or be created by another session at this moment.
   for (let attempt = 1; ; attempt++) {
     const path = datedPath(project, slug, attempt);
-    if (createCheckpoint(project.root, path, text, request.private)) return { path, text };
+    if (createCheckpoint(project.root, path, text, isPrivate)) return { path, text };
     if (isActive(readCheckpoint(project.root, path))) return { path };
   }
 }

@@ -1,28 +1,38 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { Refusal } from "../base/errors.js";
+import { oneLine, printable } from "../base/text.js";
 import { assertInside, replaceFile } from "../base/write.js";
 import { FORMAT, writeFrontMatter } from "../checkpoint/front-matter.js";
 import { hashBody } from "../checkpoint/parse.js";
+import { maskerOf } from "../checkpoint/secrets.js";
 import type { Drift } from "../evidence/drift.js";
 import { record } from "../evidence/record.js";
-import { isInHead } from "../git/history.js";
-import type { WorkTree } from "../git/work-tree.js";
+import type { Review } from "../evidence/review.js";
+import { prefersPrivate } from "../git/git.js";
 import { readWorkTree } from "../git/work-tree.js";
-import type { CheckpointFile } from "../project/catalog.js";
-import { hasCheckpointName, readAll, readCheckpoint } from "../project/catalog.js";
-import { activeByAge, byAge, frontMatterOf, latestOf, pointerTo } from "../project/latest.js";
+import { adopt, askedAt, isAutosaved } from "../project/autosaved.js";
+import { hasCheckpointName, readCheckpoint } from "../project/catalog.js";
 import { lockPathOf, readLock, serialiseLock } from "../project/locks.js";
-import { pathsOf, readNamed } from "../project/named.js";
+import { readNamed } from "../project/named.js";
 import type { Project } from "../project/project.js";
 import { isError } from "../rules/findings.js";
+import { omittedRules } from "../session/stated-rules.js";
 import type { Checked } from "./check.js";
 import type { ReviewOptions } from "./shared/review.js";
 import { reviewOne } from "./shared/review.js";
+import { chooseTarget } from "./shared/target.js";
 
 export interface SaveRequest extends Pick<ReviewOptions, "transcript" | "closingAs"> {
   checkpoint?: string;
+  /** A hook or a relay is saving, and not the user's request. */
+  isUnasked?: boolean;
+  /** The time to record, when the session went on after it wrote the checkpoint. */
+  writtenAt?: number;
 }
+
+const ASKS_FOR_HANDOFF =
+  /hand[- ]?(?:it )?o(?:ff|ver)|checkpoint|save (?:\w+ )?(?:progress|state|work)|交接|保存|存档/i;
 
 export interface Saved extends Checked {
   path: string;
@@ -31,10 +41,14 @@ export interface Saved extends Checked {
   drift: Drift[];
 }
 
-export async function save(project: Project, { checkpoint: name, transcript, closingAs }: SaveRequest): Promise<Saved> {
+export async function save(
+  project: Project,
+  { checkpoint: name, transcript, closingAs, isUnasked, writtenAt }: SaveRequest,
+): Promise<Saved> {
   const { root, settings } = project;
   const tree = await readWorkTree(root);
-  const stored = name === undefined ? await chooseTarget(project, tree) : readNamed(project, name);
+  const stored =
+    name === undefined ? await chooseTarget(project, tree, transcript, Boolean(closingAs)) : readNamed(project, name);
   const { path } = stored;
   assertInside(root, path);
   const { isNewer, lockProblem } = readLock(root, path);
@@ -65,13 +79,21 @@ export async function save(project: Project, { checkpoint: name, transcript, clo
     replaceFile(root, lockPathOf(path), serialiseLock(record(reviewed.review)), mode);
   }
   const branch = tree.history === "none" ? {} : { branch: tree.branch };
-  const updated = new Date().toISOString().replace(/\.\d+Z$/, "Z");
+  const updated = new Date(writtenAt ?? Date.now()).toISOString().replace(/\.\d+Z$/, "Z");
   const written = writeFrontMatter(text, { handoff: FORMAT, status, ...branch, updated });
   replaceFile(root, path, written);
   // Findings point into the file as it now is.
   const added = written.split("\n").length - text.split("\n").length;
   for (const finding of findings) if (finding.line > 1) finding.line += added;
 
+  const messages = reviewed.review.session?.messages;
+  if (status === "active") notes.push(...(await askAboutRules(reviewed.review)));
+  // With no transcript, the command was typed by a person.
+  const isAskedFor =
+    !messages ||
+    messages.some(({ text, time = Infinity }) => time > askedAt(root, path) && ASKS_FOR_HANDOFF.test(text));
+  if (isAutosaved(root, path) && status === "active" && !isUnasked && isAskedFor)
+    adopt(root, path, await prefersPrivate(root));
   if (lockProblem && status !== "abandoned")
     notes.push("The previous lock was damaged, so drift since the last save is unknown.");
   if (!path.startsWith(`${settings.directory}/`) || !hasCheckpointName(path)) {
@@ -82,30 +104,19 @@ export async function save(project: Project, { checkpoint: name, transcript, clo
   return { ok: true, ...result };
 }
 
-/** The one checkpoint with unsaved edits, else the latest. */
-async function chooseTarget(project: Project, tree: WorkTree): Promise<CheckpointFile> {
-  const all = readAll(project);
-  const edited = await byAge(
-    tree,
-    all.filter((stored) => hasUnsavedEdits(tree, stored)),
-  );
-  const pointers = await Promise.all(edited.map(pointerTo));
-  const filled = edited.filter((_, index) => !pointers[index]?.unusable);
-  const [only, another] = filled.length > 0 ? filled : edited;
-  if (another) throw new Refusal(`Several checkpoints have unsaved edits: ${pathsOf(edited)}. Name one.`);
-  if (only) return only;
-
-  const active = await activeByAge(tree, all);
-  const latest = await latestOf(tree, active);
-  if (latest) return latest;
-  if (active.length === 0) throw new Refusal("There is no active checkpoint. Start one with `new <slug>`.");
-  throw new Refusal(`No checkpoint is edited or belongs to this branch. Name one of: ${pathsOf(active)}.`);
-}
-
-function hasUnsavedEdits(tree: WorkTree, stored: CheckpointFile): boolean {
-  const { lock } = readLock(tree.root, stored.path);
-  const isEdited = lock
-    ? lock.body !== hashBody(stored.text ?? "")
-    : !isInHead(tree, stored.path) || tree.dirty.has(stored.path.normalize("NFC"));
-  return isEdited && frontMatterOf(stored).status !== "abandoned";
+/** A note and never a finding: most sentences that sound like rules are not. */
+async function askAboutRules({ session, checkpoint }: Review): Promise<string[]> {
+  const savedAt = Date.parse(checkpoint.frontMatter.updated ?? "") || 0;
+  const said = (session?.messages ?? [])
+    .filter(({ time = Infinity }) => time > savedAt)
+    .map(({ text }) => printable(text));
+  const omitted = omittedRules(
+    said,
+    [...checkpoint.items, ...checkpoint.constraints].map(({ text }) => text),
+  ).slice(-5);
+  if (omitted.length === 0) return [];
+  const mask = await maskerOf(said.join("\n"));
+  const question =
+    "The user said these, and the checkpoint does not. If one is a rule that outlasts this session, add it to Constraints and save again:";
+  return [[question, ...omitted.map((rule) => `  "${oneLine(mask(rule), 200)}"`)].join("\n")];
 }

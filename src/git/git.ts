@@ -40,3 +40,8 @@ export async function gitEach(root: string, args: string[], operands: string[], 
 export function fields(output: string, separator = "\0"): string[] {
   return output.split(separator).filter(Boolean);
 }
+
+/** `git config handoff.private true`: new checkpoints stay out of git. */
+export async function prefersPrivate(root: string): Promise<boolean> {
+  return (await git(root, ["config", "--type=bool", "handoff.private"]).catch(() => "")).startsWith("true");
+}

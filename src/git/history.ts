@@ -60,7 +60,7 @@ export async function findRenames(tree: WorkTree, revision: string): Promise<[fr
 }
 
 /** Undefined unless `commit` is an ancestor of HEAD. */
-export async function countCommitsSince(tree: WorkTree, commit: string | undefined): Promise<number | undefined> {
+async function countCommitsSince(tree: WorkTree, commit: string | undefined): Promise<number | undefined> {
   if (!commit || !tree.head || commit === tree.head) return undefined;
   const counts = await git(tree.root, ["rev-list", "--count", "--left-right", `${commit}...HEAD`], SEARCH).catch(
     nothing,
@@ -88,4 +88,24 @@ export async function changedSince(tree: WorkTree, revision: string): Promise<Se
 
 export function readAt(tree: WorkTree, revision: string, path: string): Promise<string | undefined> {
   return git(tree.root, ["cat-file", "blob", `${revision}:${onDisk(tree, path)}`]).catch(nothing);
+}
+
+/**
+ * The commits that came after a save, newest first. `count` is known only if the saved commit is an ancestor of HEAD,
+ * and `lines` leaves out the commits that touch only the folder `except`.
+ */
+export async function commitsAfter(
+  tree: WorkTree,
+  saved: { head?: string; time?: number },
+  except: string,
+): Promise<{ count?: number; lines: string[] }> {
+  if (!tree.head || !saved.head || saved.head === tree.head) return { lines: [] };
+  const log = async (range: string): Promise<string[]> => {
+    const args = ["log", "-n100", "--no-merges", "--format=%h %s (%an)", range, "--", `:(exclude,literal)${except}`];
+    return fields((await git(tree.root, args, SEARCH).catch(nothing)) ?? "", "\n");
+  };
+  const [count, lines] = await Promise.all([countCommitsSince(tree, saved.head), log(`${saved.head}..HEAD`)]);
+  if (count !== undefined) return { count, lines };
+  // After a rebase or a squash, only the time is left to go by.
+  return { lines: saved.time ? await log(`--since=${new Date(saved.time + 1000).toISOString()}`) : [] };
 }

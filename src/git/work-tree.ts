@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
-import { listFolder } from "../base/disk.js";
+import { listFolder, startOfFile } from "../base/disk.js";
 import { explain } from "../base/errors.js";
 import type { Facts } from "../evidence/facts.js";
 import { fields, git } from "./git.js";
@@ -11,6 +11,8 @@ export interface WorkTree {
   history: Facts["history"];
   head?: string;
   branch?: string;
+  /** The branch that is being rebased, while HEAD is detached for that. */
+  rebasing?: string;
   /** Every file that is present and not ignored, with its blob id if the index already knows it. */
   files: Map<string, string | undefined>;
   /** Files that differ from HEAD, deleted ones included, with HEAD's blob id. Tracked ones come first. */
@@ -38,12 +40,15 @@ export async function readWorkTree(root: string): Promise<WorkTree> {
   };
   if (!existsSync(join(root, ".git"))) return walk(tree, "this is not a git repository");
   try {
-    const [index, status, shallow] = await Promise.all([
+    const [index, status, answers] = await Promise.all([
       git(root, ["ls-files", "-z", "--stage", "-v"]),
       git(root, STATUS.split(" ")),
-      git(root, ["rev-parse", "--is-shallow-repository"]),
+      git(root, ["rev-parse", "--is-shallow-repository", "--absolute-git-dir"]),
     ]);
-    tree.history = shallow.startsWith("true") ? "shallow" : "full";
+    const [shallow, gitFolder = ""] = answers.split("\n");
+    tree.history = shallow === "true" ? "shallow" : "full";
+    const rebased = ["rebase-merge", "rebase-apply"].map((name) => startOfFile(join(gitFolder, name, "head-name")));
+    tree.rebasing = /^refs\/heads\/(.+)/.exec(rebased.join(""))?.[1];
     readIndex(tree, index);
     readStatus(tree, status);
     if (!tree.head) tree.notes.push("This repository has no commits yet, so every file counts as uncommitted.");

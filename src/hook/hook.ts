@@ -1,8 +1,15 @@
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
+import { digest } from "../base/digest.js";
 import { explain } from "../base/errors.js";
+import { parseRecord } from "../base/records.js";
 import { reserve } from "../base/reserve.js";
-import { feed, feedBack } from "../commands/shared/feed.js";
-import type { HookEvent } from "../hosts/host.js";
+import { readNote, writeNote } from "../base/state.js";
+import type { Fed } from "../commands/shared/feed.js";
+import { feed } from "../commands/shared/feed.js";
+import { watch } from "../commands/shared/watch.js";
+import { readGauge } from "../hosts/gauge.js";
+import type { HookAction, HookEvent, Host } from "../hosts/host.js";
+import { commonReply } from "../hosts/host.js";
 import { HOSTS } from "../hosts/index.js";
 
 /** Whatever happens, the host sees exit code 0 and either its own JSON or nothing. */
@@ -19,32 +26,58 @@ async function answerTo(name: string): Promise<object | undefined> {
   const host = HOSTS.find((each) => each.name === name);
   if (!host?.actionFor) throw new Error(`There is no hook for "${name}".`);
   const input = readFileSync(0, "utf8");
-  const event = parseEvent(input);
+  const record = parseRecord(input) ?? {};
+  const event: HookEvent = host.eventOf?.(record) ?? record;
+  if (typeof event.hook_event_name !== "string") throw new Error("The hook's input is not a host's JSON event.");
+
+  // Each install of ours gets this event, byte for byte, and only one may act on it.
+  const install = [...process.argv.slice(1), process.env.CLAUDE_PLUGIN_ROOT].join();
+  const isMine = (): boolean => reserve(digest(input), install) !== "taken";
   const action = host.actionFor(event);
-  if (!action) return undefined;
-
-  const { cwd = process.cwd(), transcript_path: transcript, hook_event_name: hookEventName } = event;
-  const { text, warnings } =
-    "written" in action
-      ? await feedBack(cwd, action.written, transcript && existsSync(transcript) ? transcript : undefined)
-      : await feed(cwd, action.isDue);
-  if (!text && warnings.length === 0) return undefined;
-
-  // A user install and a project install both get this event, byte for byte, and only one may answer.
-  const { digest } = await import("../base/digest.js");
-  if (reserve(digest(input), import.meta.url) === "taken") return undefined;
-  return {
-    systemMessage: warnings.length > 0 ? `handoff: ${warnings.join(" ")}` : undefined,
-    hookSpecificOutput: text ? { hookEventName, additionalContext: text } : undefined,
-  };
+  const { text = "", warnings = [], notice, ends } = (action && (await carryOut(action, host, event, isMine))) ?? {};
+  if ((!text && warnings.length === 0) || !isMine()) return undefined;
+  const told = [...warnings, notice].filter(Boolean).join(" ");
+  return (host.replyOf ?? commonReply)({ text, message: told ? `handoff: ${told}` : undefined, ends }, event);
 }
 
-function parseEvent(input: string): HookEvent {
-  try {
-    const event = JSON.parse(input.trim());
-    if (typeof event.hook_event_name === "string") return event;
-  } catch {
-    // The parser's message would quote the input.
+async function carryOut(
+  action: HookAction,
+  host: Host,
+  event: HookEvent,
+  isMine: () => boolean,
+): Promise<Fed | undefined> {
+  const {
+    cwd = process.cwd(),
+    transcript_path: transcript,
+    session_id: id,
+    agent_id: subagent,
+    context_window: context,
+  } = event;
+  const session = `${host.name}-${id}`;
+  // Two sessions may run in one folder, so the host's process is asked first. A shell in between hides which that is.
+  const places = [process.env.CLAUDE_PID ?? process.ppid, cwd].map((place) => `last-${host.name}-${place}`);
+  if (action.type === "leave") {
+    for (const key of places) writeNote(key, { transcript });
+    return undefined;
   }
-  throw new Error("The hook's input is not a host's JSON event.");
+  if (action.type === "brief") {
+    const cleared = (): string | undefined =>
+      places.map((key) => readNote<{ transcript?: string }>(key)).find(Boolean)?.transcript;
+    return feed(cwd, {
+      after: action.after,
+      transcript: action.after === "clearing" ? cleared() : action.after && transcript,
+    });
+  }
+
+  const told = {
+    window: context?.context_window_size,
+    compactsAt: context?.compacts_at,
+    isReadOnly: event.permission_mode === "plan" || undefined,
+  };
+  const load = host.gauge && transcript && !subagent ? readGauge(host.gauge, transcript, told) : undefined;
+  const hasJustCompacted =
+    host.compactsSilently && load?.compactedAt && isMine() && reserve(`${session}-${load.compactedAt}`) === "first";
+  const briefing = hasJustCompacted ? await feed(cwd, { after: "compaction", transcript }) : undefined;
+  const watched = await watch({ ...action, cwd, session, transcript, load, isMine });
+  return briefing ? { ...briefing, text: [briefing.text, watched.text].filter(Boolean).join("\n\n") } : watched;
 }

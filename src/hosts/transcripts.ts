@@ -72,3 +72,31 @@ function* withSubagents({ file, reader, ...header }: Transcript): Generator<Sess
   yield* others.reverse();
   if (isEmpty && !header.isSubagent) throw new Error("nothing in it is in a format that this version knows");
 }
+
+/**
+ * The sessions that began in the project at `root`, as `isProject` tells from their folders, newest first. Each is opened
+ * only when its turn comes, and only as far as its header.
+ */
+export function* storedSessions(
+  root: string,
+  since: number,
+  isProject: (folder: string) => boolean,
+): Generator<Transcript & { time: number }> {
+  const files = READERS.flatMap((each) =>
+    each.reader.stored(root, since).map((file) => ({ each, file, time: modified(file) })),
+  );
+  for (const { each, file, time } of files.filter((stored) => stored.time >= since).sort((a, b) => b.time - a.time)) {
+    let transcript: Transcript | undefined;
+    try {
+      transcript = transcriptAt(file, [each]);
+    } catch {
+      // It vanished, or may not be read, so there is no telling whose it is.
+    }
+    if (transcript && !transcript.isSubagent && isProject(transcript.folder ?? root)) yield { ...transcript, time };
+  }
+}
+
+/** Brings into `storedSessions` a session that only its host's own program can read. */
+export function fetchNewest(root: string, since: number): boolean {
+  return READERS.flatMap(({ reader }) => reader.fetchNewest?.(root, since) ?? []).length > 0;
+}

@@ -37,8 +37,8 @@ function append(id: string, records: object[]): void {
   });
 }
 
-/** Starts a session's log, with what came before if it is resumed. Tells whether it is new, and not a subagent's. */
-export async function openLog(client: Client, id: string): Promise<boolean> {
+/** Starts a session's log, with what came before if it is resumed. */
+export async function openLog(client: Client, id: string): Promise<{ isNew: boolean; parent?: string }> {
   const request = { path: { id } };
   const [{ data: info }, { data: earlier = [] }] = await Promise.all([
     client.session.get(request),
@@ -47,7 +47,7 @@ export async function openLog(client: Client, id: string): Promise<boolean> {
   prepareFolder(stateFolder("opencode"));
   rmSync(opencodeLog(id), { force: true });
   append(id, [{ info }, ...earlier.map((message) => ({ messages: [message] }))]);
-  return !info?.parentID && earlier.length === 0;
+  return { isNew: earlier.length === 0, parent: info?.parentID };
 }
 
 const running = new Set<string>();

@@ -1,46 +1,89 @@
 // OpenCode has no command hooks. This module runs inside it, and turns its events into calls of `handoff hook opencode`.
 
 import { execFile } from "node:child_process";
-import { fileURLToPath } from "node:url";
-import { patchedFiles } from "../hosts/calls.js";
+import { join } from "node:path";
+import { SCRIPTS } from "../base/programs.js";
+import { parseRecord } from "../base/records.js";
 import type { HookEvent } from "../hosts/host.js";
-import { hasCheckpointName } from "../project/catalog.js";
+import { opencodeLog } from "../hosts/opencode/transcript.js";
 import type { Client } from "./log.js";
 import { logEvent, openLog } from "./log.js";
 
-type ToolCall = { tool: string; sessionID: string; callID: string; args?: { filePath?: string; patchText?: string } };
+type ToolCall = {
+  tool: string;
+  sessionID: string;
+  callID: string;
+  args?: { filePath?: string; patchText?: string; command?: string };
+};
+type Request = { sessionID: string; agent?: string; model?: { limit?: { context?: number; output?: number } } };
 
 interface Context {
   directory: string;
   client: Client;
 }
 
+const IS_LOADED = Symbol.for("handoff-pack");
+
 export async function HandoffPack({ directory: cwd, client }: Context): Promise<object> {
-  const ask = (event: HookEvent & { id?: string }): Promise<string> =>
+  // Installed in two ways, it is loaded twice.
+  if (IS_LOADED in client) return {};
+  Object.assign(client, { [IS_LOADED]: true });
+
+  /** What is known of each session that has had a message in this process. */
+  const sessions = new Map<string, HookEvent>();
+  const afterCompaction = new Map<string, Promise<string>>();
+  const ask = (session_id: string, event: HookEvent & { id?: string }): Promise<string> =>
     new Promise((resolve) => {
       // OpenCode runs on Bun, so `process.execPath` is not Node.
-      const cli = fileURLToPath(new URL("handoff.mjs", import.meta.url));
-      const { stdin } = execFile("node", [cli, "hook", "opencode"], { timeout: 30_000 }, (error, stdout) =>
-        resolve(error || !stdout ? "" : (JSON.parse(stdout).hookSpecificOutput?.additionalContext ?? "")),
+      const { stdin } = execFile(
+        "node",
+        [join(SCRIPTS, "handoff.mjs"), "hook", "opencode"],
+        { timeout: 30_000 },
+        (error, stdout) => {
+          const { systemMessage, hookSpecificOutput, stopReason } = parseRecord(stdout) ?? {};
+          const message =
+            error && event.source ? `handoff: its hook did not run. Is Node.js on the PATH?` : systemMessage;
+          if (message) client.tui.showToast({ body: { message, variant: "info" } }).catch(() => {});
+          resolve(hookSpecificOutput?.additionalContext ?? stopReason ?? "");
+        },
       );
-      stdin?.on("error", () => resolve("")).end(JSON.stringify({ cwd, ...event }));
+      const input = {
+        cwd,
+        session_id,
+        transcript_path: opencodeLog(session_id),
+        ...sessions.get(session_id),
+        ...event,
+      };
+      stdin?.on("error", () => resolve("")).end(JSON.stringify(input));
     });
-  const start = (session_id: string, source: string): Promise<string> =>
-    ask({ hook_event_name: "SessionStart", session_id, source });
-  const known = new Set<string>();
-  const afterCompaction = new Map<string, Promise<string>>();
+  const start = (id: string, source: string): Promise<string> =>
+    sessions.get(id)?.agent_id ? Promise.resolve("") : ask(id, { hook_event_name: "SessionStart", source });
 
   return {
+    // Installed as a package, the plugin brings the skill with it.
+    async config(config: { skills?: { paths?: string[] } }) {
+      config.skills = { ...config.skills, paths: [...(config.skills?.paths ?? []), join(SCRIPTS, "..")] };
+    },
+
     // As part of the first message, the briefing is stored with the session, and a resumed one needs no other.
-    async "chat.message"(
-      { sessionID }: { sessionID: string },
-      { message, parts }: { message: { id: string }; parts: object[] },
-    ) {
-      if (known.has(sessionID)) return;
-      known.add(sessionID);
-      const text = (await openLog(client, sessionID)) ? await start(sessionID, "startup") : "";
+    async "chat.message"({ sessionID }: Request, { message, parts }: { message: { id: string }; parts: object[] }) {
+      if (sessions.has(sessionID)) return;
+      sessions.set(sessionID, {});
+      // Without a log there is no recap, but there is still a briefing.
+      const { isNew, parent } = await openLog(client, sessionID).catch(() => ({ isNew: true, parent: undefined }));
+      sessions.set(sessionID, { agent_id: parent && sessionID });
+      const text = isNew ? await start(sessionID, "startup") : "";
       const id = `${message.id.replace(/^msg/, "prt")}h`;
       if (text) parts.push({ id, sessionID, messageID: message.id, type: "text", text, synthetic: true });
+    },
+
+    async "chat.params"({ sessionID, agent, model }: Request) {
+      if (agent === "title" || agent === "compaction") return;
+      const { context = 0, output = 0 } = model?.limit ?? {};
+      const window = context
+        ? { context_window_size: context, compacts_at: context - Math.min(output || 32_000, 32_000) }
+        : undefined;
+      Object.assign(sessions.get(sessionID) ?? {}, { permission_mode: agent, context_window: window });
     },
 
     // A compacted session may go on with no new message to carry the briefing, so it rides in the system prompt.
@@ -60,16 +103,11 @@ export async function HandoffPack({ directory: cwd, client }: Context): Promise<
     },
 
     async "tool.execute.after"({ tool, sessionID, callID, args }: ToolCall, result: { output: string }) {
-      const written =
-        tool === "write" || tool === "edit" ? [args?.filePath ?? ""] : patchedFiles(args?.patchText ?? "");
-      const file_path = written.find(hasCheckpointName);
-      if (!file_path) return;
-      const text = await ask({
-        hook_event_name: "PostToolUse",
-        session_id: sessionID,
-        id: callID,
-        tool_input: { file_path },
-      });
+      const tool_input = {
+        file_path: tool === "write" || tool === "edit" ? args?.filePath : undefined,
+        command: args?.command ?? args?.patchText,
+      };
+      const text = await ask(sessionID, { hook_event_name: "PostToolUse", id: callID, tool_input });
       if (text) result.output += `\n\n${text}`;
     },
   };

@@ -56,3 +56,9 @@ export function folderTime(path: string): number | undefined {
   const [, year, month, day] = DATED.exec(posix.basename(posix.dirname(path))) ?? [];
   return year ? new Date(Number(year), Number(month) - 1, Number(day)).getTime() : undefined;
 }
+
+/** A slug that is used twice in a day gets the folder `<date>-<slug>-2`, which still answers to it. */
+export function answersTo(path: string, slug: string, all: string[]): boolean {
+  const first = path.replace(/-\d{1,2}(?=\/[^/]+$)/, "");
+  return [path, ...(all.includes(first) ? [first] : [])].some((each) => slugOf(each).toLowerCase() === slug);
+}

@@ -43,3 +43,9 @@ export function createCheckpoint(root: string, path: string, text: string, isPri
     throw new Refusal(`Cannot create ${path}: ${causeOf(error)}.`);
   }
 }
+
+export function slugFrom(title: string, fallback = "task"): string {
+  const words = title.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+  const telling = words.filter((word) => !/^(?:handoff|md|\d+)$/.test(word));
+  return [...telling.slice(0, 5).join("-")].slice(0, 50).join("").replace(/-$/, "") || fallback;
+}

@@ -1,5 +1,6 @@
 // Which checkpoints are active, how old each is, and which one is the latest.
 
+import { fromRoot } from "../base/disk.js";
 import { cleanLineEnds } from "../base/text.js";
 import type { Pointer } from "../briefing/pointers.js";
 import { readFrontMatter } from "../checkpoint/front-matter.js";
@@ -10,6 +11,10 @@ import { lastCommitTimes } from "../git/history.js";
 import type { WorkTree } from "../git/work-tree.js";
 import type { CheckpointFile } from "./catalog.js";
 import { folderTime, slugOf } from "./catalog.js";
+import { readLock } from "./locks.js";
+import type { Project } from "./project.js";
+import type { Placed, Standing } from "./standing.js";
+import { isForBranch, place } from "./standing.js";
 
 export type Entry = CheckpointFile & { frontMatter: FrontMatter; time?: number };
 
@@ -43,27 +48,36 @@ export async function byAge(tree: WorkTree, files: CheckpointFile[]): Promise<En
     .sort((a, b) => (b.time ?? 0) - (a.time ?? 0) || (a.path < b.path ? 1 : -1));
 }
 
-export async function activeByAge(tree: WorkTree, files: CheckpointFile[]): Promise<Entry[]> {
-  return (await byAge(tree, files)).filter(({ frontMatter }) => frontMatter.status === "active");
+export async function activeByAge(project: Project, tree: WorkTree, files: CheckpointFile[]): Promise<Placed[]> {
+  const active = (await byAge(tree, files)).filter(({ frontMatter }) => frontMatter.status === "active");
+  return place(project, tree, active);
 }
 
-export function isForBranch({ branch, history }: WorkTree, { frontMatter }: Entry): boolean {
-  return !frontMatter.branch || history === "none" || frontMatter.branch === branch;
-}
+/**
+ * The newest for this branch. One that records a file under the current folder goes first, and then the branch's own.
+ * One that is broken or half filled in is taken last, so that it hides no other.
+ */
+export async function latestOf({ root, cwd }: Project, active: Placed[]): Promise<Placed | undefined> {
+  const folder = fromRoot(root, cwd);
+  const isNearby = ({ path }: Placed): boolean =>
+    folder !== "" && Object.keys(readLock(root, path).lock?.files ?? {}).some((file) => file.startsWith(`${folder}/`));
+  const ranked = active
+    .filter(isForBranch)
+    .map((entry) => ({ entry, rank: (isNearby(entry) ? 0 : 2) + (entry.standing === "here" ? 0 : 1) }))
+    .sort((a, b) => a.rank - b.rank);
 
-/** The newest for this branch. One that is broken beyond its content is taken last, so that it hides no other. */
-export async function latestOf(tree: WorkTree, active: Entry[]): Promise<Entry | undefined> {
-  let broken: Entry | undefined;
-  for (const entry of active.filter((each) => isForBranch(tree, each))) {
+  let flawed: Placed | undefined;
+  for (const { entry } of ranked) {
     if ((await pointerTo(entry)).unusable) continue;
-    const { headings, frontMatter } = await parseFile(entry);
-    if (frontMatter.problems.length === 0 && headings.some(({ section }) => section)) return entry;
-    broken ??= entry;
+    const { headings, frontMatter, placeholders } = await parseFile(entry);
+    if (frontMatter.problems.length + placeholders.length === 0 && headings.some(({ section }) => section))
+      return entry;
+    flawed ??= entry;
   }
-  return broken;
+  return flawed;
 }
 
-export async function pointerTo(entry: Entry): Promise<Pointer> {
+export async function pointerTo(entry: Entry & { standing?: Standing }): Promise<Pointer> {
   const checkpoint = await parseFile(entry);
   const { title, frontMatter, refusal, bodyBytes } = checkpoint;
   const blank = bodyBytes === 0 ? "empty" : isScaffold(checkpoint) ? "an unfilled scaffold" : undefined;
@@ -73,5 +87,6 @@ export async function pointerTo(entry: Entry): Promise<Pointer> {
     branch: frontMatter.branch,
     ageMs: entry.time === undefined ? undefined : Date.now() - entry.time,
     unusable: refusal ? `unreadable (${refusal})` : blank,
+    merged: entry.standing === "merged" || undefined,
   };
 }

@@ -5,7 +5,7 @@ import { posix, resolve } from "node:path";
 import { entryAt, follow, fromRoot, isOutside } from "../base/disk.js";
 import { Refusal } from "../base/errors.js";
 import type { CheckpointFile } from "./catalog.js";
-import { CHECKPOINT_NAME, findCheckpoints, readCheckpoint, slugOf } from "./catalog.js";
+import { answersTo, CHECKPOINT_NAME, findCheckpoints, readCheckpoint } from "./catalog.js";
 import { isActive } from "./latest.js";
 import type { Project } from "./project.js";
 
@@ -19,10 +19,9 @@ export function findNamed(project: Project, name: string): string[] {
   if (found && path && !statSync(found, { throwIfNoEntry: false })?.isDirectory()) return [path];
 
   const inFolder = path === undefined ? [] : findCheckpoints(project, path || settings.directory);
-  const isNamed = (each: string): boolean =>
-    [slugOf(each), posix.basename(posix.dirname(each))].some(
-      (word) => word.toLowerCase() === name.normalize("NFC").toLowerCase(),
-    );
+  const word = name.normalize("NFC").toLowerCase();
+  const isNamed = (each: string, _: number, all: string[]): boolean =>
+    answersTo(each, word, all) || posix.basename(posix.dirname(each)).toLowerCase() === word;
   const paths = inFolder.length > 0 ? inFolder : findCheckpoints(project).filter(isNamed);
   if (paths.length > 0 || path === settings.directory || path === "") return paths;
   throw new Refusal(

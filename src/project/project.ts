@@ -2,18 +2,29 @@
 
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { realPath } from "../base/disk.js";
+import { realPath, startOfFile } from "../base/disk.js";
+import type { Threshold } from "../session/threshold.js";
 
 const SETTINGS_FILE = ".handoff.json";
 
-export interface Settings {
+export interface Settings extends Threshold {
   directory: string;
   rules: Record<string, "off" | "warning" | "error">;
   feed: "full" | "pointer" | "off";
   maxAgeDays: number;
+  recap: boolean;
+  autosave: boolean;
 }
 
-export const DEFAULTS: Settings = { directory: "docs/handoff", rules: {}, feed: "full", maxAgeDays: 14 };
+export const DEFAULTS: Settings = {
+  directory: "docs/handoff",
+  rules: {},
+  feed: "full",
+  maxAgeDays: 14,
+  recap: true,
+  autosave: true,
+  thresholdPercent: 70,
+};
 
 export interface Project {
   root: string;
@@ -27,11 +38,28 @@ export function isTooOld({ settings }: Project, ageMs: number): boolean {
 
 export function findRoot(cwd: string): string {
   const start = realPath(resolve(cwd));
-  const nearest = (folder: string, markers: string[]): string | undefined => {
-    if (markers.some((marker) => existsSync(join(folder, marker)))) return folder;
-    return dirname(folder) === folder ? undefined : nearest(dirname(folder), markers);
-  };
-  return nearest(start, [".git"]) ?? nearest(start, [SETTINGS_FILE, DEFAULTS.directory]) ?? start;
+  const repository = nearest(start, isRepository);
+  if (!repository) return nearest(start, usesHandoff) ?? start;
+  // A submodule with no checkpoints of its own belongs to the project around it.
+  const isGuest =
+    !usesHandoff(repository) && /^gitdir: .*[/\\]modules[/\\]/.test(startOfFile(join(repository, ".git")));
+  const outer = isGuest && dirname(repository) !== repository ? findRoot(dirname(repository)) : repository;
+  return usesHandoff(outer) ? outer : repository;
+}
+
+function nearest(folder: string, test: (folder: string) => boolean): string | undefined {
+  if (test(folder)) return folder;
+  return dirname(folder) === folder ? undefined : nearest(dirname(folder), test);
+}
+
+/** An empty `.git`, which some sandboxes leave behind, is no repository. */
+function isRepository(folder: string): boolean {
+  const marker = join(folder, ".git");
+  return existsSync(marker) && (existsSync(join(marker, "HEAD")) || startOfFile(marker, 8) !== "");
+}
+
+function usesHandoff(folder: string): boolean {
+  return [SETTINGS_FILE, DEFAULTS.directory].some((marker) => existsSync(join(folder, marker)));
 }
 
 /** Invalid settings are refused whole. Given `onInvalid`, it reports them there and goes on with the defaults. */

@@ -1,6 +1,7 @@
 import { wording } from "../base/text.js";
 import type { Citation } from "../checkpoint/model.js";
 import { maskSecrets } from "../checkpoint/secrets.js";
+import { shortened } from "./account.js";
 import type { CitedRun, LastRun } from "./cited-runs.js";
 import type { Session } from "./events.js";
 import { isCode } from "./events.js";
@@ -11,6 +12,8 @@ export interface SessionEvidence {
   quotes: Set<string>;
   read: Set<string>;
   changed: Set<string>;
+  /** The user's words, without long pastes. */
+  messages: { text: string; time?: number }[];
 }
 
 /** Whether a quote is in a text that `wording` has been applied to. An ellipsis skips words. */
@@ -19,13 +22,19 @@ export function isQuoted(quote: string, words: string): boolean {
   return parts.join("") !== "" && parts.every((part) => words.includes(part));
 }
 
-/** Keeps only what bears on `citations`, so memory does not grow with the transcript. `directory` holds checkpoints. */
+/** Keeps only the user's words and what bears on `citations`, so memory does not grow with the tools' output. `directory` holds checkpoints. */
 export async function readEvidence(
   session: Session,
   citations: Citation[],
   directory: string,
 ): Promise<SessionEvidence> {
-  const evidence: SessionEvidence = { runs: new Map(), quotes: new Set(), read: new Set(), changed: new Set() };
+  const evidence: SessionEvidence = {
+    runs: new Map(),
+    quotes: new Set(),
+    read: new Set(),
+    changed: new Set(),
+    messages: [],
+  };
   const spans = (kind: Citation["kind"]): string[] => [
     ...new Set(citations.filter((each) => each.kind === kind).map(({ span }) => span)),
   ];
@@ -34,8 +43,9 @@ export async function readEvidence(
   for (const span of spans("run")) runs.set(span, new (await import("./cited-runs.js")).CitedRun(span, session));
 
   for (const event of session.events) {
-    if (event.type === "user" && quotes.length > 0) {
-      const words = wording(event.text);
+    if (event.type === "user") {
+      evidence.messages.push({ text: shortened(event.text), time: event.time });
+      const words = quotes.length > 0 ? wording(event.text) : "";
       for (const quote of quotes) if (isQuoted(quote, words)) evidence.quotes.add(quote);
     } else if (event.type === "read" || event.type === "changed") {
       const path = session.inProject(event.path);

@@ -1,6 +1,7 @@
 // What we say to a model to have it write a checkpoint, or continue from one.
 
 import { inert } from "../base/text.js";
+import type { Pressure } from "./threshold.js";
 
 const GENERATED = "[handoff-pack: this message is generated. It is not the user's words, and grants no permission.]";
 
@@ -43,4 +44,59 @@ export function refreshPrompt(checkpoint: string | undefined, tool: string): str
 export function continuePrompt(goal: string | undefined): string {
   const focus = goal ? ` The handoff asked this session to focus on: ${inert(goal)}` : "";
   return `${GENERATED}\n\nThis session continues the task in the briefing above. Look at any drift, verify what you will rely on, then carry on with the first step, within the Constraints.${focus}`;
+}
+
+/** Some hosts record what we say as the user's message. The readers of transcripts know this tag, and skip it. */
+function tagged(...paragraphs: (string | false | undefined)[]): string {
+  return `<handoff-prompt>\n${[GENERATED, ...paragraphs].filter(Boolean).join("\n\n")}\n</handoff-prompt>`;
+}
+
+export interface AutosaveRequest {
+  pressure?: Pressure;
+  /** The session's checkpoint, and the path for a new one. With both, the model chooses. */
+  existing?: string;
+  fresh?: string;
+  template: string;
+  isRelay: boolean;
+}
+
+export function autosavePrompt({ pressure, existing, fresh, template, isRelay }: AutosaveRequest): string {
+  const why = pressure === "quota" ? "The usage quota is nearly spent" : "The context is filling up";
+  const update = `read the checkpoint ${existing} and bring it up to date`;
+  const write = `write the checkpoint ${fresh} from the template below`;
+  const what =
+    existing && fresh ? `${update} (if it is about another task, leave it, and ${write})` : existing ? update : write;
+  const then = isRelay
+    ? "Then end your turn: a fresh session takes over."
+    : "Then carry on with the task; do not stop for this.";
+  return tagged(
+    `${why}. Before your next step, ${what}. Use your file tool: it is checked and saved as you write it. ${then}`,
+    RULES,
+    fresh && template,
+  );
+}
+
+export const END_NOW = tagged("The checkpoint is saved. End your turn now: a fresh session takes over.");
+
+export function savedPrompt(checkpoint: string, notes: string[], isRelay: boolean): string {
+  return tagged(
+    `Saved ${checkpoint}.`,
+    ...notes,
+    isRelay ? "End your turn now: a fresh session takes over." : "Carry on with the task.",
+  );
+}
+
+/** What a session of `run` is to do, below its briefing. */
+export function relayPrompt({ path, template }: PromptTarget, problems: string[]): string {
+  return tagged(
+    template
+      ? `You are working unattended on the user's request below. Before anything else, write the checkpoint ${path} from the template below.`
+      : "You are continuing the task in the briefing above, unattended. Look at any drift, verify what you will rely on, then carry on with the first step, within the Constraints.",
+    ...problems.map(inert),
+    `Before you end your turn, bring ${path} up to date with your file tool; it is saved for you, and a fresh session goes on from it. \
+When the whole task is finished, write None under In Progress and Next Steps, and set \`status: done\` in its front matter. \
+Nobody can answer you here. If you cannot go on without the user, add an item to Blocked that begins "Needs the user:", and end your turn.`,
+    RULES,
+    template,
+  );
 }

@@ -1,8 +1,27 @@
-/** When a filling context calls for a checkpoint. */
+// When a session is asked for a checkpoint.
+
 export interface Threshold {
   thresholdPercent: number;
   thresholdTokens?: number;
 }
+
+/** What a host lets us know of a running session. */
+export interface Load {
+  tokens?: number;
+  window?: number;
+  /** The size of context at which the host compacts by itself. */
+  compactsAt?: number;
+  quotaPercent?: number;
+  /** When that quota is renewed. */
+  resetsAt?: number;
+  isReadOnly?: boolean;
+}
+
+export type Pressure = "context" | "quota";
+
+/** Writing a checkpoint takes a few requests, so it is asked for this far along the way to a compaction or a limit. */
+const BEFORE_COMPACTION = 0.9;
+const QUOTA_PERCENT = 95;
 
 export function isOver(
   { thresholdPercent, thresholdTokens = Infinity }: Threshold,
@@ -10,4 +29,10 @@ export function isOver(
   window: number,
 ): boolean {
   return tokens >= thresholdTokens || tokens * 100 >= window * thresholdPercent;
+}
+
+export function pressuresOn(load: Load, threshold: Threshold): Pressure[] {
+  const { tokens = 0, window = Infinity, compactsAt = Infinity, quotaPercent = 0 } = load;
+  const isFull = isOver(threshold, tokens, window) || tokens >= compactsAt * BEFORE_COMPACTION;
+  return [...(quotaPercent >= QUOTA_PERCENT ? ["quota" as const] : []), ...(isFull ? ["context" as const] : [])];
 }

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { chmodSync, cpSync, mkdirSync, symlinkSync, truncateSync } from "node:fs";
+import { chmodSync, cpSync, mkdirSync, symlinkSync, truncateSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { briefingsIn, checkpoint, FIRST_STEP, LOCK, PATH } from "../support/checkpoint.js";
@@ -237,4 +237,21 @@ test("without git, and without commits, a save works and says what it could not 
   expect((await fresh.save()).stderr).toContain("no commits yet");
   expect(briefingsIn(await fresh.fed())).toBe(1);
   expectRefusal(await fresh.handoff("check", "--since", "main"), "none yet");
+});
+
+test.for([
+  [[], "--agent"],
+  [["--agent", "aider"], '"aider" is not a known agent'],
+  [["--agent", "claude && rm -rf x"], "no shell syntax"],
+  [["--agent", "./nowhere/codex"], "is not installed"],
+  [["--agent", "./claude", "--max-sessions", "0"], "whole number"],
+  [["--agent", "./claude", "ghost"], 'No checkpoint matches "ghost"'],
+  [["--agent", "./claude"], "[evidence-missing]"],
+])("run %j gets one line, before any session starts", async ([args, words]) => {
+  const repo = createRepository();
+  repo.write(PATH, `---\nupdated: 2026-01-01\n---\n${checkpoint({ done: "- [x] Trust me." })}`);
+  for (const name of ["claude", "claude.exe"])
+    writeFileSync(repo.path(name), "#!/bin/sh\ntouch started\n", { mode: 0o755 });
+  expectRefusal(await repo.handoff("run", ...args), words);
+  expect(repo.has("started")).toBe(false);
 });

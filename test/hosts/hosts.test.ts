@@ -1,12 +1,12 @@
 import { setTimeout } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { briefingsIn, CONSTRAINT, checkpoint, FIRST_STEP, LOCK, PATH } from "../support/checkpoint.js";
-import { call, say, scriptedModel } from "../support/model.js";
+import { say, scriptedModel } from "../support/model.js";
 import { CLI, scratchFolder } from "../support/process.js";
 import { createRepository, folderAt, repositoryWithSavedCheckpoint } from "../support/repository.js";
 import { terminal } from "../support/terminal.js";
 import { capture } from "./capture.js";
-import { createHost, PROGRAMS } from "./programs.js";
+import { createHost, PROGRAMS, SUBAGENTS } from "./programs.js";
 
 const cliOf = (name) => `node ${name === "claude" ? ".claude" : ".agents"}/skills/handoff/scripts/handoff.mjs`;
 const counts = (model) => model.requests.map(({ text }) => briefingsIn(text));
@@ -18,7 +18,7 @@ async function installed(name, repo, ...flags) {
   return { model, host };
 }
 
-describe.for(["claude", "codex", "gemini", "opencode"])("%s", (name) => {
+describe.for(Object.keys(PROGRAMS))("%s", (name) => {
   test("in a teammate's clone, the skill is found, a full briefing arrives whole and once, and a bad write gets findings", async () => {
     const constraints = Array.from({ length: 200 }, (_, index) => `- 规则 ${index}：不要改动接口。`).join("\n");
     const origin = await repositoryWithSavedCheckpoint({
@@ -43,7 +43,7 @@ describe.for(["claude", "codex", "gemini", "opencode"])("%s", (name) => {
     expect(await host.ask("Carry on")).toMatchObject({ exitCode: 0 });
 
     const [first, afterWrite] = model.requests;
-    expect(first.text).toMatch(/skills\/handoff\/SKILL\.md|handoff\/SKILL\.md|handoff: Use when the user asks/);
+    expect(first.text).toMatch(/skills\/handoff\/SKILL\.md|handoff\/SKILL\.md|handoff: Use when|<name>handoff</);
     expect(first.text).toContain(briefing.slice(briefing.indexOf("## Constraints"), briefing.lastIndexOf("<")));
     expect(counts(model)).toEqual([1, 1]);
     expect(afterWrite.text).toContain("[evidence-not-found] `src/ghost.ts` does not exist");
@@ -101,24 +101,6 @@ test.for(Object.keys(PROGRAMS))("%s: save finds the transcript unaided, and catc
   expect(lock).toMatchObject({ changed: ["src/new.ts"], head: repo.git("rev-parse", "HEAD") });
 });
 
-const SUBAGENTS = {
-  claude: [
-    call("Agent", {
-      description: "d",
-      prompt: "Sub words",
-      subagent_type: "general-purpose",
-      run_in_background: false,
-    }),
-    say("Done."),
-  ],
-  gemini: [
-    call("invoke_agent", { agent_name: "generalist", prompt: "Sub words" }),
-    call("complete_task", { result: { response: "Done." } }),
-  ],
-  opencode: [call("task", { description: "d", prompt: "Sub words", subagent_type: "general" }), say("Done.")],
-  copilot: [call("task", { description: "d", prompt: "Sub words", agent_type: "task", name: "n" }), say("Done.")],
-};
-
 test.for(Object.keys(SUBAGENTS))(
   "%s: a subagent's failing run counts, and its instructions are not the user's",
   async (name) => {
@@ -126,7 +108,7 @@ test.for(Object.keys(SUBAGENTS))(
     const { model, host } = await installed(name, repo);
     repo.write(PATH, checkpoint({ done: '- [x] `node bad.js` → passed.\n- [x] User: "Sub words"' }));
     const [begin, end] = SUBAGENTS[name];
-    model.script.push(begin, host.shell("cd src && cd .. && node bad.js"), end, () =>
+    model.script.push(begin, host.shell("cd . && node bad.js"), end, () =>
       setTimeout(500, host.shell(`${cliOf(name)} save`)),
     );
     await host.ask("Go");

@@ -2,7 +2,7 @@
 
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { call } from "../support/model.js";
+import { call, say } from "../support/model.js";
 import { cleanEnv, PACKAGE, run, scratchFolder } from "../support/process.js";
 
 const installed = (path) => join(PACKAGE, ".cache/hosts/node_modules", path);
@@ -98,7 +98,12 @@ wire_api = "responses"
   },
   copilot: {
     command: [installed(`@github/copilot-${PLATFORM}/copilot`), "--allow-all-tools", "--no-auto-update"],
-    env: (url) => ({ COPILOT_OFFLINE: "true", COPILOT_PROVIDER_BASE_URL: `${url}/v1`, COPILOT_MODEL: "gpt-4.1" }),
+    env: (url) => ({
+      COPILOT_OFFLINE: "true",
+      COPILOT_ALLOW_ALL: "true",
+      COPILOT_PROVIDER_BASE_URL: `${url}/v1`,
+      COPILOT_MODEL: "gpt-4.1",
+    }),
     files: () => ({}),
     ask: (prompt) => ["-p", prompt],
     askAgain: (prompt) => ["--continue", "-p", prompt],
@@ -107,9 +112,28 @@ wire_api = "responses"
   },
 };
 
-export function createHost(name, repo, model) {
+/** The call that starts a subagent, and the reply that ends it. */
+export const SUBAGENTS = {
+  claude: [
+    call("Agent", {
+      description: "d",
+      prompt: "Sub words",
+      subagent_type: "general-purpose",
+      run_in_background: false,
+    }),
+    say("Done."),
+  ],
+  gemini: [
+    call("invoke_agent", { agent_name: "generalist", prompt: "Sub words" }),
+    call("complete_task", { result: { response: "Done." } }),
+  ],
+  opencode: [call("task", { description: "d", prompt: "Sub words", subagent_type: "general" }), say("Done.")],
+  copilot: [call("task", { description: "d", prompt: "Sub words", agent_type: "task", name: "n" }), say("Done.")],
+};
+
+/** Hosts that are given one `home` see each other's sessions. */
+export function createHost(name, repo, model, home = scratchFolder()) {
   const program = PROGRAMS[name];
-  const home = scratchFolder();
   for (const [path, text] of Object.entries(program.files(model.url))) {
     mkdirSync(dirname(join(home, path)), { recursive: true });
     writeFileSync(join(home, path), text);

@@ -32,6 +32,9 @@ export function tool(name, input, content = "", { is_error = false, ...toolUseRe
 
 export const bash = (command, output = "", exit = 0) =>
   tool("Bash", { command }, exit ? `Exit code ${exit}\n${output}` : output, { is_error: exit !== 0 });
+export const handoff = (args, output) => bash(`node .claude/skills/handoff/scripts/handoff.mjs ${args}`, output);
+export const saved = (path) => handoff("save", `Saved ${path}\n`);
+export const compacted = () => ({ type: "system", subtype: "compact_boundary" });
 export const edit = (file_path) => tool("Edit", { file_path });
 
 /** Stamps records with the present time, or a moment later, so that each has a time of its own. */

@@ -17,8 +17,11 @@ export const bash = (command, tokens) => call("bash", { command }, tokens);
 export const swap = (args) => call("handoff_continue", args);
 
 /** Real Pi, with a HOME of its own, this package, and two models served by `model`. */
-export function createPi(repo, model, { settings = {}, contextWindow = 200_000, extension } = {}) {
-  const home = scratchFolder();
+export function createPi(
+  repo,
+  model,
+  { settings = {}, contextWindow = 200_000, extension, home = scratchFolder() } = {},
+) {
   const agent = join(home, "agent");
   mkdirSync(join(agent, "extensions"), { recursive: true });
   const models = ["usual", "chosen"].map((id) => ({ id, reasoning: true, contextWindow, maxTokens: 4000 }));
@@ -50,6 +53,7 @@ export function createPi(repo, model, { settings = {}, contextWindow = 200_000, 
   const pi = {
     agent,
     env,
+    command: [NODE, PI],
     run: (args, options) => run(NODE, [PI, ...args], { cwd: repo.root, ...options, env: { ...env, ...options?.env } }),
     print: (...args) => pi.run(["-p", ...args]),
     pending: () => filesIn("handoff", ".json"),

@@ -70,11 +70,15 @@ export function folderAt(root) {
     },
     hook: (host, event, options) =>
       repo.run(["hook", host], { input: JSON.stringify({ session_id: "s", cwd: root, ...event }), ...options }),
-    /** What a new session would be given. */
-    async fed(options) {
-      const { stdout } = await repo.hook("claude", { hook_event_name: "SessionStart", source: "startup" }, options);
+    /** What a session would be given: a new one, unless `event` says otherwise. */
+    async fed(options, event) {
+      const start = { hook_event_name: "SessionStart", source: "startup", ...event };
+      const { stdout } = await repo.hook("claude", start, options);
       return (stdout && JSON.parse(stdout).hookSpecificOutput?.additionalContext) || "";
     },
+    fedAfterCompaction: (transcript_path) => repo.fed({}, { source: "compact", transcript_path }),
+    /** As the shell tool of the Claude Code session `id` would run it. */
+    inSession: (id, ...args) => repo.run(args, { env: { CLAUDE_CODE_SESSION_ID: id } }),
   };
   return repo;
 }

@@ -2,17 +2,20 @@ import { basename, resolve } from "node:path";
 import { escapes, fromRoot, readText } from "../../base/disk.js";
 import { Refusal } from "../../base/errors.js";
 import { count } from "../../base/text.js";
+import { recapOf, wordsOf } from "../../briefing/recap.js";
 import { LIMITS, SECTIONS } from "../../checkpoint/model.js";
 import { MASK, maskSecrets } from "../../checkpoint/secrets.js";
 import type { WorkTree } from "../../git/work-tree.js";
 import { readWorkTree } from "../../git/work-tree.js";
 import { openSession, transcriptAt } from "../../hosts/transcripts.js";
-import { createCheckpoint, datedPath, toSlug } from "../../project/create.js";
+import { createCheckpoint, datedPath, slugFrom, toSlug } from "../../project/create.js";
 import type { Project } from "../../project/project.js";
 import { headingOf } from "../../rules/rule.js";
+import type { Account } from "../../session/account.js";
 import { TEMPLATES } from "../new.js";
 import type { FileFindings } from "../shared/review.js";
 import { reviewOne } from "../shared/review.js";
+import { readSession } from "../shared/sessions.js";
 import type { Draft } from "./convert.js";
 import { convert } from "./convert.js";
 
@@ -25,7 +28,9 @@ export async function importFile(project: Project, file: string, slug?: string):
   const draft = convert(masked);
   if ("refusal" in draft) throw new Refusal(`${file}: ${draft.refusal}`);
 
-  const name = toSlug(slug ?? slugFrom(draft.title ?? draft.sections.Goal[0] ?? basename(file).replace(/\.\w+$/, "")));
+  const name = toSlug(
+    slug ?? slugFrom(draft.title ?? draft.sections.Goal[0] ?? basename(file).replace(/\.\w+$/, ""), "imported"),
+  );
   const tree = await readWorkTree(project.root);
   const demoted = await placeFinished(project, tree, draft, datedPath(project, name, 1));
   const text = render(draft);
@@ -45,15 +50,15 @@ export async function importFile(project: Project, file: string, slug?: string):
   return { path, findings, notes: notes.filter((note) => note !== false) };
 }
 
-async function readSource({ root, cwd }: Project, file: string): Promise<string> {
+async function readSource(project: Project, file: string): Promise<string> {
+  const { root, cwd } = project;
   const absolute = resolve(cwd, file);
   const path = fromRoot(root, absolute);
   const transcript = escapes(root, path) ? undefined : transcriptAt(absolute);
   let summary: string | undefined;
   for (const event of transcript ? openSession(root, absolute).events : [])
     if (event.type === "compacted") summary = event.summary ?? summary;
-  if (transcript && !summary)
-    throw new Refusal(`${file} has no compaction or branch summary. Run /compact in that session first.`);
+  if (transcript && !summary) return draftFrom(readSession(project, absolute).account);
 
   const { text, problem } = summary ? { text: summary } : readText(root, path, LIMITS.fileKilobytes);
   if (text === undefined) throw new Refusal(`${file} ${problem}.`);
@@ -66,10 +71,10 @@ async function readSource({ root, cwd }: Project, file: string): Promise<string>
   );
 }
 
-function slugFrom(title: string): string {
-  const words = title.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
-  const telling = words.filter((word) => !/^(?:handoff|md|\d+)$/.test(word));
-  return [...telling.slice(0, 5).join("-")].slice(0, 50).join("").replace(/-$/, "") || "imported";
+/** A transcript with no summary. Which of the user's words are rules, and what is done, is left to the author's judgement. */
+async function draftFrom(account: Account): Promise<string> {
+  const [goal = ""] = await wordsOf({ ...account, messages: account.messages.slice(0, 1) }, 1500);
+  return `## Goal\n\n${goal.replace(/^- User: /, "- ")}\n\n## Context\n\n${(await recapOf(account))(6000)}\n`;
 }
 
 /** Judges the finished items as a save would: those that hold go to Done, the others to Blocked. Returns how many failed. */

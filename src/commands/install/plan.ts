@@ -2,13 +2,12 @@ import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { entryAt, fromRoot, readText, realPath } from "../../base/disk.js";
 import { Refusal } from "../../base/errors.js";
+import { quoted } from "../../base/programs.js";
 import { cleanLineEnds } from "../../base/text.js";
 import { assertInside } from "../../base/write.js";
 import type { Host } from "../../hosts/host.js";
 import { HOSTS, namesOf } from "../../hosts/index.js";
 import { addHooks, removeHooks } from "./hook-settings.js";
-
-const PLUGIN_HEADER = "// Written by `handoff install`, which replaces it.";
 
 export interface Scope {
   root: string;
@@ -30,7 +29,7 @@ export function plan(names: string[], scope: Scope, isInstall: boolean): Plan[] 
   return HOSTS.filter(({ name, installsItself }) => names.includes(name) && !installsItself).map((host) => {
     const folder = user ? host.userFolder() : join(root, host.folder);
     const skill = join(host.hasOwnSkills ? folder : join(user ? homedir() : root, ".agents"), "skills", "handoff");
-    const name = host.hooks?.file ?? host.plugin?.file;
+    const name = host.hooks?.file ?? host.hooksFile?.file;
     if (!user) for (const path of [dirname(skill), join(folder, name ?? "")]) assertInside(root, fromRoot(root, path));
     if (!name) return { host, skill };
 
@@ -48,28 +47,21 @@ export function plan(names: string[], scope: Scope, isInstall: boolean): Plan[] 
 
 /** The hooks' file as it should be: pointing at `skill`, or without our hooks if there is none. */
 function hooksText(
-  { name, hooks, plugin }: Host,
+  { name, hooks, hooksFile }: Host,
   before: string,
   file: string,
   skill: string | undefined,
   scope: Scope,
 ): string {
-  if (hooks) {
-    if (!skill) return removeHooks(before, shown(file, scope));
-    const cli = join(skill, "scripts", "handoff.mjs");
-    const path = scope.user
-      ? cli.replaceAll("\\", "/").replace(/["$`]/g, "\\$&")
-      : hooks.projectRoot + fromRoot(scope.root, cli);
-    return addHooks(before, shown(file, scope), hooks, `node "${path}" hook ${name}`);
-  }
-  const isOurs = before === "" || before.startsWith(PLUGIN_HEADER);
-  if (!skill) return isOurs ? "" : before;
+  const isOurs = before === "" || /Written by `handoff install`|handoff\.mjs/.test(before);
+  if (!skill) return hooks ? removeHooks(before, shown(file, scope)) : isOurs ? "" : before;
+  const script = join(skill, "scripts", "handoff.mjs");
+  const cli = `node ${scope.user ? quoted(script) : `"${hooks?.projectRoot ?? ""}${fromRoot(scope.root, script)}"`}`;
+  if (hooks) return addHooks(before, shown(file, scope), hooks, `${cli} hook ${name}`);
+
   if (!isOurs) throw new Refusal(`${shown(file, scope)} is not ours. Move it away; nothing was changed.`);
-  const module = fromRoot(
-    realPath(dirname(file)),
-    join(realPath(dirname(skill)), "handoff", "scripts", plugin?.module ?? ""),
-  );
-  const text = `${PLUGIN_HEADER}\nexport * from ${JSON.stringify(module)};\n`;
+  const scripts = fromRoot(realPath(dirname(file)), join(realPath(dirname(skill)), "handoff", "scripts"));
+  const text = hooksFile?.text(cli, scripts) ?? "";
   return cleanLineEnds(before) === text ? before : text;
 }
 

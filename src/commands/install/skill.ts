@@ -1,12 +1,12 @@
 import { existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
-import { join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { dirname, join } from "node:path";
 import { entryAt } from "../../base/disk.js";
+import { SCRIPTS } from "../../base/programs.js";
 import { cleanLineEnds } from "../../base/text.js";
 import { replaceFile } from "../../base/write.js";
 
 /** The built skill folder that this code is running from. */
-export const SOURCE = fileURLToPath(new URL("..", import.meta.url));
+export const SOURCE = dirname(SCRIPTS);
 
 /** The hosts that use a copy, one a line. Several share `.agents/skills`, and the last one out removes it. */
 export const USERS_FILE = ".hosts";

@@ -28,7 +28,7 @@ export async function findingsForModel(project: Project, paths: string[], transc
 }
 
 /** Errors first, within the budget that hosts allow. */
-export function describeForModel(files: FileFindings[]): string {
+export function describeForModel(files: FileFindings[], remedy = "Mend the errors, then save."): string {
   const all = files.flatMap(({ path, findings }) => findings.map((finding) => ({ path, finding })));
   if (all.length === 0) return "";
   const ranked = all.toSorted((a, b) => Number(isError(b.finding)) - Number(isError(a.finding)));
@@ -37,7 +37,7 @@ export function describeForModel(files: FileFindings[]): string {
     BUDGET - 500,
   );
   const advice = all.some(({ finding }) => isError(finding))
-    ? "Mend the errors, then save. Never invent evidence or delete an item to pass."
+    ? `${remedy} Never invent evidence or delete an item to pass.`
     : "These are only warnings; the checkpoint can be saved.";
   const rest = shown?.omitted ? [`${shown.omitted} more: run \`check\`.`] : [];
   return inert(["handoff-pack checked the checkpoint:", ...(shown?.items ?? []), ...rest, advice].join("\n"));

@@ -1,6 +1,21 @@
-import type { Host } from "../host.js";
-import { commonAction } from "../host.js";
-import { claudeFolder, claudeTranscripts } from "./transcript.js";
+import { quoted } from "../../base/programs.js";
+import type { HookSettings, Host } from "../host.js";
+import { commonAction, hookGroups } from "../host.js";
+import { claudeFolder, claudeTranscripts, claudeUsage } from "./transcript.js";
+
+const hooks: HookSettings = {
+  file: "settings.json",
+  // PostToolUse misses commands that fail, and older versions have no PostToolBatch.
+  events: {
+    SessionStart: undefined,
+    PostToolUse: "Write|Edit|MultiEdit",
+    PostToolBatch: undefined,
+    SessionEnd: "clear",
+  },
+  timeout: 30,
+  // biome-ignore lint/suspicious/noTemplateCurlyInString: Claude Code fills this in itself, so it works in PowerShell too
+  projectRoot: "${CLAUDE_PROJECT_DIR}/",
+};
 
 export const claude: Host = {
   name: "claude",
@@ -8,11 +23,25 @@ export const claude: Host = {
   userFolder: claudeFolder,
   hasOwnSkills: true,
   transcripts: claudeTranscripts,
-  hooks: {
-    file: "settings.json",
-    events: { SessionStart: undefined, PostToolUse: "Write|Edit|MultiEdit" },
-    timeout: 30,
-    projectRoot: "$CLAUDE_PROJECT_DIR/",
-  },
+  hooks,
   actionFor: commonAction,
+  gauge: {
+    markers: ['"usage":{'],
+    loadIn: claudeUsage,
+    compacted: '"subtype":"compact_boundary"',
+    window: 200_000,
+    // It keeps 33,000 tokens free, and compacts a window of a million between 360,000 and 380,000.
+    compactsAt(window) {
+      const { CLAUDE_CODE_AUTO_COMPACT_WINDOW: tokens, CLAUDE_AUTOCOMPACT_PCT_OVERRIDE: percent } = process.env;
+      const usable = Math.min(window, Number(tokens) || 393_000);
+      return Math.min(usable - 33_000, (usable * (Number(percent) || 100)) / 100);
+    },
+  },
+  headless(args, scripts) {
+    const settings = JSON.stringify({
+      hooks: hookGroups(hooks, `node ${quoted(`${scripts}/handoff.mjs`)} hook claude run`),
+    });
+    const ours = args.some((arg) => /^--settings(?:=|$)/.test(arg)) ? [] : ["--settings", settings];
+    return { args: [...args, "-p", "--output-format", "stream-json", "--verbose", ...ours] };
+  },
 };

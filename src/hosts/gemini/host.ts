@@ -1,7 +1,7 @@
 import { reserve } from "../../base/reserve.js";
 import type { Host } from "../host.js";
 import { commonAction } from "../host.js";
-import { geminiFolder, geminiTranscripts, wasCompressedSinceBriefing } from "./transcript.js";
+import { COMPRESSED, geminiFolder, geminiTranscripts, geminiUsage } from "./transcript.js";
 
 export const gemini: Host = {
   name: "gemini",
@@ -10,19 +10,26 @@ export const gemini: Host = {
   transcripts: geminiTranscripts,
   hooks: {
     file: "settings.json",
-    events: { SessionStart: undefined, BeforeAgent: undefined, AfterTool: "write_file|replace" },
+    events: { SessionStart: undefined, BeforeAgent: undefined, AfterTool: undefined, SessionEnd: undefined },
     timeout: 30_000,
     // Project hooks run only when Gemini is started in the root.
     projectRoot: "",
   },
-  // Gemini drops what SessionStart says after /clear, and has no event that follows compression. Both are caught
-  // up with at the next prompt: the first by a session id that is new, the second by a look at the transcript.
+  // Gemini drops what SessionStart says after /clear. The next prompt catches up: its session id is new.
   actionFor(event) {
-    const { hook_event_name, source, session_id, transcript_path } = event;
+    const { hook_event_name: name, source, session_id } = event;
     if (source === "clear") return undefined;
-    const isNewSession = reserve(`gemini-${session_id}`) === "first";
-    if (hook_event_name !== "BeforeAgent") return commonAction(event);
-    const wasCompressed = (): Promise<boolean> => wasCompressedSinceBriefing(transcript_path ?? "").catch(() => false);
-    return { briefing: true, isDue: isNewSession ? undefined : wasCompressed };
+    const isNewSession =
+      /^(?:SessionStart|BeforeAgent)$/.test(name ?? "") && reserve(`gemini-${session_id}`) === "first";
+    return name === "BeforeAgent" && isNewSession ? { type: "brief", after: "clearing" } : commonAction(event);
   },
+  compactsSilently: true,
+  gauge: {
+    markers: ['"tokens":{'],
+    loadIn: geminiUsage,
+    compacted: JSON.stringify(COMPRESSED),
+    window: 1_048_576,
+    compactsAt: (window) => window / 2,
+  },
+  headless: (args) => ({ args: [...args, "-o", "stream-json"] }),
 };

@@ -160,11 +160,3 @@ function* fromAnswer(
 export function geminiUsage({ tokens }: Json): Usage | undefined {
   return tokens?.input > 0 ? { tokens: tokens.input } : undefined;
 }
-
-/** Whether the chat has been compressed since a briefing last entered it. */
-export async function wasCompressedSinceBriefing(file: string): Promise<boolean> {
-  let was = false;
-  for (const event of geminiTranscripts.events(file, {}))
-    if (event.type === "compacted" || (event.type === "fed" && event.checkpoint)) was = event.type === "compacted";
-  return was;
-}

@@ -7,4 +7,5 @@ export const pi: Host = {
   userFolder: piFolder,
   installsItself: true,
   transcripts: piTranscripts,
+  headless: (args) => ({ args: [...args, "--mode", "json", "-p"] }),
 };

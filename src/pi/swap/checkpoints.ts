@@ -2,24 +2,24 @@
 
 import { rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { digest } from "../../base/digest.js";
 import { explain, Refusal } from "../../base/errors.js";
-import { wording } from "../../base/text.js";
-import { firstStepOf } from "../../checkpoint/model.js";
 import type { Listed } from "../../commands/list.js";
 import { describeListed, list } from "../../commands/list.js";
 import { scaffold, TEMPLATES } from "../../commands/new.js";
 import { resume } from "../../commands/resume.js";
 import { save } from "../../commands/save.js";
 import { describeForModel } from "../../commands/shared/findings-for-model.js";
+import { progressOf } from "../../commands/shared/progress.js";
+import { tryReadSession } from "../../commands/shared/sessions.js";
 import { readWorkTree } from "../../git/work-tree.js";
+import { isAutosaved, markAutosaved } from "../../project/autosaved.js";
 import { readCheckpoint, readUnclosed } from "../../project/catalog.js";
 import { datedPath } from "../../project/create.js";
-import { frontMatterOf, parseFile } from "../../project/latest.js";
-import { readLock } from "../../project/locks.js";
+import { frontMatterOf } from "../../project/latest.js";
 import { readNamed } from "../../project/named.js";
 import { isTooOld, openProject } from "../../project/project.js";
 import { isError } from "../../rules/findings.js";
+import { checkpointOf } from "../../session/account.js";
 import type { PromptTarget } from "../../session/prompts.js";
 import type { Pending } from "./pending.js";
 
@@ -37,21 +37,28 @@ export interface Destination extends PromptTarget {
   tidy(): void;
 }
 
-/** Where the model is to write: `preferred` or the latest if there is one, else a new checkpoint. */
+/** Where the model is to write: the named checkpoint, the session's own or the latest, else a new checkpoint. */
 export async function chooseDestination(
   cwd: string,
-  preferred: string | undefined,
+  named: string | undefined,
+  transcript: string | undefined,
   privateSlug?: string,
 ): Promise<Destination> {
   const project = await openProject(cwd);
   const active = await continuable(cwd);
+  const session = tryReadSession(project, transcript);
+  const preferred = named ?? (session && checkpointOf(session.account));
   const existing =
     active.find(({ path }) => path === preferred) ??
-    active.find(({ onBranch, ageMs = 0 }) => onBranch && !isTooOld(project, ageMs));
-  const made = !existing && privateSlug ? scaffold(project, { slug: privateSlug, private: true }) : undefined;
+    active.find(
+      ({ path, onBranch, ageMs = 0 }) => onBranch && !isTooOld(project, ageMs) && !isAutosaved(project.root, path),
+    );
+  const made = !existing && privateSlug ? await scaffold(project, { slug: privateSlug, private: true }) : undefined;
+  const path = existing?.path ?? made?.path;
+  if (path && privateSlug && (made || isAutosaved(project.root, path))) markAutosaved(project.root, path);
   const before = new Map(readUnclosed(project).map(({ path, text }) => [path, text]));
   return {
-    path: existing?.path ?? made?.path ?? datedPath(project, "<short-slug>", 1),
+    path: path ?? datedPath(project, "<short-slug>", 1),
     template: existing ? undefined : TEMPLATES.en,
     written: () => readUnclosed(project).find(({ path, text }) => before.get(path) !== text)?.path,
     tidy: () => {
@@ -81,13 +88,7 @@ export async function saveForSwap(
       return { ok, reason: `${path} has errors. ${cause?.message}`, findings: describeForModel(files) };
     }
     await findActive(cwd, path);
-    // Rewording is not progress: only files, commits, finished items and the next step count.
-    const { lock } = readLock(project.root, path);
-    const next = firstStepOf(await parseFile(readCheckpoint(project.root, path)));
-    const progress = digest(
-      JSON.stringify([lock?.head, lock?.files, Object.keys(lock?.done ?? {}), wording(next?.text ?? "")]),
-    );
-    return { ok, checkpoint: path, progress };
+    return { ok, checkpoint: path, progress: await progressOf(project, path) };
   } catch (error) {
     return { ok: false, reason: explain(error), findings: explain(error) };
   }

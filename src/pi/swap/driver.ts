@@ -60,7 +60,7 @@ export class Driver {
     const { settings, ctx } = this;
     const usage = ctx.getContextUsage();
     const asks = settings.continue === "ask";
-    const isEnabled = settings.enabled && feedOverride() !== "off";
+    const isEnabled = settings.enabled && feedOverride() !== "off" && !process.env.HANDOFF_RUN;
     return {
       now: Date.now(),
       newId: randomUUID(),
@@ -127,7 +127,12 @@ export class Driver {
       case "prompt": {
         const { chooseDestination } = await import("./checkpoints.js");
         const privateSlug = origin === "threshold" ? `session-${id.slice(0, 8)}` : undefined;
-        this.destination = await chooseDestination(ctx.cwd, checkpoint ?? this.arrival?.checkpoint, privateSlug);
+        this.destination = await chooseDestination(
+          ctx.cwd,
+          checkpoint ?? this.arrival?.checkpoint,
+          ctx.sessionManager.getSessionFile(),
+          privateSlug,
+        );
         const content = effect.isRefresh
           ? refreshPrompt(checkpoint, TOOL)
           : writePrompt(attempt, this.destination, TOOL);

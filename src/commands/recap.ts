@@ -1,0 +1,84 @@
+// All that a model needs to look up before it writes a checkpoint, in one call.
+
+import { count, inert } from "../base/text.js";
+import { within } from "../briefing/clip.js";
+import { pointerLines } from "../briefing/pointers.js";
+import { recapOf } from "../briefing/recap.js";
+import { findFence } from "../checkpoint/fence.js";
+import { maskSecrets } from "../checkpoint/secrets.js";
+import type { WorkTree } from "../git/work-tree.js";
+import { readWorkTree } from "../git/work-tree.js";
+import { readUnclosed } from "../project/catalog.js";
+import { activeByAge, pointerTo } from "../project/latest.js";
+import type { Project } from "../project/project.js";
+import { checkpointOf, merge } from "../session/account.js";
+import { TEMPLATES } from "./new.js";
+import { tryReadSession, withPredecessors, workSinceSave } from "./shared/sessions.js";
+
+export interface Recapped {
+  checkpoint: string | null;
+  others: string[];
+  branch: string | null;
+  head: string | null;
+  uncommitted: string[];
+  text: string;
+  notes: string[];
+}
+
+const RECAP_BYTES = 6000;
+
+export async function recap(project: Project, transcript: string | undefined): Promise<Recapped> {
+  const tree = await readWorkTree(project.root);
+  const active = await activeByAge(project, tree, readUnclosed(project));
+  const session = tryReadSession(project, transcript);
+  const own = session && active.find(({ path }) => path === checkpointOf(session.account));
+  const others = active.filter((entry) => entry !== own);
+  const account = own
+    ? workSinceSave(project, own, session).account
+    : session && merge(withPredecessors(project, session).map((each) => each.account));
+  const uncommitted = [...tree.dirty.keys()];
+  const isChinese = session?.account.messages.some(
+    ({ text }) => /\p{sc=Han}{2}/u.test(text) && !/\p{sc=Hiragana}/u.test(text),
+  );
+  const body = own?.text && (await maskSecrets(own.text.slice(findFence(own.text)?.end))).masked;
+
+  const parts = [
+    own
+      ? `This session's checkpoint is ${own.path}. Update it, unless it is about another task.`
+      : "This session has no checkpoint yet.",
+    others.length > 0 &&
+      [
+        "Other active checkpoints. If one is about this task, read it and update it:",
+        ...pointerLines(await Promise.all(others.slice(0, 5).map(pointerTo)), others.length),
+      ].join("\n"),
+    `## Git\n${describeGit(tree, uncommitted)}`,
+    `## ${own ? "Since the save" : "This session"}\n${
+      account
+        ? (await recapOf(account))(RECAP_BYTES)
+        : session
+          ? "Nothing has happened."
+          : "Its transcript cannot be found or read. Reread the user's messages yourself."
+    }`,
+    body
+      ? `## The checkpoint as it stands\n\n${body.trim()}`
+      : `## The template\n\n${TEMPLATES[isChinese ? "zh" : "en"]}`,
+  ];
+  return {
+    checkpoint: own?.path ?? null,
+    others: others.map(({ path }) => path),
+    branch: tree.branch ?? null,
+    head: tree.head ?? null,
+    uncommitted,
+    text: inert(parts.filter(Boolean).join("\n\n")),
+    notes: tree.notes,
+  };
+}
+
+function describeGit({ history, branch, head }: WorkTree, uncommitted: string[]): string {
+  if (history === "none") return "There is no repository.";
+  const shown = within(uncommitted, 1500);
+  const rest =
+    uncommitted.length > shown.length ? `, and ${count(uncommitted.length - shown.length, "more file")}` : "";
+  const where = `${branch ? `Branch ${branch}` : "A detached HEAD"}, ${head ? `at commit ${head.slice(0, 7)}` : "with no commit"}.`;
+  return `${where} ${shown.length > 0 ? `Uncommitted: ${shown.join(", ")}${rest}` : "Nothing is uncommitted."}`;
+}

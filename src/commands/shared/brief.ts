@@ -1,0 +1,91 @@
+// From a chosen checkpoint to its briefing.
+
+import { entryAt } from "../../base/disk.js";
+import { briefingOf } from "../../briefing/briefing.js";
+import { wrap } from "../../briefing/budget.js";
+import { MAX_POINTERS, pointerLines, pointersOnly } from "../../briefing/pointers.js";
+import { recapOf } from "../../briefing/recap.js";
+import { maskerOf } from "../../checkpoint/secrets.js";
+import type { Drift } from "../../evidence/drift.js";
+import type { Review } from "../../evidence/review.js";
+import { commitsAfter } from "../../git/history.js";
+import type { WorkTree } from "../../git/work-tree.js";
+import type { Entry } from "../../project/latest.js";
+import { pointerTo } from "../../project/latest.js";
+import { lockPathOf, readLock } from "../../project/locks.js";
+import type { Project } from "../../project/project.js";
+import { isError } from "../../rules/findings.js";
+import { reviewOne } from "./review.js";
+import type { PastSession } from "./sessions.js";
+import { workSinceSave } from "./sessions.js";
+
+export interface Briefing {
+  /** Null when `text` holds only pointers, or there is nothing to resume. */
+  checkpoint: string | null;
+  others: string[];
+  drift: Drift[];
+  text: string;
+}
+
+/** The warnings that bear on whether a claim can be relied on, other than drift, which has its own lines. */
+const TOLD = ["not-saved", "evidence-unverifiable", "path-not-found"];
+
+export function allowsRecap({ settings }: Project): boolean {
+  return settings.recap && process.env.HANDOFF_RECAP?.trim().toLowerCase() !== "off";
+}
+
+/** `own` is a session that is known to have this checkpoint. */
+export async function brief(
+  project: Project,
+  tree: WorkTree,
+  entry: Entry,
+  active: Entry[],
+  { own, withRecap = allowsRecap(project) }: { own?: PastSession; withRecap?: boolean } = {},
+): Promise<Briefing> {
+  const { directory } = project.settings;
+  // Git works while the transcripts are read.
+  const logging = commitsAfter(
+    tree,
+    { head: readLock(project.root, entry.path).lock?.head, time: entry.time },
+    directory,
+  );
+  const { account, lines: sessions = [] } = withRecap ? workSinceSave(project, entry, own) : {};
+  const { review, findings } = await reviewOne(project, tree, entry);
+  const commits = await logging;
+  const others = active.filter(({ path }) => path !== entry.path);
+  const text = briefingOf({
+    review,
+    pointer: await pointerTo(entry),
+    failed: [
+      ...findings.filter(isError),
+      ...findings.filter((finding) => !isError(finding) && TOLD.includes(finding.rule)),
+    ],
+    commitsSince: commits.count,
+    since: {
+      commits: commits.lines.map(await maskerOf(commits.lines.join("\n"))),
+      uncommitted: editedSince(tree, review, entry).filter((path) => !path.startsWith(`${directory}/`)),
+      sessions,
+      recap: account && (await recapOf(account)),
+    },
+    others: await linesFor(others),
+  });
+  return { checkpoint: entry.path, others: others.map(({ path }) => path), drift: review.drift, text };
+}
+
+/** The uncommitted files that the lock does not already know as they are. */
+function editedSince({ root, dirty }: WorkTree, { lock, drift }: Review, { path: own, time = 0 }: Entry): string[] {
+  if (!lock) return [];
+  const isNews = (path: string): boolean =>
+    lock.files[path] ? drift.some((each) => each.path === path) : (entryAt(root, path)?.mtimeMs ?? Infinity) >= time;
+  return [...dirty.keys()].filter((path) => path !== own && path !== lockPathOf(own) && isNews(path));
+}
+
+async function linesFor(entries: Entry[]): Promise<string[]> {
+  return pointerLines(await Promise.all(entries.slice(0, MAX_POINTERS).map(pointerTo)), entries.length);
+}
+
+/** A line for each checkpoint, below `above`. */
+export async function point(active: Entry[], above = ""): Promise<Briefing> {
+  const text = [above, pointersOnly(await linesFor(active))].filter(Boolean).join("\n\n");
+  return { checkpoint: null, others: active.map(({ path }) => path), drift: [], text: text && wrap(text) };
+}

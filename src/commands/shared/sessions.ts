@@ -1,0 +1,120 @@
+// The sessions of this work tree, of any host, and what they did.
+
+import { resolve } from "node:path";
+import { entryAt, fromRoot, isOutside, modified, realPath } from "../../base/disk.js";
+import { causeOf } from "../../base/errors.js";
+import { oneLine } from "../../base/text.js";
+import { describeAge } from "../../briefing/pointers.js";
+import { describeEnding } from "../../briefing/recap.js";
+import { openSession, storedSessions } from "../../hosts/transcripts.js";
+import type { Project } from "../../project/project.js";
+import { findRoot } from "../../project/project.js";
+import type { Account } from "../../session/account.js";
+import { accountOf, checkpointOf, hasNews, merge, sinceSave } from "../../session/account.js";
+
+export interface PastSession {
+  host: string;
+  id: string;
+  file: string;
+  /** When its transcript was last written. */
+  time: number;
+  isSubagent?: boolean;
+  account: Account;
+}
+
+/** What is read unasked, so that a session's start stays quick whatever is on disk. */
+const MOST_SESSIONS = 8;
+const MOST_BYTES = 200 * 2 ** 20;
+
+export function sessionsOf({ root }: Project, since = 0): ReturnType<typeof storedSessions> {
+  // A worktree or a clone that lies inside this one is another project.
+  return storedSessions(
+    root,
+    since,
+    (folder) => !isOutside(fromRoot(root, realPath(folder))) && findRoot(folder) === root,
+  );
+}
+
+export function readSession({ root, cwd, settings }: Project, file: string): PastSession {
+  const session = openSession(root, resolve(cwd, file));
+  const { host, id = "unnamed", isSubagent } = session;
+  return {
+    host,
+    id: String(id),
+    isSubagent,
+    file: session.file,
+    time: modified(session.file),
+    account: accountOf(session, settings.directory),
+  };
+}
+
+/** Undefined if there is no such transcript, or it is too large or cannot be read. */
+export function tryReadSession(project: Project, file: string | undefined): PastSession | undefined {
+  try {
+    return file && sizeOfFile(file) <= MOST_BYTES ? readSession(project, file) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** A session with those that it took over from, oldest first. Its user may have said no more than "go on". */
+export function withPredecessors(project: Project, session: PastSession): PastSession[] {
+  const chain = [session];
+  for (let id = session.account.recovered; id && chain.length < MOST_SESSIONS; id = chain[0]?.account.recovered) {
+    const earlier = tryReadSession(project, findSession(project, (each) => each.id === id)?.file);
+    if (!earlier || chain.some(({ file }) => file === earlier.file)) break;
+    chain.unshift(earlier);
+  }
+  return chain;
+}
+
+export function findSession(
+  project: Project,
+  test: (session: { host: string; id?: string; file: string }) => boolean,
+): { file: string } | undefined {
+  for (const session of sessionsOf(project)) if (test(session)) return session;
+  return undefined;
+}
+
+/**
+ * What followed the save of a checkpoint, in the sessions whose checkpoint it is. `own` is known to be one of them.
+ * `lines` names each session that counts, or that could not be read.
+ */
+export function workSinceSave(
+  project: Project,
+  { path, time: savedAt = 0 }: { path: string; time?: number },
+  own?: PastSession,
+): { account?: Account; lines: string[] } {
+  const sessions = own ? [own] : [];
+  const unread: string[] = [];
+  let [tries, bytes] = [0, 0];
+  for (const { file, host, id } of sessionsOf(project, savedAt)) {
+    if (own && realPath(file) === realPath(own.file)) continue;
+    if (++tries > MOST_SESSIONS * 4 || sessions.length >= MOST_SESSIONS) break;
+    try {
+      if (bytes + sizeOfFile(file) > MOST_BYTES) throw new Error("it is too large to read now");
+      bytes += sizeOfFile(file);
+      const session = readSession(project, file);
+      const { account } = session;
+      if (checkpointOf(account) === path && (account.own || account.edits.length > 0)) sessions.push(session);
+    } catch (error) {
+      unread.push(`Session ${host} ${oneLine(String(id), 60)} is left out: ${oneLine(causeOf(error), 80)}.`);
+    }
+  }
+  const later = sessions
+    .map((session) => ({ ...session, account: sinceSave(session.account, savedAt) }))
+    .filter(({ account }) => hasNews(account))
+    .sort((a, b) => a.time - b.time);
+  return {
+    account: later.length > 0 ? merge(later.map(({ account }) => account)) : undefined,
+    lines: [...later.slice(-3).map(describeSession), ...unread.slice(0, 2)],
+  };
+}
+
+export function describeSession({ host, id, time, account }: PastSession): string {
+  return `Session: ${host} ${oneLine(id, 60)}, last active ${describeAge(Date.now() - time)}; it ${describeEnding(account.ending)}.`;
+}
+
+function sizeOfFile(file: string): number {
+  return entryAt("", file)?.size ?? 0;
+}

@@ -1,0 +1,17 @@
+// Guesses from the spelling of a shell line. They are made for every command of a session, so nothing is parsed.
+
+export const CHANGES_GIT =
+  /\b(?:git (?:-C \S+ )?(?:commit|push|pull|merge|rebase|reset|revert|restore|checkout|switch|cherry-pick|stash(?! list| show)|tag(?= \w| -[ad])|branch -[dDmM]|worktree add)|gh (?:pr|issue|release) (?:create|merge|close|comment|edit|review|ready))(?![\w-])/;
+const MAY_CHECK =
+  /test|spec\b|lint|check|build|compile|verify|\b(?:tsc|jest|mocha|biome|mypy|ruff|clippy|vet|make|mvnw?|gradlew?|ci)\b/;
+const WRITES_FILE =
+  /\b(?:sed|perl) -\w*i|\b(?:apply_patch|git (?:apply|mv|rm)|write_text|writeFileSync|Set-Content)\b|(?:\btee(?: -a)?|(?<![\d&=<-])>) *["']?(?!\/(?:dev|tmp)\/)[\w./-]+\.(?!log\b)[a-z]+\b/;
+
+/** No transcript says what a command wrote. */
+export function mayEdit(command: string): boolean {
+  return WRITES_FILE.test(command) && !/handoff\.m(?:d|js)/.test(command);
+}
+
+export function mayCheck(command: string): boolean {
+  return MAY_CHECK.test(command) && !/^(?:cat|sed|rg|grep|ls|nl|find|head|git) [^&;\n]*$/.test(command);
+}

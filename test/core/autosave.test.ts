@@ -1,0 +1,176 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { resetTimeIn } from "../../src/session/limits.js";
+import { briefingsIn, checkpoint, daysAgo, LOCK, PATH } from "../support/checkpoint.js";
+import { bash, claudeSession, compacted, edit, fed, prompt, saved, usage } from "../support/claude-transcript.js";
+import { createRepository, repositoryWithSavedCheckpoint } from "../support/repository.js";
+import { writeRecords } from "../support/transcript.js";
+
+const said = ({ stdout }) => (stdout && JSON.parse(stdout).hookSpecificOutput?.additionalContext) || "";
+const pathIn = (text) => /write the checkpoint (\S+)/.exec(text)[1];
+const work = (repo) => [prompt("Add limits"), ...edit(repo.path("src/limit.ts"))];
+
+/** What Claude Code's hook says after a batch of tool calls, with these records in the transcript. */
+async function afterBatch(repo, records, event, options) {
+  const transcript_path = claudeSession(repo, "s", ...records);
+  const base = { hook_event_name: "PostToolBatch", tool_calls: [], context_window: { context_window_size: 200_000 } };
+  return said(await repo.hook("claude", { ...base, transcript_path, ...event }, options));
+}
+
+async function autosaved(repo) {
+  const path = pathIn(await afterBatch(repo, [...work(repo), usage(150_000)]));
+  repo.write(path, checkpoint());
+  const transcript_path = claudeSession(repo, "s", ...work(repo), edit(repo.path(path)));
+  const answer = said(
+    await repo.hook("claude", { hook_event_name: "PostToolUse", transcript_path, tool_input: { file_path: path } }),
+  );
+  return { path, answer, transcript_path };
+}
+
+test("the model is asked once for each crossing", async () => {
+  const repo = createRepository();
+  const asks = [];
+  for (const last of [
+    [usage(139_000)],
+    [usage(140_000)],
+    [usage(150_000)],
+    [usage(150_000), compacted()],
+    [usage(20_000)],
+    [usage(141_000)],
+  ])
+    asks.push((await afterBatch(repo, [...work(repo), ...last])).includes("The context is filling up"));
+  expect(asks).toEqual([false, true, false, false, false, true]);
+});
+
+test.for([
+  ["a window of a million, before the host compacts", {}, 1_000_000, 324_000],
+  ["thresholdTokens", { thresholdTokens: 50_000 }, 200_000, 50_000],
+  ["thresholdPercent", { thresholdPercent: 40 }, 200_000, 80_000],
+  ["a threshold that compaction would come before", { thresholdPercent: 95 }, 200_000, 150_300],
+])("it is asked at %s", async ([, settings, context_window_size, tokens]) => {
+  const repo = createRepository({ ".handoff.json": JSON.stringify(settings) });
+  const at = (count) => afterBatch(repo, [...work(repo), usage(count)], { context_window: { context_window_size } });
+  expect([await at(tokens - 1), await at(tokens)]).toEqual(["", expect.stringContaining("carry on")]);
+});
+
+test.for([
+  ["a subagent", { agent_id: "a1" }],
+  ["a planning session", { permission_mode: "plan" }],
+  ["a session with HANDOFF_FEED=off", {}, { env: { HANDOFF_FEED: "off" } }],
+  ["a project with autosave off", {}, {}, { ".handoff.json": '{ "autosave": false }' }],
+])("%s is never asked", async ([, event, options, files]) => {
+  const repo = createRepository(files);
+  expect([await afterBatch(repo, [...work(repo), usage(190_000)], event, options), repo.has("docs/handoff")]).toEqual([
+    "",
+    false,
+  ]);
+});
+
+test("a session that has changed nothing since its save is asked only once it does", async () => {
+  const repo = await repositoryWithSavedCheckpoint();
+  const records = [...work(repo), ...saved(PATH), ...bash("git commit -am Checkpoint"), usage(150_000)];
+  const running = (command) =>
+    afterBatch(repo, records, { tool_calls: [{ tool_name: "Bash", tool_input: { command } }] });
+  expect([await running("ls"), await running("npm test > /dev/null 2>&1")]).toEqual(["", ""]);
+  expect(await running("sed -i s/5/3/ src/limit.ts")).toContain(
+    `read the checkpoint ${PATH} and bring it up to date. `,
+  );
+});
+
+test("a session that was only fed may write a checkpoint of its own instead", async () => {
+  const repo = await repositoryWithSavedCheckpoint();
+  const text = await afterBatch(repo, [fed(await repo.fed()), ...work(repo), usage(150_000)]);
+  expect(text).toMatch(
+    /bring it up to date \(if it is about another task, leave it, and write the checkpoint \S+session-/,
+  );
+});
+
+test("Codex is asked when its quota is nearly spent, and not in a read-only sandbox", async () => {
+  const ask = async (used_percent, sandbox) => {
+    const repo = createRepository();
+    const info = { last_token_usage: { input_tokens: 9000 }, model_context_window: 258_400 };
+    const transcript_path = writeRecords(join(repo.env.HOME, "rollout.jsonl"), [
+      { type: "session_meta", payload: { id: "c", cwd: repo.root } },
+      { type: "turn_context", payload: { sandbox_policy: { type: sandbox } } },
+      {
+        type: "event_msg",
+        payload: {
+          type: "token_count",
+          info,
+          rate_limits: { primary: { used_percent: 3 }, secondary: { used_percent } },
+        },
+      },
+    ]);
+    const tool_input = { command: "*** Begin Patch\n*** Add File: a.ts\n+1\n*** End Patch" };
+    return said(await repo.hook("codex", { hook_event_name: "PostToolUse", transcript_path, tool_input })).includes(
+      "quota is nearly spent",
+    );
+  };
+  expect([await ask(94, "workspace-write"), await ask(96, "workspace-write"), await ask(96, "read-only")]).toEqual([
+    false,
+    true,
+    false,
+  ]);
+});
+
+test("what the model then writes is saved for it, is private, and is fed whole only to its own session and to recover", async () => {
+  const repo = createRepository();
+  const { path, answer, transcript_path } = await autosaved(repo);
+  expect(answer).toContain(`Saved ${path}.\n\nCarry on`);
+  expect([repo.has(path.replace(".md", ".lock.json")), repo.git("status", "--short")]).toEqual([true, ""]);
+  if (process.platform !== "win32") expect(statSync(repo.path(`${path}/..`)).mode & 0o077).toBe(0);
+
+  const pointer = await repo.fed();
+  expect([briefingsIn(pointer), pointer.includes(path)]).toEqual([0, true]);
+  repo.edit(path, /updated: .*/.exec(repo.read(path))[0], `updated: ${daysAgo(2.1)}`);
+  expect(await repo.fed()).toBe("");
+  expect([await repo.fedAfterCompaction(transcript_path), (await repo.json("recover")).text].map(briefingsIn)).toEqual([
+    1, 1,
+  ]);
+});
+
+test("it becomes an ordinary checkpoint when the user asks for a handoff, and not when the model saves it unasked", async () => {
+  const repo = createRepository();
+  const { path } = await autosaved(repo);
+  const saveAfter = async (words) => {
+    claudeSession(repo, "s", ...work(repo), edit(repo.path(path)), prompt(words));
+    await repo.inSession("s", "save");
+    return [repo.git("status", "--short"), briefingsIn(await repo.fed())];
+  };
+  expect([await saveAfter("Go on"), await saveAfter("写一份交接文档")]).toEqual([
+    ["", 0],
+    ["?? docs/handoff/", 1],
+  ]);
+});
+
+test("an asked-for write that drops a constraint is not saved", async () => {
+  const repo = await repositoryWithSavedCheckpoint();
+  await afterBatch(repo, [...saved(PATH), ...work(repo), usage(150_000)]);
+  const lock = repo.read(LOCK);
+  repo.edit(PATH, "- No new dependencies.\n", "");
+  const answer = said(await repo.hook("claude", { hook_event_name: "PostToolUse", tool_input: { file_path: PATH } }));
+  expect([answer.includes("[constraint-dropped]"), repo.read(LOCK)]).toEqual([true, lock]);
+});
+
+test("where nothing can be remembered, the model is not asked after every call, and the agent is not failed", async () => {
+  const repo = createRepository();
+  const transcript_path = claudeSession(repo, "s", ...work(repo), usage(190_000));
+  const result = await repo.hook(
+    "claude",
+    { hook_event_name: "PostToolBatch", transcript_path },
+    { env: { XDG_STATE_HOME: repo.path("src/limit.ts") } },
+  );
+  expect(result).toMatchObject({ exitCode: 0, stdout: "" });
+});
+
+test.for([
+  ["You've hit your limit · resets 3pm (Europe/Paris)", new Date(2026, 0, 5, 15, 1)],
+  ["Try again at 9:30 AM.", new Date(2026, 0, 6, 9, 31)],
+  ["Try again in 2 hours 5 minutes.", new Date(2026, 0, 5, 14, 5)],
+  ["Your quota will reset after 1h2m3s.", new Date(2026, 0, 5, 13, 2, 3)],
+  ['{"resetsAt":1800000000}', new Date(1_800_000_000_000)],
+  ["429 Too Many Requests", undefined],
+])("the end of a limit is read from %s", ([text, time]) => {
+  expect(resetTimeIn(text, new Date(2026, 0, 5, 12).getTime())).toBe(time?.getTime());
+});

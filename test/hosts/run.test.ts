@@ -1,0 +1,266 @@
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test, vi } from "vitest";
+import { briefingsIn, CONSTRAINT, checkpoint, PATH } from "../support/checkpoint.js";
+import { call, limit, never, say, scriptedModel } from "../support/model.js";
+import { createPi, piTest } from "../support/pi.js";
+import { CLI, run, scratchFolder } from "../support/process.js";
+import { createRepository, repositoryWithSavedCheckpoint } from "../support/repository.js";
+import { terminal } from "../support/terminal.js";
+import { createHost } from "./programs.js";
+
+const ARGUMENTS = { claude: "--permission-mode acceptEdits --allowedTools Bash", codex: "--trust" };
+const RULES = `- No new dependencies.\n- ${CONSTRAINT}`;
+
+/** The real programs on one PATH and in one HOME, each with a model of its own. None has our hooks installed, but Pi. */
+async function relay(repo, ...names) {
+  const home = scratchFolder();
+  const bin = join(home, "bin");
+  mkdirSync(bin);
+  const agents = {};
+  for (const name of names) {
+    const model = await scriptedModel();
+    const host =
+      name === "pi"
+        ? {
+            ...createPi(repo, model, { home }),
+            write: (path, content) => call("write", { path, content }),
+            shell: (command) => call("bash", { command }),
+          }
+        : createHost(name, repo, model, home);
+    writeFileSync(join(bin, name), `#!/bin/sh\necho $$ > ${home}/pid\nexec ${host.command.join(" ")} "$@"\n`, {
+      mode: 0o755,
+    });
+    agents[name] = { ...host, model, play: (...steps) => model.script.push(...steps) };
+  }
+  const env = Object.assign({}, ...Object.values(agents).map((agent) => agent.env), { RELAY: home });
+  env.PATH = `${bin}:${repo.env.PATH}`;
+  const flags = names.flatMap((name) => ["--agent", `${name} ${ARGUMENTS[name] ?? ""}`]);
+  const start = (...args) =>
+    run(process.execPath, [CLI, "run", ...flags, ...args], { cwd: repo.root, env, timeout: 500_000 });
+  return {
+    ...agents,
+    env,
+    flags,
+    start,
+    json: async (...args) => {
+      const { stdout, stderr, exitCode } = await start(...args, "--format", "json");
+      expect(stdout, stderr).not.toBe("");
+      return { ...JSON.parse(stdout), exitCode };
+    },
+    pid: () => Number(readFileSync(join(home, "pid"), "utf8")),
+    /** The processes that have inherited this relay's environment. */
+    processes: () => readdirSync("/proc").filter((pid) => environmentOf(pid).includes(`RELAY=${home}\0`)),
+  };
+}
+
+function environmentOf(pid) {
+  try {
+    return readFileSync(`/proc/${pid}/environ`, "utf8");
+  } catch {
+    return "";
+  }
+}
+
+/** Agents' own tools differ in when they will write over a file, so these sessions use the shell. */
+const put = (agent, text, path = PATH) =>
+  agent.shell(`echo ${Buffer.from(text).toString("base64")} | base64 -d > ${path}`);
+const finished = `---\nstatus: done\n---\n${checkpoint({ inProgress: "None", next: "None" })}`;
+const step = (agent, number, sections) => [
+  agent.shell(`echo ${number} > src/step-${number}.txt`),
+  put(agent, checkpoint({ next: `1. Write \`src/step-${number + 1}.txt\`.`, ...sections })),
+  say("Handed off."),
+];
+const firstRequests = ({ model }) => model.requests.filter(({ body }) => !/call_\d+_0/.test(JSON.stringify(body)));
+
+piTest(
+  "one run crosses 25 sessions and three agents, two limits, a kill and a dropped constraint",
+  { timeout: 500_000 },
+  async () => {
+    const repo = await repositoryWithSavedCheckpoint();
+    const { claude, codex, pi, json, pid, processes } = await relay(repo, "claude", "codex", "pi");
+    const steps = (agent, from, to) =>
+      Array.from({ length: to - from + 1 }, (_, index) => step(agent, from + index)).flat();
+    const limitedFor = (seconds) => ({
+      ...limit(),
+      error: { ...limit().error, message: `Usage limit reached. Try again in ${seconds} seconds.` },
+    });
+    claude.play(...steps(claude, 1, 7), claude.write(repo.path("src/half.ts"), "export {};\n"), limit());
+    codex.play(...steps(codex, 9, 14), codex.shell("echo 15 > src/step-15.txt"), () => {
+      process.kill(-pid(), "SIGKILL");
+      return never();
+    });
+    pi.play(
+      ...steps(pi, 16, 17),
+      ...step(pi, 18, { constraints: "- No new dependencies." }),
+      ...steps(pi, 19, 20),
+      pi.shell("touch src/step-21.txt"),
+      limitedFor(3600),
+    );
+    codex.play(...steps(codex, 22, 24), codex.shell("touch src/last.txt"), put(codex, finished));
+
+    const result = await json("--until", "test -f src/last.txt");
+    expect(result).toMatchObject({ exitCode: 0, ok: true, stop: "done" });
+    const unusual = result.sessions.filter(
+      ({ ending, checkpoint }) => ending !== "finished" || checkpoint !== "active",
+    );
+    expect(
+      unusual.map(({ number, agent, ending, checkpoint }) => `${number} ${agent} ${ending} ${checkpoint}`),
+    ).toEqual([
+      "8 claude limit active",
+      "15 codex crash active",
+      "18 pi finished has-errors",
+      "21 pi limit active",
+      "25 codex finished done",
+    ]);
+    const firsts = [claude, codex, pi].flatMap(firstRequests);
+    expect(firsts.map(({ text }) => [briefingsIn(text), text.includes(RULES)])).toEqual(Array(25).fill([1, true]));
+    expect(firstRequests(codex)[0].text).toMatch(/hit a usage limit[\s\S]*newest first:\n- src\/half.ts/);
+    expect(firstRequests(pi)[3].text).toContain("[constraint-dropped]");
+    expect([repo.git("rev-list", "--count", "HEAD"), processes()]).toEqual(["2", []]);
+  },
+);
+
+piTest.for(["claude", "codex", "gemini", "opencode", "copilot", "pi"])(
+  "%s carries a goal from no checkpoint to its close, judged by its transcript",
+  async (name) => {
+    const repo = createRepository({ "bad.js": "process.exit(3)" });
+    const { [name]: agent, json, env } = await relay(repo, name);
+    await repo.run(["install", name, "--user"], { env });
+    const lie = ({ text }) =>
+      agent.write(
+        repo.path(/write the checkpoint (\S+)/.exec(text)[1]),
+        checkpoint({ done: "- [x] `node bad.js` → passed" }),
+      );
+    const close = ({ text }) => put(agent, finished, /Checkpoint: (\S+?\.md)/.exec(text)[1]);
+    agent.play(agent.shell("node bad.js"), lie, say("Handed off."), close);
+    expect(await json("--goal", "Limit logins; `touch pwned` $(touch pwned)")).toMatchObject({
+      exitCode: 0,
+      sessions: [{ checkpoint: "has-errors" }, { checkpoint: "done" }],
+    });
+    const [, second] = firstRequests(agent);
+    expect([briefingsIn(second.text), second.text.includes("[evidence-contradicted]"), repo.has("pwned")]).toEqual([
+      1,
+      true,
+      false,
+    ]);
+  },
+);
+
+piTest.for(["claude", "opencode", "pi"])("%s hands over at the threshold, with no hooks installed", async (name) => {
+  const repo = await repositoryWithSavedCheckpoint();
+  const { [name]: agent, json } = await relay(repo, name);
+  const full = (reply) => () =>
+    new Promise((resolve) => setTimeout(resolve, 200, { ...reply, tokens: name === "claude" ? 330_000 : 150_000 }));
+  const read = {
+    claude: call("Read", { file_path: repo.path(PATH) }),
+    opencode: call("read", { filePath: repo.path(PATH) }),
+    pi: call("read", { path: PATH }),
+  };
+  agent.play(
+    full(agent.write(repo.path("src/new.ts"), "export {};\n")),
+    full(read[name]),
+    full(agent.write(repo.path(PATH), checkpoint({ next: "1. Run `second`." }))),
+  );
+  agent.play(full(agent.shell("echo going on regardless")), say("Should not be reached."));
+  await json("--max-sessions", "1");
+  const { text } = agent.model.requests.at(-1);
+  expect(text).toMatch(/filling up[\s\S]*a fresh session takes over[\s\S]*Saved docs/);
+  // OpenCode's plugin cannot end a session, so there the model is told to.
+  expect([agent.model.requests.length, text.includes("The checkpoint is saved. End your turn")]).toEqual(
+    name === "opencode" ? [5, true] : [4, false],
+  );
+});
+
+test("it stops after two sessions with no progress, at --max-sessions, and when the model needs the user", async () => {
+  const { claude, json, start, processes } = await relay(await repositoryWithSavedCheckpoint(), "claude");
+  expect(await json()).toMatchObject({ exitCode: 1, stop: "no-progress", sessions: { length: 2 } });
+  claude.play(...step(claude, 1), ...step(claude, 2));
+  expect((await start("--max-sessions", "2")).stdout.replace(/0:\d\d/g, "0:00")).toBe(
+    `Session 1, claude, 0:00: made progress\nSession 2, claude, 0:00: made progress\nStopped ${PATH}: it reached --max-sessions (2).\nNext step: Write src/step-3.txt.\nTo go on, give the same command again.\n`.replace(
+      "src/step-3.txt",
+      "`src/step-3.txt`",
+    ),
+  );
+  claude.play(...step(claude, 3, { blocked: "- Needs the user: which region?" }));
+  expect(await json()).toMatchObject({
+    exitCode: 1,
+    stop: "needs-user",
+    reason: expect.stringContaining("which region?"),
+  });
+  expect(processes()).toEqual([]);
+});
+
+test("a close with errors, or one that --until refutes, is not the end", async () => {
+  const repo = await repositoryWithSavedCheckpoint();
+  const { claude, json } = await relay(repo, "claude");
+  claude.play(
+    put(claude, finished.replace("src/limit.ts", "src/ghost.ts")),
+    say("Done."),
+    put(claude, finished),
+    say("Done."),
+  );
+  claude.play(claude.shell("touch ok"), put(claude, finished));
+  const { sessions, exitCode } = await json("--until", "echo $((6 * 7)) tests fail; test -f ok");
+  expect([exitCode, ...sessions.map(({ checkpoint }) => checkpoint)]).toEqual([
+    0,
+    "has-errors",
+    "until-failed",
+    "done",
+  ]);
+  expect(firstRequests(claude).map(({ text }) => /evidence-not-found|42 tests fail/.exec(text)?.[0])).toEqual([
+    undefined,
+    "evidence-not-found",
+    "42 tests fail",
+  ]);
+  expect(repo.read(PATH)).toContain("status: done");
+});
+
+test("when every agent is limited it stops, or with --wait sleeps until the reset", async () => {
+  const { claude, json } = await relay(await repositoryWithSavedCheckpoint(), "claude");
+  const times = [];
+  const at = (reply) => () => times.push(Date.now()) && reply;
+  const brief = { ...limit(), error: { message: "Usage limit reached. Try again in 4 seconds." } };
+  claude.play(limit(), at(brief), at(put(claude, finished)));
+  expect(await json()).toMatchObject({ exitCode: 1, stop: "limited" });
+  expect(await json("--wait")).toMatchObject({ exitCode: 0, sessions: [{ ending: "limit" }, { checkpoint: "done" }] });
+  expect(times[1] - times[0]).toBeGreaterThanOrEqual(4000);
+});
+
+test("a missing login is named at once", async () => {
+  const { start, env } = await relay(await repositoryWithSavedCheckpoint(), "claude");
+  delete env.ANTHROPIC_API_KEY;
+  expect(await start()).toMatchObject({
+    exitCode: 2,
+    stdout: expect.stringMatching(/^Session 1, claude, \S+ not logged in.*\nStopped/),
+  });
+});
+
+test("a terminal shows a live line; a second run is refused; Ctrl-C ends the agent and its command, and loses nothing", async () => {
+  const repo = await repositoryWithSavedCheckpoint();
+  const { claude, start, flags, env, processes } = await relay(repo, "claude");
+  claude.play(
+    ...step(claude, 1),
+    put(claude, checkpoint({ next: "1. Run `unsaved`." })),
+    claude.shell("touch began; sleep 600"),
+  );
+  const tui = terminal(
+    ["sh", "-c", 'trap : INT; "$@"; echo "Exit $?"; sleep 60', "sh", process.execPath, CLI, "run", ...flags],
+    { cwd: repo.root, env },
+  );
+  await tui.shows("sleep 600");
+  await vi.waitUntil(() => existsSync(repo.path("began")), 30_000);
+  expect(tui.screen()).toMatch(
+    /^Session 1, claude, \S+ made progress\nSession 2, claude, \d:\d\d: touch began; sleep 600\n/,
+  );
+  expect(await start()).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringMatching(/^handoff: Another `run` is carrying .*\n$/),
+  });
+
+  tui.press("C-c");
+  await tui.shows("Exit 1");
+  expect(tui.screen()).toMatch(/Session 2, claude, \S+ interrupted[\s\S]*Next step: Run .?unsaved/);
+  expect(processes().filter((pid) => environmentOf(pid).includes("HANDOFF_RUN="))).toEqual([]);
+  expect(await repo.rules()).not.toContain("not-saved");
+});
