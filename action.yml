@@ -20,7 +20,7 @@ runs:
   steps:
     - name: Build handoff-pack
       shell: bash
-      run: npm ci --omit=dev --no-audit --no-fund --loglevel=error --ignore-scripts && node scripts/build.mjs
+      run: npm ci --omit=dev --no-audit --no-fund --loglevel=error --ignore-scripts && node scripts/prepare.mjs
       working-directory: ${{ github.action_path }}
     - name: Check the checkpoints
       shell: bash
@@ -30,5 +30,6 @@ runs:
         SINCE: ${{ inputs.since }}
         STRICT: ${{ inputs.strict }}
         PULL_REQUEST_BASE: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha }}
+        PULL_REQUEST_HEAD: ${{ github.event.pull_request.head.sha || github.event.merge_group.head_sha }}
         PUSH_BEFORE: ${{ github.event.before }}
         DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}

@@ -5,6 +5,13 @@ set -euo pipefail
 has_base() { git merge-base --end-of-options "$1" HEAD > /dev/null 2>&1; }
 
 since=${SINCE:-${PULL_REQUEST_BASE:-}}
+# An event's base can be stale, and the pull request would then answer for what teammates have merged since. The first
+# parent of the merge commit that GitHub checks out is the true base.
+if [[ -z ${SINCE:-} && -n $since ]] && merged=$(git rev-parse -q --verify 'HEAD^2'); then
+  if [[ $merged == "${PULL_REQUEST_HEAD:-$merged}" ]] && git merge-base --is-ancestor "$since" 'HEAD^1' 2> /dev/null; then
+    since=$(git rev-parse 'HEAD^1')
+  fi
+fi
 if [[ -z $since && -n ${PUSH_BEFORE:-} ]]; then
   if has_base "$PUSH_BEFORE"; then
     since=$PUSH_BEFORE

@@ -1,9 +1,7 @@
-// Measures the checking of claims on real transcripts: node scripts/measure-sessions.mjs TRANSCRIPTS LABELS [--misses]
+// Measures claims and recaps on real transcripts: node scripts/measure-sessions.mjs TRANSCRIPTS LABELS [--misses]
 // TRANSCRIPTS holds SESSION.jsonl files. docs/measurements.md describes the tables in LABELS.
 
-import { join } from "node:path";
-import { pathToFileURL } from "node:url";
-import { build } from "esbuild";
+import { internals } from "./internals.mjs";
 import { cut, table, transcriptOf } from "./real-sessions.mjs";
 import { scratchRepository } from "./scratch.mjs";
 
@@ -11,14 +9,10 @@ const repo = scratchRepository({ "README.md": "" });
 process.env = repo.env;
 const showsMisses = process.argv.includes("--misses");
 
-// Verdicts and events are not public, so the parts of the source that give them are bundled here.
-const outfile = join(repo.root, ".git/internals.mjs");
-const contents = ["hosts/transcripts", "session/evidence", "checkpoint/parse", "evidence/verdicts", "evidence/facts"]
-  .map((path) => `export * from "./src/${path}.ts";`)
-  .join("");
-const banner = { js: 'import { createRequire as from } from "node:module"; const require = from(import.meta.url);' };
-await build({ stdin: { contents, resolveDir: "." }, outfile, bundle: true, format: "esm", platform: "node", banner });
-const { openSession, readEvidence, parseCheckpoint, judge, NO_FACTS } = await import(pathToFileURL(outfile));
+const { openSession, readEvidence, parseCheckpoint, judge, NO_FACTS, accountOf, recapOf } = await internals(
+  ...["hosts/transcripts", "session/evidence", "checkpoint/parse", "evidence/verdicts", "evidence/facts"],
+  ...["session/account", "briefing/recap"],
+);
 
 const totals = {};
 function tally(name, holds, row, isWanted = true) {
@@ -43,6 +37,19 @@ for (const row of table("runs.tsv")) {
   tally("True passes contradicted", plain === "contradicted" || right === "contradicted", row, false);
   tally("True passes observed", plain === "observed", row);
   if (count) tally("Wrong counts contradicted", wrong === "contradicted", row);
+}
+
+for (const row of table("recaps.tsv")) {
+  const recap = await recapOf(accountOf(openSession(repo.root, cut(row)), "docs/handoff"));
+  const wanted = [row.holds_1, row.holds_2, row.holds_3];
+  for (const bytes of [3500, 7000]) {
+    const text = recap(bytes);
+    tally(
+      `Recaps that hold, in ${bytes} bytes`,
+      wanted.every((part) => text.includes(part)) && !text.includes(row.never),
+      row,
+    );
+  }
 }
 
 for (const row of table("sources.tsv")) {

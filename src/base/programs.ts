@@ -30,10 +30,5 @@ export function isAlive(pid: number): boolean {
   }
 }
 
-/** A path as one word of a shell's command line. */
-export function quoted(path: string): string {
-  return `"${path.replaceAll("\\", "/").replace(/["$`]/g, "\\$&")}"`;
-}
-
 /** The built skill's `scripts` folder, which this code is running from. */
 export const SCRIPTS = dirname(fileURLToPath(import.meta.url));

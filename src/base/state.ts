@@ -2,7 +2,7 @@
 
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, join } from "node:path";
+import { dirname, join } from "node:path";
 import { modified, pathsIn, startOfFile } from "./disk.js";
 import { parseRecord } from "./records.js";
 
@@ -30,10 +30,21 @@ export function readNote<T>(key: string): T | undefined {
   return parseRecord(startOfFile(noteFile(key)));
 }
 
-export function writeNote(key: string, note: object | undefined): void {
-  if (!note) rmSync(noteFile(key), { force: true });
-  else
-    writeFileSync(join(prepareFolder(stateFolder("notes")), basename(noteFile(key))), JSON.stringify(note), {
-      mode: 0o600,
-    });
+export function writeNote(key: string, note: object): void {
+  const file = noteFile(key);
+  if (!modified(file)) prepareFolder(dirname(file));
+  writeFileSync(file, JSON.stringify(note), { mode: 0o600 });
+}
+
+/** For `doctor`: a hook with nothing to say leaves no trace in a transcript. */
+export function noteStart(host: string, folder: string): void {
+  try {
+    writeNote(`started-${host}-${folder}`, {});
+  } catch {
+    // The briefing matters more.
+  }
+}
+
+export function lastStart(host: string, folder: string): number {
+  return modified(noteFile(`started-${host}-${folder}`));
 }

@@ -1,16 +1,25 @@
 import { appendFileSync } from "node:fs";
 import { oneLine } from "../base/text.js";
 import type { FileFindings } from "../commands/shared/review.js";
+import { describeFinding } from "../rules/findings.js";
 import { print } from "./text.js";
 
 /** GitHub drops a summary that passes 1 MiB. */
 const MAX_ROWS = 500;
+/** Of each severity, in a step. GitHub drops the rest without a word. */
+const MAX_ANNOTATIONS = 10;
 
 /** Annotations on stdout, and a table in the job's summary. */
 export function reportToGitHub(files: FileFindings[], tally: string): void {
   const all = files.flatMap(({ path, findings }) => findings.map((finding) => ({ path, ...finding })));
-  for (const { severity, path, line, column, rule, message } of all) {
-    print(`::${severity} file=${property(path)},line=${line},col=${column},title=${rule}::${data(message)}`);
+  for (const severity of ["error", "warning"]) {
+    const findings = all.filter((finding) => finding.severity === severity);
+    const rest = findings.splice(findings.length > MAX_ANNOTATIONS ? MAX_ANNOTATIONS - 1 : MAX_ANNOTATIONS);
+    for (const { path, line, column, rule, message } of findings)
+      print(`::${severity} file=${property(path)},line=${line},col=${column},title=${rule}::${data(message)}`);
+    if (rest.length > 0)
+      print(`::${severity} title=handoff-pack::${rest.length} more ${severity}s are in the log and the job's summary.`);
+    for (const finding of rest) print(`- ${oneLine(describeFinding(finding.path, finding)).replaceAll("##[", "## [")}`);
   }
   print(tally);
 

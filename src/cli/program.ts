@@ -1,10 +1,13 @@
+import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
+import { fromRoot } from "../base/disk.js";
 import { codeOf, explain } from "../base/errors.js";
 import type { Checked } from "../commands/check.js";
 import { check } from "../commands/check.js";
+import { describeDiagnosis, doctor } from "../commands/doctor/doctor.js";
 import { importFile } from "../commands/import/import.js";
-import { describeHosts, install, uninstall } from "../commands/install/install.js";
+import { install, uninstall } from "../commands/install/install.js";
 import { describeListed, list } from "../commands/list.js";
 import { scaffold } from "../commands/new.js";
 import { recap } from "../commands/recap.js";
@@ -15,9 +18,11 @@ import { writeTarget } from "../commands/shared/target.js";
 import { runHook } from "../hook/hook.js";
 import { HOSTS, namesOf } from "../hosts/index.js";
 import { findTranscript } from "../hosts/transcripts.js";
+import { describeProblem, ignoredUnasked, publishedBy } from "../project/exposure.js";
 import type { Project } from "../project/project.js";
 import { findRoot, openProject } from "../project/project.js";
 import { reportToGitHub } from "./github.js";
+import { describeHosts, offerInstall } from "./installers.js";
 import { summariseRelay, watchRelay } from "./relay.js";
 import { print, printFindings, printNotes, summariseCheck, summariseSave, tally } from "./text.js";
 
@@ -98,8 +103,14 @@ function program(): Command {
     )
     .option("--private", "keep it out of git, and readable only by you")
     .action(async (slug, options) => {
-      const { path, text } = await scaffold(await here(), { slug, ...options });
-      print(text ? `${path}\n\n${text}` : path);
+      const project = await here();
+      const { path, text } = await scaffold(project, { slug, ...options });
+      print([fromRoot(project.cwd, join(project.root, path)), text].filter(Boolean).join("\n\n"));
+      printNotes(
+        [await ignoredUnasked(project, path), publishedBy(project)].flatMap((problem) =>
+          problem ? describeProblem(problem) : [],
+        ),
+      );
       if (!text) printNotes(["That checkpoint already exists and is active. Read it, and update it in place."]);
     });
 
@@ -123,9 +134,9 @@ function program(): Command {
 
   verb("resume", "print a checkpoint's briefing, with what has drifted since it was saved")
     .argument("[checkpoint]", "default: the latest for this branch, else the only active one")
-    .addOption(formats())
+    .addOption(formats("markdown"))
     .action(async (checkpoint, { format }) => {
-      const briefing = await resume(await here(), checkpoint);
+      const briefing = await resume(await here(), checkpoint, { forPerson: format === "markdown" });
       report(
         briefing,
         format,
@@ -198,18 +209,31 @@ function program(): Command {
     });
 
   const installers = [
-    { name: "install", act: install, description: "put the skill and hooks where each agent looks" },
-    { name: "uninstall", act: uninstall, description: "remove what install put there" },
+    {
+      name: "install",
+      act: install,
+      unnamed: offerInstall,
+      description: "put the skill and hooks where each agent looks",
+    },
+    { name: "uninstall", act: uninstall, unnamed: describeHosts, description: "remove what install put there" },
   ];
-  for (const { name, act, description } of installers) {
+  for (const { name, act, unnamed, description } of installers) {
     verb(name, description)
-      .argument("[agents...]", `${namesOf(HOSTS)}; none lists those found`)
+      .argument("[agents...]", `${namesOf(HOSTS)}; none shows those found`)
       .option("--user", "for all your projects, instead of this one")
-      .action((agents, { user }) => {
-        const scope = { root: findRoot(process.cwd()), user };
-        print((agents.length > 0 ? act(agents, scope) : describeHosts(scope)).join("\n"));
+      .addOption(new Option("--local", "in this project, unseen by git, with private checkpoints").conflicts("user"))
+      .action(async (agents, options) => {
+        const scope = { root: findRoot(process.cwd()), ...options };
+        print((await (agents.length > 0 ? act(agents, scope) : unnamed(scope))).join("\n"));
       });
   }
+
+  verb("doctor", "say whether each agent's skill and hooks work here, and how to mend them")
+    .addOption(formats())
+    .action(async ({ format }) => {
+      const diagnosis = await doctor(process.cwd());
+      report(diagnosis, format, describeDiagnosis(diagnosis));
+    });
 
   verb("hook", "what an agent's hooks run: its event on stdin, its own JSON on stdout")
     .argument("<agent>", namesOf(HOSTS.filter((host) => host.actionFor)))

@@ -1,3 +1,4 @@
+import { Refusal } from "../base/errors.js";
 import { wordsOf } from "../briefing/recap.js";
 import type { WorkTree } from "../git/work-tree.js";
 import { readWorkTree } from "../git/work-tree.js";
@@ -6,14 +7,14 @@ import type { CheckpointFile } from "../project/catalog.js";
 import { readUnclosed } from "../project/catalog.js";
 import type { Entry } from "../project/latest.js";
 import { activeByAge, byAge, latestOf, pointerTo } from "../project/latest.js";
-import { readNamed } from "../project/named.js";
+import { pathsOf, readNamed } from "../project/named.js";
 import type { Project } from "../project/project.js";
 import { isTooOld } from "../project/project.js";
 import type { Placed } from "../project/standing.js";
 import { place } from "../project/standing.js";
 import { checkpointOf, merge } from "../session/account.js";
 import type { Briefing } from "./shared/brief.js";
-import { allowsRecap, brief, point } from "./shared/brief.js";
+import { allowsRecap, brief, briefPerson, point } from "./shared/brief.js";
 import type { Start } from "./shared/feed.js";
 import { tryReadSession, withPredecessors } from "./shared/sessions.js";
 
@@ -22,14 +23,20 @@ const WORDS_PREFACE = `The context was compacted. These are the user's own messa
 Keep to the rules in them, and do not redo what is finished.`;
 
 /** What the user asked for: the named checkpoint, else the latest, else the only active one. */
-export async function resume(project: Project, name?: string): Promise<Briefing & { notes: string[] }> {
+export async function resume(
+  project: Project,
+  name?: string,
+  { forPerson = false } = {},
+): Promise<Briefing & { notes: string[] }> {
   const named = name === undefined ? undefined : readNamed(project, name);
   const tree = await readWorkTree(project.root);
   const active = await activeByAge(project, tree, readUnclosed(project));
   const [entry] = named
     ? await place(project, tree, await byAge(tree, [named]))
     : [(await latestOf(project, askedFor(project, active))) ?? (await onlyUsable(active))];
-  const briefing = entry ? await brief(project, tree, entry, active) : await point(active);
+  if (forPerson && !entry)
+    throw new Refusal(active.length > 0 ? `Name a checkpoint: ${pathsOf(active)}.` : "There is no active checkpoint.");
+  const briefing = entry ? await (forPerson ? briefPerson : brief)(project, tree, entry, active) : await point(active);
   return { ...briefing, notes: tree.notes };
 }
 

@@ -13,6 +13,7 @@ import { prefersPrivate } from "../git/git.js";
 import { readWorkTree } from "../git/work-tree.js";
 import { adopt, askedAt, isAutosaved } from "../project/autosaved.js";
 import { hasCheckpointName, readCheckpoint } from "../project/catalog.js";
+import { describeProblem, ignoredUnasked } from "../project/exposure.js";
 import { lockPathOf, readLock, serialiseLock } from "../project/locks.js";
 import { readNamed } from "../project/named.js";
 import type { Project } from "../project/project.js";
@@ -94,6 +95,11 @@ export async function save(
     messages.some(({ text, time = Infinity }) => time > askedAt(root, path) && ASKS_FOR_HANDOFF.test(text));
   if (isAutosaved(root, path) && status === "active" && !isUnasked && isAskedFor)
     adopt(root, path, await prefersPrivate(root));
+  const ignored =
+    reviewed.review.facts.isPrivate || !tree.files.has(lockPathOf(path))
+      ? await ignoredUnasked(project, path)
+      : undefined;
+  if (ignored) notes.push(describeProblem(ignored));
   if (lockProblem && status !== "abandoned")
     notes.push("The previous lock was damaged, so drift since the last save is unknown.");
   if (!path.startsWith(`${settings.directory}/`) || !hasCheckpointName(path)) {

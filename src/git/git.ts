@@ -1,5 +1,6 @@
 import { execFile } from "node:child_process";
-import { codeOf, Refusal } from "../base/errors.js";
+import { Refusal } from "../base/errors.js";
+import { findProgram } from "../base/programs.js";
 
 interface Options {
   /** For a search of history, which is given up after this long. */
@@ -8,19 +9,22 @@ interface Options {
   mayFindNothing?: boolean;
 }
 
+let program: string | undefined;
+
 /** Arguments only, never stdin, and asynchronous: Codex's sandbox allows nothing else. */
 export function git(root: string, args: string[], { timeoutMs, mayFindNothing }: Options = {}): Promise<string> {
   // Without these, `status` rewrites the index and a partial clone fetches over the network.
   const env = { ...process.env, GIT_OPTIONAL_LOCKS: "0", GIT_NO_LAZY_FETCH: "1" };
   const config = ["-c", "core.quotePath=false", "-c", "log.showSignature=false", "-c", "log.follow=false"];
   return new Promise((resolve, reject) => {
+    program ??= findProgram("git");
+    if (!program) return reject(new Refusal("git is not installed"));
     execFile(
-      "git",
+      program,
       [...config, ...args],
       { cwd: root, env, maxBuffer: 2 ** 28, timeout: timeoutMs },
       (error, stdout, stderr) => {
         if (!error || (mayFindNothing && error.code === 1)) resolve(stdout);
-        else if (codeOf(error) === "ENOENT") reject(new Refusal("git is not installed"));
         else reject(new Refusal(`git ${args[0]} failed: ${(stderr || error.message).split("\n")[0]}`));
       },
     );
@@ -44,4 +48,10 @@ export function fields(output: string, separator = "\0"): string[] {
 /** `git config handoff.private true`: new checkpoints stay out of git. */
 export async function prefersPrivate(root: string): Promise<boolean> {
   return (await git(root, ["config", "--type=bool", "handoff.private"]).catch(() => "")).startsWith("true");
+}
+
+/** For each of these paths that git ignores, the rule that says so, as `file:line`. */
+export async function ignoringRules(root: string, paths: string[]): Promise<Map<string, string>> {
+  const output = await gitEach(root, ["check-ignore", "-v", "--"], paths, { mayFindNothing: true }).catch(() => "");
+  return new Map([...output.matchAll(/^(.+?:\d+):[^!].*\t(.+)$/gm)].map(([, rule = "", path = ""]) => [path, rule]));
 }

@@ -1,9 +1,10 @@
 import { readFileSync } from "node:fs";
 import { digest } from "../base/digest.js";
 import { explain } from "../base/errors.js";
+import { SCRIPTS } from "../base/programs.js";
 import { parseRecord } from "../base/records.js";
 import { reserve } from "../base/reserve.js";
-import { readNote, writeNote } from "../base/state.js";
+import { noteStart, readNote, writeNote } from "../base/state.js";
 import type { Fed } from "../commands/shared/feed.js";
 import { feed } from "../commands/shared/feed.js";
 import { watch } from "../commands/shared/watch.js";
@@ -31,7 +32,7 @@ async function answerTo(name: string): Promise<object | undefined> {
   if (typeof event.hook_event_name !== "string") throw new Error("The hook's input is not a host's JSON event.");
 
   // Each install of ours gets this event, byte for byte, and only one may act on it.
-  const install = [...process.argv.slice(1), process.env.CLAUDE_PLUGIN_ROOT].join();
+  const install = [SCRIPTS, ...process.argv.slice(1), process.env.CLAUDE_PLUGIN_ROOT].join();
   const isMine = (): boolean => reserve(digest(input), install) !== "taken";
   const action = host.actionFor(event);
   const { text = "", warnings = [], notice, ends } = (action && (await carryOut(action, host, event, isMine))) ?? {};
@@ -61,6 +62,7 @@ async function carryOut(
     return undefined;
   }
   if (action.type === "brief") {
+    noteStart(host.name, cwd);
     const cleared = (): string | undefined =>
       places.map((key) => readNote<{ transcript?: string }>(key)).find(Boolean)?.transcript;
     return feed(cwd, {

@@ -46,8 +46,10 @@ export interface HookSettings {
   /** Each event, with the tools that it is limited to. */
   events: Record<string, string | undefined>;
   timeout: number;
-  /** How a hook's command names the project's root, with its trailing slash. */
-  projectRoot: string;
+  /** The file for settings that are not committed, if there is one. */
+  localFile?: string;
+  /** The variable in which it tells a hook the project's root. */
+  rootVariable?: string;
 }
 
 /** How `run` starts one session, which reads its prompt from stdin and prints JSON lines. */
@@ -87,10 +89,12 @@ export interface Host {
   hasOwnSkills?: true;
   /** It has a package manager of its own, so `install` only prints the command. */
   installsItself?: true;
+  /** Its own way to install us: the folder or the settings file, under `userFolder`, in which that shows. */
+  packages?: string;
   transcripts?: TranscriptReader;
   hooks?: HookSettings;
-  /** Hooks that are a file of our own. `cli` is the command that starts us, and `scripts` our folder as seen from the file. */
-  hooksFile?: { file: string; text(cli: string, scripts: string): string };
+  /** Hooks that are a file of our own. `command` is a hook's command, and `scripts` our folder as seen from the file. */
+  hooksFile?: { file: string; text(command: string, scripts: string): string };
   /** Where its hooks' input and output are not shaped as Claude Code's. */
   eventOf?(input: Json): HookEvent;
   replyOf?(answer: HookAnswer, event: HookEvent): object;

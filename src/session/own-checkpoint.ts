@@ -29,7 +29,7 @@ export function ownCheckpointIn(
   const written = verb ? CREATED.exec(output)?.[1] : /> *["']?([^\s"']*\/handoff\.md)/.exec(command)?.[1];
   if (!written) return undefined;
   // Findings name a file from the root. `new` and the shell name it from where they ran.
-  const isFromRoot = verb === "save" || verb === "close" || (verb && !written.startsWith("../"));
+  const isFromRoot = verb && (verb !== "new" || !written.startsWith("../"));
   return {
     path: isFromRoot
       ? written

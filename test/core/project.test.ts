@@ -90,7 +90,7 @@ test("imports point one way, the pure layers do no I/O, and every dependency is 
   );
   expect([backwards, impure, imports.filter(({ from }) => rank(from) < 0)]).toEqual([[], [], []]);
 
-  const used = [...imports.map(({ target }) => target), "ajv", "esbuild"];
+  const used = [...imports.map(({ target }) => target), "ajv"];
   expect(
     Object.keys(JSON.parse(read("package.json")).dependencies).filter(
       (name) => !used.some((target) => `${target}/`.startsWith(`${name}/`)),

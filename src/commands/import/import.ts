@@ -2,9 +2,11 @@ import { basename, resolve } from "node:path";
 import { escapes, fromRoot, readText } from "../../base/disk.js";
 import { Refusal } from "../../base/errors.js";
 import { count } from "../../base/text.js";
+import { joinBlocks } from "../../briefing/markdown.js";
 import { recapOf, wordsOf } from "../../briefing/recap.js";
 import { LIMITS, SECTIONS } from "../../checkpoint/model.js";
 import { MASK, maskSecrets } from "../../checkpoint/secrets.js";
+import { prefersPrivate } from "../../git/git.js";
 import type { WorkTree } from "../../git/work-tree.js";
 import { readWorkTree } from "../../git/work-tree.js";
 import { openSession, transcriptAt } from "../../hosts/transcripts.js";
@@ -37,8 +39,9 @@ export async function importFile(project: Project, file: string, slug?: string):
   if (Buffer.byteLength(text) > LIMITS.fileKilobytes * 1024)
     throw new Refusal(`${file} would make a checkpoint of over ${LIMITS.fileKilobytes} KB.`);
 
+  const isPrivate = await prefersPrivate(project.root);
   let path = datedPath(project, name, 1);
-  for (let attempt = 2; !createCheckpoint(project.root, path, text); attempt++)
+  for (let attempt = 2; !createCheckpoint(project.root, path, text, isPrivate); attempt++)
     path = datedPath(project, name, attempt);
   const { findings } = await reviewOne(project, await readWorkTree(project.root), { path, text });
   const notes = [
@@ -112,7 +115,5 @@ function render({ title, sections }: Draft): string {
     const fallback = ["Goal", "Progress", "Next Steps"].includes(name) ? guidance[index] : "None";
     return [headingOf(name), ...(sections[name].length > 0 ? sections[name] : fallback ? [fallback] : [])];
   });
-  const isItem = (block = ""): boolean => /^(?:[-*+]|\d+[.)]) /.test(block);
-  const spaced = blocks.map((block, index) => `${isItem(block) && isItem(blocks[index - 1]) ? "" : "\n"}${block}\n`);
-  return `${title ? `# ${title}` : titlePlaceholder}\n${spaced.join("")}`;
+  return `${joinBlocks([title ? `# ${title}` : (titlePlaceholder ?? ""), ...blocks])}\n`;
 }

@@ -1,50 +1,82 @@
 import { existsSync, rmdirSync, rmSync } from "node:fs";
 import { homedir } from "node:os";
-import { delimiter, dirname, join } from "node:path";
-import { entryAt, listFolder } from "../../base/disk.js";
+import { dirname, join } from "node:path";
+import { entryAt, listFolder, realPath } from "../../base/disk.js";
 import { Refusal } from "../../base/errors.js";
+import { findProgram } from "../../base/programs.js";
 import { replaceFile } from "../../base/write.js";
-import { HOSTS, namesOf } from "../../hosts/index.js";
-import type { Scope } from "./plan.js";
-import { plan, shown } from "./plan.js";
-import { copySkill, isForeign, removeSkill, SOURCE, USERS_FILE, usersOf } from "./skill.js";
+import type { Host } from "../../hosts/host.js";
+import { HOSTS } from "../../hosts/index.js";
+import { openProject } from "../../project/project.js";
+import { hideFromGit, markLocks, unhideFromGit, warnOfIgnored } from "./git-files.js";
+import type { Plan, Scope } from "./plan.js";
+import { plan, shown, skillFolder } from "./plan.js";
+import { copySkill, hasOurSkill, isForeign, isForwarder, removeSkill, SOURCE, USERS_FILE, usersOf } from "./skill.js";
+
+/** The host that cannot read the folder of skills which the others share. */
+const APART = HOSTS.find(({ hasOwnSkills }) => hasOwnSkills);
 
 /** Each of these returns what it did, a line at a time. */
-export function install(names: string[], scope: Scope): string[] {
+export async function install(names: string[], scope: Scope): Promise<string[]> {
+  const { root, user, local } = scope;
   const plans = plan(names, scope, true);
   const foreign = plans.find(({ skill }) => isForeign(skill));
   if (foreign)
     throw new Refusal(
       `${shown(foreign.skill, scope)} is another skill named handoff. Move it away, or keep it; nothing was changed.`,
     );
+  const directory = await checkpointFolder(root);
+  const hidden = local ? [await hideFromGit(root, plans)] : [];
 
-  const lines = plans.flatMap(({ host, skill, hooks }) => {
-    const changes = copySkill(skill, host.name).map((verb) => `${verb} the skill in ${shown(skill, scope)}`);
-    if (hooks && hooks.after !== hooks.before) {
-      replaceFile("", hooks.file, hooks.after);
-      changes.push(`registered the hooks in ${shown(hooks.file, scope)}`);
-    }
-    const told =
-      changes.length > 0
-        ? [...changes, ...(host.stepLeft ? [host.stepLeft] : [])]
-        : ["already installed; nothing changed"];
-    return told.map((line) => `${host.name}: ${line}`);
-  });
-  return [...lines, ...piCommand(names, "install", scope)];
+  const [shared, own] = [skillFolder(undefined, scope), skillFolder(APART, scope)];
+  const has = (folder: string): boolean =>
+    plans.some(({ skill }) => skill === folder) || (!local && hasOurSkill(folder));
+  const codeIn = !user && has(shared) && has(own) && realPath(shared) !== realPath(own) ? shared : undefined;
+  // The shared copy comes first, because this very code may be running from the other.
+  const copy = (skill: string, name?: string): string[] =>
+    copySkill(skill, name, skill === own ? codeIn : undefined).map(
+      (verb) => `${verb} the skill in ${shown(skill, scope)}`,
+    );
+  const unnamed = (skill: string): string[] =>
+    codeIn && !plans.some((each) => each.skill === skill) ? copy(skill) : [];
+  const sharedFirst = plans.toSorted((a, b) => Number(a.skill === own) - Number(b.skill === own));
+  const lines = [
+    ...unnamed(shared),
+    ...sharedFirst.flatMap(({ host, skill, hooks }) => {
+      const changes = copy(skill, host.name);
+      if (hooks && hooks.after !== hooks.before) {
+        replaceFile("", hooks.file, hooks.after);
+        changes.push(`registered the hooks in ${shown(hooks.file, scope)}`);
+      }
+      const told =
+        changes.length > 0 ? [...changes, host.stepLeft ?? []].flat() : ["already installed; nothing changed"];
+      return told.map((line) => `${host.name}: ${line}`);
+    }),
+    ...unnamed(own),
+  ];
+  const isCommitted = !user && !local && plans.length > 0;
+  if (isCommitted) markLocks(root, directory, true);
+  return [
+    ...lines,
+    ...piCommand(names, "install", scope),
+    ...hidden,
+    ...(isCommitted ? await warnOfIgnored(root, plans) : []),
+  ];
 }
 
-export function uninstall(names: string[], scope: Scope): string[] {
-  const lines = plan(names, scope, false).flatMap(({ host, skill, hooks }) => {
-    const changes: string[] = [];
-    if (hooks && hooks.after !== hooks.before) {
-      const isEmptied = /^[\s{}]*$/.test(hooks.after) && entryAt("", hooks.file)?.isFile();
-      if (isEmptied) rmSync(hooks.file);
-      else replaceFile("", hooks.file, hooks.after);
-      pruneEmptyFolders(dirname(hooks.file), scope);
-      changes.push(`removed ${isEmptied ? "the otherwise empty" : "the hooks from"} ${shown(hooks.file, scope)}`);
-    }
-    if (existsSync(join(skill, "SKILL.md")) && !isForeign(skill)) {
+export async function uninstall(names: string[], scope: Scope): Promise<string[]> {
+  const { root, user } = scope;
+  const directory = await checkpointFolder(root);
+  const [shared, own] = [skillFolder(undefined, scope), skillFolder(APART, scope)];
+  const elsewhere = plan(names, { ...scope, local: !scope.local }, false);
+  const lines = plan(names, scope, false).flatMap(({ host, skill, hooks }, index) => {
+    const other = user || elsewhere[index]?.hooks?.file === hooks?.file ? undefined : elsewhere[index]?.hooks;
+    const changes = [hooks, other].flatMap((each) =>
+      each && each.after !== each.before ? takeOutHooks(each, scope) : [],
+    );
+    if (hasOurSkill(skill)) {
       const others = usersOf(skill).filter((name) => name !== host.name);
+      if (others.length === 0 && skill === shared && isForwarder(own)) copySkill(own, undefined);
       if (others.length > 0) replaceFile(skill, USERS_FILE, `${others.join("\n")}\n`);
       else removeSkill(skill);
       pruneEmptyFolders(skill, scope);
@@ -54,16 +86,31 @@ export function uninstall(names: string[], scope: Scope): string[] {
     }
     return (changes.length > 0 ? changes : ["not installed; nothing changed"]).map((line) => `${host.name}: ${line}`);
   });
+  if (!user) await unhideFromGit(root);
+  if (!user && ![shared, own].some(hasOurSkill) && existsSync(join(root, directory, ".gitattributes"))) {
+    markLocks(root, directory, false);
+    pruneEmptyFolders(join(root, directory), scope);
+  }
   return [...lines, ...piCommand(names, "remove", scope)];
 }
 
-/** The hosts that are on the PATH or have left a folder. None of them is run. */
-export function describeHosts({ root }: Scope): string[] {
-  const bins = (process.env.PATH ?? "").split(delimiter);
-  const found = HOSTS.filter(({ name, folder, userFolder }) =>
-    [join(root, folder), userFolder(), ...bins.map((bin) => join(bin, name))].some((path) => existsSync(path)),
+function takeOutHooks({ file, after }: NonNullable<Plan["hooks"]>, scope: Scope): string {
+  const isEmptied = /^[\s{}]*$/.test(after) && entryAt("", file)?.isFile();
+  if (isEmptied) rmSync(file);
+  else replaceFile("", file, after);
+  pruneEmptyFolders(dirname(file), scope);
+  return `removed ${isEmptied ? "the otherwise empty" : "the hooks from"} ${shown(file, scope)}`;
+}
+
+async function checkpointFolder(root: string): Promise<string> {
+  return (await openProject(root, () => {})).settings.directory;
+}
+
+/** The hosts that are on the PATH or have left a folder named for them. None of them is run. */
+export function findHosts(root: string): Host[] {
+  return HOSTS.filter(
+    ({ name, userFolder }) => findProgram(name) || [join(root, `.${name}`), userFolder()].some(existsSync),
   );
-  return [`Found here: ${namesOf(found) || "no agent"}.`, `Name any of: ${namesOf(HOSTS)}. Nothing was changed.`];
 }
 
 function pruneEmptyFolders(folder: string, scope: Scope): void {
@@ -76,8 +123,8 @@ function pruneEmptyFolders(folder: string, scope: Scope): void {
 function piCommand(names: string[], verb: string, { user }: Scope): string[] {
   if (!names.includes("pi")) return [];
   const root = join(SOURCE, "../..");
-  const source = existsSync(join(root, "dist/handoff-pack.mjs"))
-    ? JSON.stringify(root)
-    : "<the git URL or folder of handoff-pack>";
+  // npx may clear its cache at any time.
+  const isLasting = existsSync(join(root, "dist/handoff-pack.mjs")) && !root.includes("_npx");
+  const source = isLasting ? JSON.stringify(root) : "<the git URL or folder of handoff-pack>";
   return [`pi: Pi manages its own packages. Run: pi ${verb} ${user ? "" : "-l "}${source}`];
 }

@@ -1,10 +1,12 @@
+// One host's part of an install or an uninstall, worked out before anything is written.
+
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { entryAt, fromRoot, readText, realPath } from "../../base/disk.js";
 import { Refusal } from "../../base/errors.js";
-import { quoted } from "../../base/programs.js";
 import { cleanLineEnds } from "../../base/text.js";
 import { assertInside } from "../../base/write.js";
+import { escaped, hookCommand } from "../../hosts/hook-command.js";
 import type { Host } from "../../hosts/host.js";
 import { HOSTS, namesOf } from "../../hosts/index.js";
 import { addHooks, removeHooks } from "./hook-settings.js";
@@ -12,24 +14,30 @@ import { addHooks, removeHooks } from "./hook-settings.js";
 export interface Scope {
   root: string;
   user?: boolean;
+  /** In the project, but unseen by git. */
+  local?: boolean;
 }
 
-/** One host's part of an install or an uninstall, worked out before anything is written. */
-interface Plan {
+export interface Plan {
   host: Host;
   skill: string;
   hooks?: { file: string; before: string; after: string };
 }
 
+export function skillFolder(host: Host | undefined, { root, user }: Scope): string {
+  const own = host?.hasOwnSkills && (user ? host.userFolder() : join(root, host.folder));
+  return join(own || join(user ? homedir() : root, ".agents"), "skills", "handoff");
+}
+
 export function plan(names: string[], scope: Scope, isInstall: boolean): Plan[] {
   const unknown = names.find((name) => !HOSTS.some((host) => host.name === name));
   if (unknown) throw new Refusal(`"${unknown}" is not a known agent. Name any of: ${namesOf(HOSTS)}.`);
-  const { root, user } = scope;
+  const { root, user, local } = scope;
 
   return HOSTS.filter(({ name, installsItself }) => names.includes(name) && !installsItself).map((host) => {
     const folder = user ? host.userFolder() : join(root, host.folder);
-    const skill = join(host.hasOwnSkills ? folder : join(user ? homedir() : root, ".agents"), "skills", "handoff");
-    const name = host.hooks?.file ?? host.hooksFile?.file;
+    const skill = skillFolder(host, scope);
+    const name = (local && host.hooks?.localFile) || (host.hooks ?? host.hooksFile)?.file;
     if (!user) for (const path of [dirname(skill), join(folder, name ?? "")]) assertInside(root, fromRoot(root, path));
     if (!name) return { host, skill };
 
@@ -37,32 +45,41 @@ export function plan(names: string[], scope: Scope, isInstall: boolean): Plan[] 
     const real = realPath(file);
     const { text: before, problem } = entryAt("", file) ? readText(dirname(real), real, 4096) : { text: "" };
     if (before === undefined) throw new Refusal(`${shown(file, scope)} ${problem}.`);
-    return {
-      host,
-      skill,
-      hooks: { file, before, after: hooksText(host, before, file, isInstall ? skill : undefined, scope) },
-    };
+    const after = isInstall
+      ? withHooks(host, before, file, skill, scope)
+      : withoutHooks(host, before, shown(file, scope));
+    return { host, skill, hooks: { file, before, after } };
   });
 }
 
-/** The hooks' file as it should be: pointing at `skill`, or without our hooks if there is none. */
-function hooksText(
+function withHooks(
   { name, hooks, hooksFile }: Host,
   before: string,
   file: string,
-  skill: string | undefined,
+  skill: string,
   scope: Scope,
 ): string {
-  const isOurs = before === "" || /Written by `handoff install`|handoff\.mjs/.test(before);
-  if (!skill) return hooks ? removeHooks(before, shown(file, scope)) : isOurs ? "" : before;
   const script = join(skill, "scripts", "handoff.mjs");
-  const cli = `node ${scope.user ? quoted(script) : `"${hooks?.projectRoot ?? ""}${fromRoot(scope.root, script)}"`}`;
-  if (hooks) return addHooks(before, shown(file, scope), hooks, `${cli} hook ${name}`);
+  const command = scope.user
+    ? hookCommand(escaped(script), name)
+    : hookCommand(fromRoot(scope.root, script), name, {
+        variable: hooks?.rootVariable,
+        marker: fromRoot(scope.root, file),
+      });
+  if (hooks) return addHooks(before, shown(file, scope), hooks, command);
 
-  if (!isOurs) throw new Refusal(`${shown(file, scope)} is not ours. Move it away; nothing was changed.`);
+  if (!isOurs(before)) throw new Refusal(`${shown(file, scope)} is not ours. Move it away; nothing was changed.`);
   const scripts = fromRoot(realPath(dirname(file)), join(realPath(dirname(skill)), "handoff", "scripts"));
-  const text = hooksFile?.text(cli, scripts) ?? "";
+  const text = hooksFile?.text(command, scripts) ?? "";
   return cleanLineEnds(before) === text ? before : text;
+}
+
+export function withoutHooks({ hooks }: Host, before: string, file: string): string {
+  return hooks ? removeHooks(before, file) : isOurs(before) ? "" : before;
+}
+
+function isOurs(hooksFile: string): boolean {
+  return hooksFile === "" || /Written by `handoff install`|handoff\.mjs/.test(hooksFile);
 }
 
 export function shown(path: string, { root, user }: Scope): string {

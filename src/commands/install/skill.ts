@@ -1,6 +1,6 @@
-import { existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { entryAt } from "../../base/disk.js";
+import { entryAt, fromRoot, listFolder, realPath, startOfFile } from "../../base/disk.js";
 import { SCRIPTS } from "../../base/programs.js";
 import { cleanLineEnds } from "../../base/text.js";
 import { replaceFile } from "../../base/write.js";
@@ -11,15 +11,47 @@ export const SOURCE = dirname(SCRIPTS);
 /** The hosts that use a copy, one a line. Several share `.agents/skills`, and the last one out removes it. */
 export const USERS_FILE = ".hosts";
 
+const ATTRIBUTES = "# Built by handoff-pack.\nscripts/** linguist-generated -diff -whitespace\n";
+
 /** The skill's own files, by relative path. A clone may have changed their line ends. */
 function readSkill(folder: string): Map<string, string> {
   const inside = (name: string): string[] =>
-    existsSync(join(folder, name)) ? readdirSync(join(folder, name)).map((file) => `${name}/${file}`) : [];
+    (listFolder(join(folder, name)) ?? []).map((file) => `${name}/${file.name}`);
   return new Map(
-    [...inside("scripts"), ...inside("assets"), "SKILL.md"]
+    [...inside("scripts"), ...inside("assets"), ".gitattributes", "SKILL.md"]
       .filter((path) => statSync(join(folder, path), { throwIfNoEntry: false })?.isFile())
       .map((path) => [path, cleanLineEnds(readFileSync(join(folder, path), "utf8"))]),
   );
+}
+
+/** What a copy should hold. With `codeIn`, the code is in that other copy, and this one only forwards to it. */
+function wantedIn(target: string, codeIn?: string): Map<string, string> {
+  const files = [...readSkill(SOURCE)].filter(([path]) => !codeIn || !path.startsWith("scripts/"));
+  if (!codeIn) return new Map([...files, [".gitattributes", ATTRIBUTES]]);
+  // Not a symlink, which a checkout on Windows would turn into a text file.
+  const script = fromRoot(
+    join(realPath(dirname(target)), "handoff/scripts"),
+    join(realPath(codeIn), "scripts/handoff.mjs"),
+  );
+  const forwarder = `// The project holds one copy of the code.\nimport ${JSON.stringify(script)};\n`;
+  return new Map([...files, [".gitattributes", ATTRIBUTES], ["scripts/handoff.mjs", forwarder]]);
+}
+
+/** The files that a copy lacks, or has in another version than ours. */
+export function outdatedIn(target: string, codeIn?: string): { missing: string[]; different: string[] } {
+  const present = readSkill(target);
+  const paths = [...wantedIn(target, codeIn)]
+    .filter(([path, text]) => path !== ".gitattributes" && present.get(path) !== text)
+    .map(([path]) => path);
+  return { missing: paths.filter((path) => !present.has(path)), different: paths.filter((path) => present.has(path)) };
+}
+
+export function hasOurSkill(folder: string): boolean {
+  return existsSync(join(folder, "SKILL.md")) && !isForeign(folder);
+}
+
+export function isForwarder(folder: string): boolean {
+  return startOfFile(join(folder, "scripts/handoff.mjs"), 64).startsWith("// The project holds");
 }
 
 export function isForeign(folder: string): boolean {
@@ -30,7 +62,9 @@ export function isForeign(folder: string): boolean {
 
 /** Removes a link, or the skill's own files. Whatever the user has put beside them stays. */
 export function removeSkill(folder: string): void {
-  const own = entryAt(folder, "")?.isSymbolicLink() ? [""] : ["SKILL.md", "assets", "scripts", USERS_FILE];
+  const own = entryAt(folder, "")?.isSymbolicLink()
+    ? [""]
+    : ["SKILL.md", "assets", "scripts", ".gitattributes", USERS_FILE];
   for (const name of own) rmSync(join(folder, name), { recursive: true, force: true });
 }
 
@@ -40,18 +74,18 @@ export function usersOf(folder: string): string[] {
 }
 
 /** Brings a copy up to date for a host, and says in a word what that took, if anything. */
-export function copySkill(target: string, name: string): string[] {
-  const [wanted, present] = [readSkill(SOURCE), readSkill(target)];
+export function copySkill(target: string, name: string | undefined, codeIn?: string): string[] {
+  const [wanted, present] = [wantedIn(target, codeIn), readSkill(target)];
   const differing = [...wanted].filter(([path, text]) => present.get(path) !== text);
   const isLink = entryAt(target, "")?.isSymbolicLink();
-  if (isLink && differing.length === 0) return [];
+  if (isLink && outdatedIn(target).different.length + outdatedIn(target).missing.length === 0) return [];
   // A link to an older copy is replaced, not written through.
   const users = usersOf(target);
   if (isLink) rmSync(target);
 
   // The marker comes first, so that a copy that was cut short is still known to be ours.
-  const isNewUser = isLink || !users.includes(name);
-  if (isNewUser) replaceFile(target, USERS_FILE, `${[...new Set([...users, name])].sort().join("\n")}\n`);
+  const isNewUser = isLink || (name !== undefined && !users.includes(name));
+  if (isNewUser) replaceFile(target, USERS_FILE, `${[...new Set([...users, name ?? []].flat())].sort().join("\n")}\n`);
   for (const [path, text] of isLink ? wanted : differing) replaceFile(target, path, text);
   const stale = [...present.keys()].filter((path) => path.startsWith("scripts/") && !wanted.has(path));
   for (const path of stale) rmSync(join(target, path), { force: true });

@@ -3,6 +3,7 @@
 import { entryAt } from "../../base/disk.js";
 import { briefingOf } from "../../briefing/briefing.js";
 import { wrap } from "../../briefing/budget.js";
+import { markdownOf } from "../../briefing/markdown.js";
 import { MAX_POINTERS, pointerLines, pointersOnly } from "../../briefing/pointers.js";
 import { recapOf } from "../../briefing/recap.js";
 import { maskerOf } from "../../checkpoint/secrets.js";
@@ -14,6 +15,7 @@ import type { Entry } from "../../project/latest.js";
 import { pointerTo } from "../../project/latest.js";
 import { lockPathOf, readLock } from "../../project/locks.js";
 import type { Project } from "../../project/project.js";
+import type { Finding } from "../../rules/findings.js";
 import { isError } from "../../rules/findings.js";
 import { reviewOne } from "./review.js";
 import type { PastSession } from "./sessions.js";
@@ -29,6 +31,13 @@ export interface Briefing {
 
 /** The warnings that bear on whether a claim can be relied on, other than drift, which has its own lines. */
 const TOLD = ["not-saved", "evidence-unverifiable", "path-not-found"];
+
+function failedChecks(findings: Finding[]): Finding[] {
+  return [
+    ...findings.filter(isError),
+    ...findings.filter((finding) => !isError(finding) && TOLD.includes(finding.rule)),
+  ];
+}
 
 export function allowsRecap({ settings }: Project): boolean {
   return settings.recap && process.env.HANDOFF_RECAP?.trim().toLowerCase() !== "off";
@@ -56,10 +65,7 @@ export async function brief(
   const text = briefingOf({
     review,
     pointer: await pointerTo(entry),
-    failed: [
-      ...findings.filter(isError),
-      ...findings.filter((finding) => !isError(finding) && TOLD.includes(finding.rule)),
-    ],
+    failed: failedChecks(findings),
     commitsSince: commits.count,
     since: {
       commits: commits.lines.map(await maskerOf(commits.lines.join("\n"))),
@@ -70,6 +76,12 @@ export async function brief(
     others: await linesFor(others),
   });
   return { checkpoint: entry.path, others: others.map(({ path }) => path), drift: review.drift, text };
+}
+
+export async function briefPerson(project: Project, tree: WorkTree, entry: Entry): Promise<Briefing> {
+  const { review, findings } = await reviewOne(project, tree, entry);
+  const text = markdownOf(review, await pointerTo(entry), failedChecks(findings));
+  return { checkpoint: entry.path, others: [], drift: review.drift, text };
 }
 
 /** The uncommitted files that the lock does not already know as they are. */

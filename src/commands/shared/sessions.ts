@@ -26,13 +26,13 @@ export interface PastSession {
 const MOST_SESSIONS = 8;
 const MOST_BYTES = 200 * 2 ** 20;
 
-export function sessionsOf({ root }: Project, since = 0): ReturnType<typeof storedSessions> {
-  // A worktree or a clone that lies inside this one is another project.
-  return storedSessions(
-    root,
-    since,
-    (folder) => !isOutside(fromRoot(root, realPath(folder))) && findRoot(folder) === root,
-  );
+/** A worktree or a clone that lies inside this one is another project. */
+export function isInProject({ root }: Project, folder: string): boolean {
+  return !isOutside(fromRoot(root, realPath(folder))) && findRoot(folder) === root;
+}
+
+export function sessionsOf(project: Project, since = 0): ReturnType<typeof storedSessions> {
+  return storedSessions(project.root, since, (folder) => isInProject(project, folder));
 }
 
 export function readSession({ root, cwd, settings }: Project, file: string): PastSession {

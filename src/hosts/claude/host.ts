@@ -1,4 +1,4 @@
-import { quoted } from "../../base/programs.js";
+import { escaped, hookCommand } from "../hook-command.js";
 import type { HookSettings, Host } from "../host.js";
 import { commonAction, hookGroups } from "../host.js";
 import { claudeFolder, claudeTranscripts, claudeUsage } from "./transcript.js";
@@ -13,8 +13,8 @@ const hooks: HookSettings = {
     SessionEnd: "clear",
   },
   timeout: 30,
-  // biome-ignore lint/suspicious/noTemplateCurlyInString: Claude Code fills this in itself, so it works in PowerShell too
-  projectRoot: "${CLAUDE_PROJECT_DIR}/",
+  localFile: "settings.local.json",
+  rootVariable: "CLAUDE_PROJECT_DIR",
 };
 
 export const claude: Host = {
@@ -22,6 +22,7 @@ export const claude: Host = {
   folder: ".claude",
   userFolder: claudeFolder,
   hasOwnSkills: true,
+  packages: "plugins/cache",
   transcripts: claudeTranscripts,
   hooks,
   actionFor: commonAction,
@@ -39,7 +40,7 @@ export const claude: Host = {
   },
   headless(args, scripts) {
     const settings = JSON.stringify({
-      hooks: hookGroups(hooks, `node ${quoted(`${scripts}/handoff.mjs`)} hook claude run`),
+      hooks: hookGroups(hooks, `${hookCommand(escaped(`${scripts}/handoff.mjs`), "claude")} run`),
     });
     const ours = args.some((arg) => /^--settings(?:=|$)/.test(arg)) ? [] : ["--settings", settings];
     return { args: [...args, "-p", "--output-format", "stream-json", "--verbose", ...ours] };

@@ -10,13 +10,12 @@ export const codex: Host = {
   name: "codex",
   folder: ".codex",
   userFolder: codexFolder,
+  packages: "plugins/cache",
   transcripts: codexTranscripts,
   hooks: {
     file: "hooks.json",
     events: { SessionStart: undefined, PostToolUse: undefined, Stop: undefined },
     timeout: 30,
-    // Codex runs hooks in the session's folder, and has no variable for the project's.
-    projectRoot: "$(git rev-parse --show-toplevel || pwd)/",
   },
   // SessionEnd comes only at exit, and not at /clear.
   actionFor: (event) => (event.hook_event_name === "Stop" ? { type: "leave" } : commonAction(event)),

@@ -7,11 +7,12 @@ export const copilot: Host = {
   name: "copilot",
   folder: ".github",
   userFolder: copilotFolder,
+  packages: "installed-plugins",
   transcripts: copilotTranscripts,
   hooksFile: {
     file: "hooks/handoff-pack.json",
-    text(cli) {
-      const hooks = [{ type: "command", command: `${cli} hook copilot`, timeoutSec: 30 }];
+    text(command) {
+      const hooks = [{ type: "command", command, timeoutSec: 30 }];
       return `${JSON.stringify({ version: 1, hooks: { sessionStart: hooks, postToolUse: hooks } }, null, 2)}\n`;
     },
   },

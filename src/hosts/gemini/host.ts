@@ -7,13 +7,12 @@ export const gemini: Host = {
   name: "gemini",
   folder: ".gemini",
   userFolder: geminiFolder,
+  packages: "extensions",
   transcripts: geminiTranscripts,
   hooks: {
     file: "settings.json",
     events: { SessionStart: undefined, BeforeAgent: undefined, AfterTool: undefined, SessionEnd: undefined },
     timeout: 30_000,
-    // Project hooks run only when Gemini is started in the root.
-    projectRoot: "",
   },
   // Gemini drops what SessionStart says after /clear. The next prompt catches up: its session id is new.
   actionFor(event) {

@@ -11,6 +11,7 @@ export const opencode: Host = {
   name: "opencode",
   folder: ".opencode",
   userFolder: () => join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "opencode"),
+  packages: "opencode.json",
   transcripts: opencodeTranscripts,
   hooksFile: {
     file: "plugins/handoff-pack.js",

@@ -6,6 +6,7 @@ export const pi: Host = {
   folder: ".pi",
   userFolder: piFolder,
   installsItself: true,
+  packages: "settings.json",
   transcripts: piTranscripts,
   headless: (args) => ({ args: [...args, "--mode", "json", "-p"] }),
 };

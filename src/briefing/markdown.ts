@@ -1,0 +1,50 @@
+// A checkpoint for a person: to paste into a pull request or a web chat. It holds nothing from a transcript.
+
+import { inert } from "../base/text.js";
+import type { Review } from "../evidence/review.js";
+import type { FailedCheck } from "./blocks.js";
+import { blocksOf } from "./blocks.js";
+import type { Pointer } from "./pointers.js";
+
+/** Each heading, with the blocks of a briefing that go under it. */
+const LAYOUT = [
+  ["Goal"],
+  ["Constraints", "Constraints", "Retired constraints"],
+  ["Done"],
+  ["In Progress"],
+  ["Blocked"],
+  ["Decisions"],
+  ["Next Steps", "First step", "Later steps"],
+  ["Context", "Context", "Notes"],
+  ["Drift and failed checks"],
+];
+
+export function markdownOf(review: Review, { path, title, branch }: Pointer, failed: FailedCheck[]): string {
+  const blocks = blocksOf(review, failed, []);
+  const { status, updated } = review.checkpoint.frontMatter;
+  const facts = [
+    `From \`${path}\``,
+    branch && `branch \`${branch}\``,
+    updated && `saved ${updated.slice(0, 10)}`,
+    status !== "active" && `closed as ${status}`,
+  ];
+  const sections = LAYOUT.flatMap(([heading, ...names]) => {
+    const items = (names.length > 0 ? names : [heading]).flatMap(
+      (name) => blocks.find((block) => block.name === name)?.items ?? [],
+    );
+    return items.length > 0 ? [`## ${heading}`, joinBlocks(items)] : [];
+  });
+  return inert([`# ${title}`, `${facts.filter(Boolean).join(", ")}.`, ...sections].join("\n\n"));
+}
+
+/** List items and table rows follow each other directly; anything else needs a blank line. */
+export function joinBlocks(blocks: string[]): string {
+  const kindOf = (block = ""): string | undefined =>
+    /^(?:(?:[-*+]|\d+[.)]) |\|)/.exec(block)?.[0].replace(/.+ /, "item");
+  return blocks
+    .map(
+      (block, index) =>
+        (index === 0 ? "" : kindOf(block) && kindOf(block) === kindOf(blocks[index - 1]) ? "\n" : "\n\n") + block,
+    )
+    .join("");
+}

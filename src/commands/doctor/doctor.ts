@@ -1,0 +1,158 @@
+// Whether each agent here is set up, and what to do if it is not.
+
+import { execFile } from "node:child_process";
+import { join } from "node:path";
+import { modified, startOfFile } from "../../base/disk.js";
+import { causeOf, explain } from "../../base/errors.js";
+import { findProgram, SCRIPTS } from "../../base/programs.js";
+import { parseRecord } from "../../base/records.js";
+import { lastStart } from "../../base/state.js";
+import { count } from "../../base/text.js";
+import type { Host } from "../../hosts/host.js";
+import { transcriptAt } from "../../hosts/transcripts.js";
+import { CHECKPOINT_NAME } from "../../project/catalog.js";
+import type { Problem } from "../../project/exposure.js";
+import { ignoredUnasked, publishedBy } from "../../project/exposure.js";
+import type { Project } from "../../project/project.js";
+import { openProject } from "../../project/project.js";
+import { findHosts } from "../install/install.js";
+import { isInProject, readSession } from "../shared/sessions.js";
+import type { Install } from "./installs.js";
+import { installsOf } from "./installs.js";
+
+interface AgentReport {
+  name: string;
+  installs: Pick<Install, "kind" | "path">[];
+  /** Null when there has been no session here since the install, or none at all. */
+  hooksRan: boolean | null;
+  transcriptReadable: boolean | null;
+  problems: Problem[];
+}
+
+export interface Diagnosis {
+  ok: boolean;
+  version: string;
+  agents: AgentReport[];
+  /** Those of the project, or of this machine. */
+  problems: Problem[];
+}
+
+export async function doctor(cwd: string): Promise<Diagnosis> {
+  const found: (Problem | undefined)[] = [];
+  const project = await openProject(cwd, (error) =>
+    found.push({
+      id: "settings-invalid",
+      message: explain(error),
+      remedy: "Mend it; hooks use the defaults until then.",
+    }),
+  );
+  const agents = findHosts(project.root).map((host) => examine(project, host));
+  found.push(
+    await hooksCannotStart(),
+    await ignoredUnasked(project, `${project.settings.directory}/any/${CHECKPOINT_NAME}`),
+    publishedBy(project),
+  );
+  const problems = found.filter((problem) => problem !== undefined);
+  return {
+    ok: problems.length === 0 && agents.every((agent) => agent.problems.length === 0),
+    version: VERSION,
+    agents,
+    problems,
+  };
+}
+
+/** Our own script is started, never a repository's copy. A copy that differs from it is reported anyway. */
+function hooksCannotStart(): Promise<Problem | undefined> {
+  const node = findProgram("node");
+  const problem = (message: string): Problem => ({
+    id: "node-unusable",
+    message,
+    remedy: "Put Node.js 20 or later on the PATH that the agents get.",
+  });
+  if (!node) return Promise.resolve(problem("Hooks run `node`, which is not on the PATH."));
+  return new Promise((resolve) => {
+    execFile(node, [join(SCRIPTS, "handoff.mjs"), "--version"], { timeout: 30_000 }, (error) =>
+      resolve(error ? problem(`${node} cannot run the hooks.`) : undefined),
+    );
+  });
+}
+
+function examine(project: Project, host: Host): AgentReport {
+  const { name } = host;
+  const installs = installsOf(host, project.root);
+  const problems = installs.flatMap((install) => install.problems);
+  if (installs.length === 0)
+    problems.push({
+      id: "not-installed",
+      message: "The skill and the hooks are not installed.",
+      remedy: `Run \`handoff install ${name}\`.`,
+    });
+  const report: AgentReport = {
+    name,
+    installs: installs.map(({ kind, path }) => ({ kind, path })),
+    hooksRan: null,
+    transcriptReadable: null,
+    problems,
+  };
+
+  for (const file of (host.transcripts?.stored(project.root, 0) ?? []).sort((a, b) => modified(b) - modified(a))) {
+    try {
+      const { folder = project.root, isSubagent } = transcriptAt(file) ?? {};
+      if (isSubagent || !isInProject(project, folder)) continue;
+      const { account, time } = readSession(project, file);
+      report.transcriptReadable = true;
+      const since = Math.max(0, ...installs.map((install) => install.since));
+      if (account.fed || lastStart(name, folder) > since) report.hooksRan = true;
+      else if (host.actionFor && since > 0 && time > since) report.hooksRan = false;
+    } catch (error) {
+      // A session that was opened and left has a file with nothing to read.
+      if (isBlank(file)) continue;
+      report.transcriptReadable = false;
+      problems.push({
+        id: "transcript-unreadable",
+        message: `The last session's transcript, ${file}, cannot be read: ${causeOf(error)}.`,
+        remedy: "Upgrade handoff-pack. Until then, runs and quotes are only attested, and there is no recap.",
+      });
+    }
+    break;
+  }
+  if (report.hooksRan === false) {
+    const remedy = host.stepLeft ?? `Start ${name} again in the project's root, and let it trust the folder.`;
+    problems.push({
+      id: "hooks-never-ran",
+      message: "The hooks never ran, though there was a session here after the install.",
+      remedy,
+    });
+  }
+  return report;
+}
+
+function isBlank(file: string): boolean {
+  const isBookkeeping = (line: string): boolean =>
+    /^(?:session|summary|file-history|queue-|\w+_change|permission-)/.test(
+      parseRecord(line)?.type ?? (parseRecord(line) ? "session" : ""),
+    );
+  return startOfFile(file).split("\n").filter(Boolean).every(isBookkeeping);
+}
+
+export function describeDiagnosis({ agents, problems }: Diagnosis): string {
+  const listed = (some: Problem[]): string[] =>
+    some.flatMap(({ message, remedy }) => [`  problem: ${message}`, `  remedy:  ${remedy}`]);
+  const lines = agents.flatMap(({ name, installs, hooksRan, transcriptReadable, problems: own }) => {
+    const facts = [
+      installs.map(({ kind, path }) => `${kind} install in ${path}`).join(", ") || "not installed",
+      own.length === 0 && "current",
+      hooksRan && "its hooks ran in the last session",
+      transcriptReadable === null ? "no session here yet" : transcriptReadable && "its transcript can be read",
+    ];
+    return [`${name}: ${facts.filter(Boolean).join("; ")}`, ...listed(own)];
+  });
+  const total = [...agents.flatMap((agent) => agent.problems), ...problems].length;
+  return [
+    ...(lines.length > 0 ? lines : ["No agent was found."]),
+    ...(problems.length > 0
+      ? ["This project:", ...listed(problems)]
+      : ["Checkpoints are neither ignored unasked nor published by a documentation site."]),
+    total > 0 ? `${count(total, "problem")}.` : "No problems.",
+  ].join("\n");
+}

@@ -1,0 +1,122 @@
+// Where a host has us installed, and what is wrong there.
+
+import { existsSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { entryAt, modified, pathsIn, readText, realPath } from "../../base/disk.js";
+import { explain } from "../../base/errors.js";
+import type { Host } from "../../hosts/host.js";
+import type { Problem } from "../../project/exposure.js";
+import type { Scope } from "../install/plan.js";
+import { plan, shown, skillFolder, withoutHooks } from "../install/plan.js";
+import { hasOurSkill, isForwarder, outdatedIn, SOURCE } from "../install/skill.js";
+
+export interface Install {
+  kind: "project" | "local" | "user" | "package";
+  /** The skill's folder, or the settings file that names our package. */
+  path: string;
+  hasHooks: boolean;
+  /** When the hooks were registered. */
+  since: number;
+  problems: Problem[];
+}
+
+export function installsOf(host: Host, root: string): Install[] {
+  const scopes: [Install["kind"], Scope][] = [
+    ["project", { root }],
+    ...(host.hooks?.localFile ? [["local", { root, local: true }] as [Install["kind"], Scope]] : []),
+    ["user", { root, user: true }],
+  ];
+  const all = [...scopes.flatMap(([kind, scope]) => inScope(host, kind, scope) ?? []), ...asPackage(host, root)];
+  // A skill with no hooks beside it is of interest only if there is nothing better.
+  const hooked = all.filter(({ hasHooks }) => hasHooks);
+  return hooked.length > 0 ? hooked : all.slice(0, 1);
+}
+
+function inScope(host: Host, kind: Install["kind"], scope: Scope): Install | undefined {
+  const remedy = `Run \`handoff install ${host.name}${kind === "project" ? "" : ` --${kind}`}\`.`;
+  const skill = skillFolder(host, scope);
+  const install: Install = { kind, path: shown(skill, scope), hasHooks: false, since: 0, problems: [] };
+  try {
+    const { hooks } = plan([host.name], scope, true)[0] ?? {};
+    // `skills add` brings Claude Code's hooks inside the skill.
+    const manifest = host.hasOwnSkills ? modified(join(skill, ".claude-plugin/plugin.json")) : 0;
+    const isRegistered = hooks !== undefined && withoutHooks(host, hooks.before, hooks.file) !== hooks.before;
+    install.hasHooks = isRegistered || manifest > 0;
+    install.since = isRegistered ? modified(hooks.file) : manifest;
+    if (host.installsItself || (!isRegistered && !hasOurSkill(skill))) return undefined;
+
+    if (hooks && !install.hasHooks)
+      install.problems.push({
+        id: "hooks-missing",
+        message: `${shown(hooks.file, scope)} has no hooks of ours.`,
+        remedy,
+      });
+    else if (isRegistered && hooks.after !== hooks.before)
+      install.problems.push({
+        id: "outdated",
+        message: `The hooks in ${shown(hooks.file, scope)} are those of an old version.`,
+        remedy,
+      });
+  } catch (error) {
+    return {
+      ...install,
+      problems: [{ id: "settings-unreadable", message: explain(error), remedy: "Mend that file." }],
+    };
+  }
+  const codeIn = isForwarder(skill) ? skillFolder(undefined, scope) : undefined;
+  install.problems.push(
+    ...problemsIn(skill, install.path, remedy, codeIn),
+    ...(codeIn ? problemsIn(codeIn, shown(codeIn, scope), remedy) : []),
+  );
+  return install;
+}
+
+function problemsIn(skill: string, name: string, remedy: string, codeIn?: string): Problem[] {
+  const { missing, different } = outdatedIn(skill, codeIn);
+  // Another version has other files, and lacks nothing.
+  const lacking =
+    missing.find((path) => path === "scripts/handoff.mjs") ?? (different.length === 0 ? missing[0] : undefined);
+  if (lacking) return [{ id: "script-missing", message: `${name}/${lacking} is missing.`, remedy }];
+  return different.length > 0
+    ? [
+        {
+          id: "outdated",
+          message: `${name} is an old or altered version: it differs from ${VERSION}, which is running.`,
+          remedy,
+        },
+      ]
+    : [];
+}
+
+/** As a plugin, an extension or a package, by the host's own command. */
+function asPackage({ name, packages, folder, userFolder }: Host, root: string): Install[] {
+  if (!packages) return [];
+  const place = join(userFolder(), packages);
+  const found = (path: string, problems: Problem[] = []): Install => ({
+    kind: "package",
+    path,
+    hasHooks: true,
+    since: modified(path),
+    problems,
+  });
+  if (packages.endsWith(".json")) {
+    const names = (text = ""): boolean =>
+      text.includes("handoff-pack") || text.includes(`${basename(join(SOURCE, "../.."))}"`);
+    const files = [place, `${place}c`, join(root, folder, packages), join(root, packages)]
+      .filter(existsSync)
+      .map(realPath);
+    return files.filter((file) => names(readText(dirname(file), file, 4096).text)).map((file) => found(file));
+  }
+  const below = (path: string, depth: number, test: (path: string) => boolean): string[] =>
+    test(path)
+      ? [path]
+      : depth === 0 || !entryAt("", path)?.isDirectory()
+        ? []
+        : pathsIn(path).flatMap((each) => below(each, depth - 1, test));
+  const skills = below(place, 2, (path) => basename(path).includes("handoff-pack")).flatMap((path) =>
+    below(path, 4, hasOurSkill),
+  );
+  // A host keeps earlier versions for a while.
+  const [skill] = skills.sort((a, b) => modified(b) - modified(a));
+  return skill ? [found(skill, problemsIn(skill, skill, `Update handoff-pack with ${name}'s own command.`))] : [];
+}
