@@ -1,8 +1,10 @@
 import { readdirSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
-import { briefingsIn, checkpoint, occurrences, PATH } from "../support/checkpoint.js";
-import { run } from "../support/process.js";
+import { briefingsIn, checkpoint, LOCK, occurrences, PATH } from "../support/checkpoint.js";
+import { CLI, run } from "../support/process.js";
 import { createRepository, folderAt, repositoryWithSavedCheckpoint } from "../support/repository.js";
+import { eventually, hasTmux, terminal } from "../support/terminal.js";
 
 const ALL = ["claude", "codex", "gemini", "opencode", "cursor", "copilot"];
 const SETTINGS = ".claude/settings.json";
@@ -41,7 +43,7 @@ test.for([
 ])("a settings file with %s only gains lines, and gets its bytes back", async ([, original]) => {
   const repo = createRepository({ [SETTINGS]: original });
   await repo.handoff("install", "claude");
-  expect(occurrences(repo.read(SETTINGS), "hook claude")).toBe(2);
+  expect(occurrences(repo.read(SETTINGS), "hook claude")).toBe(4);
   expect(/[^\r]\n/.test(repo.read(SETTINGS))).toBe(!original.includes("\r"));
   expect((await repo.handoff("install", "claude")).stdout).toContain("nothing changed");
   await repo.handoff("uninstall", "claude");
@@ -76,7 +78,7 @@ test("an older copy and its hook are upgraded", async () => {
   const current = repo.snapshot();
   repo.edit(".claude/skills/handoff/SKILL.md", "# Handoff", "# Older");
   repo.write(".claude/skills/handoff/scripts/chunk-OLD.mjs", "");
-  repo.edit(SETTINGS, "$CLAUDE_PROJECT_DIR", "/old");
+  repo.edit(SETTINGS, "CLAUDE_PROJECT_DIR", "OLD");
   expect((await repo.handoff("install", "claude")).stdout).toContain("upgraded the skill");
   expect(repo.snapshot()).toEqual(current);
 });
@@ -125,4 +127,66 @@ test("a write gets findings only if it is to a checkpoint that has some", async 
   const { additionalContext } = JSON.parse(await afterWriting(repo.path(PATH))).hookSpecificOutput;
   expect(additionalContext).toMatch(/\[evidence-missing\][\s\S]*\d+ more/);
   expect(Buffer.byteLength(additionalContext)).toBeLessThanOrEqual(9000);
+});
+
+test("a project holds one copy of the code, marked as generated like the locks, and passes git diff --check", async () => {
+  const repo = await repositoryWithSavedCheckpoint();
+  const copies = () => Object.keys(repo.snapshot()).filter((path) => path.endsWith("cli.mjs"));
+  await repo.handoff("install", "claude");
+  await repo.handoff("install", "codex");
+  expect(copies()).toEqual([join(".agents/skills/handoff/scripts/cli.mjs")]);
+  repo.git("add", "-A");
+  expect(repo.git("diff", "--cached", "--check")).toBe("");
+  expect(repo.git("check-attr", "linguist-generated", LOCK, PATH, ...copies()).match(/\w+$/gm)).toEqual([
+    "set",
+    "unspecified",
+    "set",
+  ]);
+
+  const cli = repo.path(".claude/skills/handoff/scripts/handoff.mjs");
+  expect(briefingsIn(await repo.fed({ cli }))).toBe(1);
+  await repo.run(["uninstall", "codex"], { cli });
+  expect([copies(), briefingsIn(await repo.fed({ cli }))]).toEqual([
+    [join(".claude/skills/handoff/scripts/cli.mjs")],
+    1,
+  ]);
+});
+
+test("install warns when git would ignore a part of it", async () => {
+  const { stdout } = await createRepository({ ".gitignore": "dist/\nscripts/\n" }).handoff("install", "codex");
+  expect(stdout.match(/warning.*?\)/g)).toEqual([
+    "warning: git ignores .agents/skills/handoff/scripts/handoff.mjs (.gitignore:2)",
+  ]);
+});
+
+test("--local changes nothing that git shows, makes checkpoints private, and is undone by uninstall", async () => {
+  const repo = createRepository({ [SETTINGS]: "{}", ".gemini/settings.json": "{}" });
+  const before = repo.snapshot();
+  expect(await repo.handoff("install", "gemini", "--local")).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining("is committed"),
+  });
+  expect(repo.snapshot()).toEqual(before);
+
+  const names = ALL.filter((name) => name !== "gemini");
+  await repo.handoff("install", ...names, "--local");
+  expect((await repo.run(["save", "task", "--stdin"], { input: checkpoint() })).stderr).toBe("");
+  expect([
+    repo.git("status", "--short"),
+    repo.has(".claude/settings.local.json"),
+    briefingsIn(await repo.fed()),
+  ]).toEqual(["", true, 1]);
+  repo.remove("docs/handoff");
+  await repo.handoff("uninstall", ...names);
+  expect(repo.snapshot()).toEqual(before);
+});
+
+test.skipIf(!hasTmux)("on a terminal, install offers the agents that it finds", async () => {
+  const repo = createRepository({ ".gemini/settings.json": "{}" });
+  const env = { ...repo.env, PATH: "/usr/bin:/bin" };
+  const tui = terminal([process.execPath, CLI, "install"], { cwd: repo.root, env });
+  await tui.shows("Found gemini. Install in this project?");
+  expect(repo.has(".agents")).toBe(false);
+  tui.press("Enter");
+  await eventually(() => repo.read(".gemini/settings.json")).toContain("hook gemini");
 });

@@ -42,14 +42,14 @@ test.for(Object.keys(PROGRAMS))(
       write,
       reply(host.shell("echo three"), full),
     );
-    model.script.push(
+    // Gemini compresses only what came before a prompt, so its turn ends here.
+    const rest = [
       reply(host.shell("echo four"), overfull),
       reply(host.shell("echo five")),
       reply(host.shell("echo six")),
-      say("Done."),
-    );
+    ];
+    model.script.push(...(name === "gemini" ? [say("So far.", full)] : []), ...rest);
     expect(await host.ask("Add limits")).toMatchObject({ exitCode: 0 });
-    // Gemini compresses only between prompts.
     if (name === "gemini") await host.askAgain("Go on");
 
     const asks = model.requests.map(({ text }) => occurrences(text, ASKED));

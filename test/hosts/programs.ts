@@ -147,6 +147,8 @@ export function createHost(name, repo, model, home = scratchFolder()) {
     home,
     env,
     start,
+    /** A subcommand, which takes none of a session's flags. */
+    manage: (args) => run(command, [...first.filter((arg) => arg.endsWith(".js")), ...args], { cwd: repo.root, env }),
     install: (...flags) => repo.run(["install", name, ...flags], { env: { HOME: home } }),
     ask: (prompt, cwd) => start(program.ask(prompt), cwd),
     askAgain: (prompt) => start(program.askAgain(prompt)),

@@ -71,7 +71,8 @@ const step = (agent, number, sections) => [
   put(agent, checkpoint({ next: `1. Write \`src/step-${number + 1}.txt\`.`, ...sections })),
   say("Handed off."),
 ];
-const firstRequests = ({ model }) => model.requests.filter(({ body }) => !/call_\d+_0/.test(JSON.stringify(body)));
+const firstRequests = ({ model }) =>
+  model.requests.filter(({ body }) => !/call_\d+_0|"functionCall"/.test(JSON.stringify(body)));
 
 piTest(
   "one run crosses 25 sessions and three agents, two limits, a kill and a dropped constraint",

@@ -1,14 +1,15 @@
 // The action's own steps and the recipes in docs/ci.md, run against local clones.
 
-import { spawnSync } from "node:child_process";
-import { chmodSync, existsSync, readFileSync, symlinkSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { chmodSync, readFileSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { parse } from "yaml";
 import { CONSTRAINT, PATH } from "../support/checkpoint.js";
+import { condaProgram } from "../support/conda.js";
 import { CLI, run } from "../support/process.js";
 import { createRepository, repositoryWithSavedCheckpoint } from "../support/repository.js";
-import { succeed, unbuiltCopy } from "./package.js";
+import { unbuiltCopy } from "../support/source.js";
+import { succeed } from "./package.js";
 
 const recipe = (heading) =>
   new RegExp(`^## ${heading}\\n[^]*?^\`\`\`\\w+\\n([^]*?)^\`\`\`$`, "m").exec(readFileSync("docs/ci.md", "utf8"))[1];
@@ -82,6 +83,28 @@ test("a repository's first push checks every checkpoint, and the build installs 
   expect(action.has("node_modules/@earendil-works/pi-coding-agent")).toBe(false);
 });
 
+test("a pull request does not answer for what was merged after its event's stale base", async () => {
+  const { repo, base } = await branchThat("is unrelated");
+  const head = repo.git("rev-parse", "HEAD");
+  repo.git("checkout", "-q", "main");
+  CHANGES["drops a constraint"](repo);
+  repo.commit();
+  repo.git("merge", "-q", "--no-ff", "--no-edit", "feature");
+  const event = { pull_request: { base: { sha: base }, head: { sha: head } } };
+  expect(await runAction(repo.clone(), event)).toMatchObject({ exitCode: 0, stdout: "No checkpoints to check.\n" });
+});
+
+test("with more findings than GitHub annotates, the last annotation says so and the log has them all", async () => {
+  const { repo, base } = await branchThat("lies");
+  repo.edit(PATH, "- [x] Sliding", `${"- [x] Trust me.\n".repeat(14)}- [x] Sliding`);
+  const { stdout } = await runAction(repo, { before: base });
+  expect([
+    stdout.match(/^::error/gm).length,
+    stdout.match(/^- docs/gm).length,
+    stdout.includes("6 more errors"),
+  ]).toEqual([10, 6, true]);
+});
+
 test("a shallow checkout is told what to do", async () => {
   const { repo, base } = await branchThat("lies");
   for (const event of [{ pull_request: { base: { sha: base } } }, { before: ZERO }]) {
@@ -100,25 +123,16 @@ test("inputs stay data", async () => {
   expect(await runAction(checkout, {}, { since: "none", strict: "true" })).toMatchObject({ exitCode: 1 });
 });
 
-test("actionlint accepts the documented workflow, and its use of the action's inputs", async ({ skip }) => {
-  const actionlint = resolve(".cache/actionlint/bin/actionlint");
-  if (!existsSync(actionlint))
-    spawnSync("micromamba", [
-      "create",
-      "-y",
-      "-q",
-      "-p",
-      resolve(".cache/actionlint"),
-      "-c",
-      "conda-forge",
-      "actionlint",
-    ]);
-  skip(!existsSync(actionlint) && process.env.CI !== "true", "actionlint comes from conda-forge, through micromamba");
+test("actionlint accepts our workflows, the documented one, and its use of the action's inputs", async ({ skip }) => {
+  const actionlint = condaProgram("actionlint", "actionlint", skip);
   const workflow = recipe("GitHub Actions");
   const repo = createRepository({
     ".github/workflows/documented.yml": workflow,
     ".github/workflows/local.yml": workflow.replace(/\S+\/handoff-pack@\S+/, "./"),
     "action.yml": readFileSync("action.yml"),
+    ...Object.fromEntries(
+      ["test", "release"].map((name) => `.github/workflows/${name}.yml`).map((path) => [path, readFileSync(path)]),
+    ),
   });
   await succeed(repo, actionlint);
 });

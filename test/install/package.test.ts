@@ -1,13 +1,13 @@
-import { cpSync, readFileSync } from "node:fs";
-import { createServer } from "node:http";
+import { cpSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { briefingsIn, checkpoint } from "../support/checkpoint.js";
 import { scriptedModel } from "../support/model.js";
 import { bash, createPi, piTest, swap, write } from "../support/pi.js";
-import { PACKAGE, scratchFolder } from "../support/process.js";
-import { createFolder, createRepository } from "../support/repository.js";
-import { NPM_ENV, succeed, unbuiltCopy } from "./package.js";
+import { PACKAGE, run, scratchFolder } from "../support/process.js";
+import { createFolder, createRepository, folderAt } from "../support/repository.js";
+import { releasedCopy, serve, unbuiltCopy } from "../support/source.js";
+import { NPM_ENV, succeed } from "./package.js";
 
 async function expectMainJob(cli) {
   const repo = createRepository();
@@ -40,7 +40,8 @@ async function expectWorkingInstall(source) {
     "use.ts": CONSUMER,
   });
   await succeed(consumer, "npm", "install", source, "remark@15");
-  expect(consumer.has("node_modules/@earendil-works")).toBe(false);
+  const inModules = ["@earendil-works", "esbuild", "handoff-pack/docs/commands.md"];
+  expect(inModules.map((path) => consumer.has(`node_modules/${path}`))).toEqual([false, false, true]);
   expect(await succeed(consumer, "node_modules/.bin/handoff", "--version")).toMatch(/^\d+\.\d+\.\d+\n$/);
   await expectMainJob(consumer.path("node_modules/.bin/handoff"));
   await succeed(consumer, process.execPath, join(PACKAGE, "node_modules/typescript/bin/tsc"));
@@ -56,6 +57,55 @@ test("a fresh clone runs the demo, and its tarball installs", async () => {
 
 test("a git URL installs", () => expectWorkingInstall(`git+file://${unbuiltCopy().root}`));
 
+test("the release ref installs globally, with nothing to fetch or build; main says which ref to use", async () => {
+  const copy = await releasedCopy();
+  const prefix = createFolder();
+  const install = (ref) =>
+    run("npm", ["install", "-g", "--prefix", prefix.root, `git+file://${copy.root}${ref}`], {
+      cwd: prefix.root,
+      env: { ...prefix.env, ...NPM_ENV },
+    });
+  const { exitCode, stderr } = await install("");
+  expect([exitCode === 0, stderr.match(/handoff-pack: .*/g)]).toEqual([
+    false,
+    [expect.stringContaining("Add #release")],
+  ]);
+  expect(await install("#release")).toMatchObject({ exitCode: 0 });
+  expect(prefix.has("lib/node_modules/handoff-pack/node_modules")).toBe(false);
+  await expectMainJob(prefix.path("bin/handoff"));
+});
+
+test("release makes a branch or a tag, and touches neither the checkout nor another branch", async () => {
+  const copy = await releasedCopy();
+  const release = async (ref) =>
+    (await run("npm", ["run", "release", "--", ref], { cwd: copy.root, env: copy.env })).exitCode;
+  expect([await release("main"), await release("release"), await release("v9.0.0"), await release("v9.0.0")]).toEqual([
+    2, 0, 0, 2,
+  ]);
+  expect([copy.git("status", "--short"), copy.git("rev-list", "--count", "release"), copy.git("tag")]).toEqual([
+    "",
+    "2",
+    "v9.0.0",
+  ]);
+  await expectWorkingInstall(`git+file://${copy.root}#v9.0.0`);
+});
+
+test("npx installs from main's git URL, and the hooks outlive its cache", async () => {
+  const repo = createRepository();
+  await repo.save();
+  const cache = join(scratchFolder(), "cache");
+  const env = { ...repo.env, ...NPM_ENV, npm_config_cache: cache };
+  const result = await run("npx", ["--yes", `git+file://${unbuiltCopy().root}`, "install", "claude", "--user"], {
+    cwd: repo.root,
+    env,
+  });
+  expect(result, result.stderr).toMatchObject({ exitCode: 0 });
+  rmSync(cache, { recursive: true });
+  const { command } = JSON.parse(folderAt(env.HOME).read(".claude/settings.json")).hooks.SessionStart[0].hooks[0];
+  const input = JSON.stringify({ hook_event_name: "SessionStart", cwd: repo.root });
+  expect(briefingsIn((await run("sh", ["-c", command], { env, input })).stdout)).toBe(1);
+});
+
 test("a bare copy of the built skill folder works alone", async () => {
   const skill = join(scratchFolder(), "handoff");
   cpSync("skills/handoff", skill, { recursive: true });
@@ -64,20 +114,11 @@ test("a bare copy of the built skill folder works alone", async () => {
 
 piTest("pi install git:… builds the package, whose skill, feed and swap then work", async () => {
   const copy = unbuiltCopy();
-  copy.git("update-server-info");
-  const server = createServer(({ url }, response) => {
-    const path = `.git/${url.replace(/^\/owner\/handoff-pack(\.git)?\/|\?.*/g, "")}`;
-    if (copy.has(path)) response.end(readFileSync(copy.path(path)));
-    else response.writeHead(404).end();
-  });
-  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
-  onTestFinished(() => server.close());
-
+  const url = await serve(copy);
   const save = ({ text }) => bash(`node ${/References are relative to (.+)\./.exec(text)[1]}/scripts/handoff.mjs save`);
   const model = await scriptedModel(write(), save);
   const pi = createPi(createRepository(), model, { settings: { packages: [] } });
-  const source = `git:http://127.0.0.1:${server.address().port}/owner/handoff-pack`;
-  const installed = await pi.run(["install", source], { env: { ...NPM_ENV, PI_OFFLINE: "" } });
+  const installed = await pi.run(["install", `git:${url}`], { env: { ...NPM_ENV, PI_OFFLINE: "" } });
   expect(installed, installed.stderr).toMatchObject({ exitCode: 0 });
 
   await pi.print("/skill:handoff");

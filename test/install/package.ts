@@ -1,9 +1,6 @@
 import { execFileSync } from "node:child_process";
-import { cpSync, existsSync } from "node:fs";
-import { join } from "node:path";
 import { expect } from "vitest";
-import { run, scratchFolder } from "../support/process.js";
-import { folderAt } from "../support/repository.js";
+import { run } from "../support/process.js";
 
 const npmSetting = (name) => execFileSync("npm", ["config", "get", name], { encoding: "utf8" }).trim();
 
@@ -13,16 +10,6 @@ export const NPM_ENV = Object.fromEntries(
     .map((name) => [`npm_config_${name}`, npmSetting(name)])
     .filter(([, value]) => value !== "null"),
 );
-
-/** This project as a fresh clone would have it: no dependencies, and no build. */
-export function unbuiltCopy() {
-  const copy = folderAt(join(scratchFolder(), "handoff-pack"));
-  const files = execFileSync("git", ["ls-files", "-z", "-co", "--exclude-standard"], { encoding: "utf8" }).split("\0");
-  for (const file of files.filter(existsSync)) cpSync(file, copy.path(file));
-  copy.git("init", "-qb", "main");
-  copy.commit();
-  return copy;
-}
 
 export async function succeed(folder, command, ...args) {
   const result = await run(command, args, { cwd: folder.root, env: { ...folder.env, ...NPM_ENV } });

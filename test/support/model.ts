@@ -24,7 +24,7 @@ const stringsOf = (value) => (typeof value === "string" ? [value] : Object.value
 
 /**
  * A model on loopback that plays `script`: one reply, or function of the request, for each request that offers tools.
- * The others, such as for a summary or a title, go to `asides`.
+ * Requests for a summary or a title go to `asides`.
  */
 export async function scriptedModel(...script) {
   const model = { script, requests: [], asides: [], url: "" };
@@ -37,7 +37,7 @@ export async function scriptedModel(...script) {
 
     const conversation = body.messages ?? body.input ?? body.contents;
     const request = { body, text: stringsOf(body).join("\n"), last: stringsOf(conversation.at(-1)).join("\n") };
-    const isAside = !body.tools?.length;
+    const isAside = !body.tools?.length || /create a detailed summary of/.test(request.text);
     (isAside ? model.asides : model.requests).push(request);
     const step = isAside ? say("Summary of the earlier conversation.") : (script.shift() ?? say("Finished."));
     const reply = typeof step === "function" ? await step(request) : step;

@@ -1,5 +1,5 @@
 import { spawn } from "node:child_process";
-import { mkdtempSync } from "node:fs";
+import { mkdtempSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -8,11 +8,23 @@ export const CLI = join(PACKAGE, "skills/handoff/scripts/handoff.mjs");
 
 export const scratchFolder = () => mkdtempSync(join(process.env.HANDOFF_TEST_SCRATCH, "t"));
 
+const folders = new Map();
+
+/** A folder that holds only Node and npm, because agents that were installed globally lie beside the real ones. */
+function onlyNode(node) {
+  if (!folders.has(node)) {
+    folders.set(node, scratchFolder());
+    for (const name of ["node", "npm", "npx"]) symlinkSync(join(dirname(node), name), join(folders.get(node), name));
+  }
+  return folders.get(node);
+}
+
 /** From scratch: nothing of this machine's settings, credentials or agents is inherited. */
 export const cleanEnv = (home, node = process.execPath) => ({
-  PATH: `${dirname(node)}:/usr/local/bin:/usr/bin:/bin`,
+  ...(process.platform === "win32"
+    ? { PATH: process.env.PATH, SystemRoot: process.env.SystemRoot, USERPROFILE: home, TEMP: home }
+    : { PATH: `${onlyNode(node)}:/usr/bin:/bin`, TMPDIR: home }),
   HOME: home,
-  TMPDIR: home,
   LANG: "C.UTF-8",
   TZ: Intl.DateTimeFormat().resolvedOptions().timeZone,
   GIT_CONFIG_NOSYSTEM: "1",

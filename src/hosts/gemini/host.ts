@@ -1,3 +1,4 @@
+import { modified } from "../../base/disk.js";
 import { reserve } from "../../base/reserve.js";
 import type { Host } from "../host.js";
 import { commonAction } from "../host.js";
@@ -13,6 +14,12 @@ export const gemini: Host = {
     file: "settings.json",
     events: { SessionStart: undefined, BeforeAgent: undefined, AfterTool: undefined, SessionEnd: undefined },
     timeout: 30_000,
+  },
+  // A subagent's events look like its parent's. While one works, its own chat is the file that was written last.
+  eventOf(event) {
+    const { transcript_path: file = "", session_id: id } = event;
+    const subagents = geminiTranscripts.subagentFiles?.(file, { id }) ?? [];
+    return { ...event, agent_id: subagents.find((subagent) => modified(subagent) > modified(file)) };
   },
   // Gemini drops what SessionStart says after /clear. The next prompt catches up: its session id is new.
   actionFor(event) {

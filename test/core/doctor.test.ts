@@ -1,0 +1,110 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { expect, test } from "vitest";
+import { CONSTRAINT, checkpoint, FIRST_STEP, PATH } from "../support/checkpoint.js";
+import { claudeSession, edit, prompt, saved } from "../support/claude-transcript.js";
+import { createRepository, repositoryWithSavedCheckpoint } from "../support/repository.js";
+import { writeRecords } from "../support/transcript.js";
+
+async function installed(...names) {
+  const repo = createRepository();
+  await repo.handoff("install", ...names);
+  return repo;
+}
+
+async function problems(repo, env) {
+  const { stdout, exitCode } = await repo.run(["doctor", "--format", "json"], { env });
+  const { agents, problems: general } = JSON.parse(stdout);
+  const ids = [
+    ...agents.flatMap(({ name, problems }) => problems.map(({ id }) => `${name} ${id}`)),
+    ...general.map(({ id }) => id),
+  ];
+  expect(exitCode).toBe(ids.length > 0 ? 1 : 0);
+  return ids;
+}
+
+test("a good install has no problem, and an agent without one is told the command", async () => {
+  const repo = await installed("claude", "codex", "gemini", "opencode");
+  expect(await problems(repo)).toEqual([]);
+  mkdirSync(join(repo.env.HOME, ".pi/agent"), { recursive: true });
+  expect((await repo.handoff("doctor")).stdout).toMatch(
+    /^pi: not installed.*\n {2}problem: .*\n {2}remedy: {2}Run `handoff install pi`\.\nclaude: project install/,
+  );
+});
+
+test.for([
+  ["script-missing", (repo) => repo.remove(".agents/skills/handoff/scripts/handoff.mjs")],
+  ["script-missing", (repo) => repo.remove(".agents/skills/handoff/scripts/feed.mjs")],
+  ["outdated", (repo) => repo.write(".agents/skills/handoff/scripts/cli.mjs", "// An older build.")],
+  ["outdated", (repo) => repo.edit(".codex/hooks.json", '"Stop"', '"Other"')],
+  ["hooks-missing", (repo) => repo.write(".codex/hooks.json", "{}")],
+])("%s is named, and its remedy mends it", async ([id, damage]) => {
+  const repo = await installed("codex");
+  damage(repo);
+  expect(await problems(repo)).toEqual([`codex ${id}`]);
+  await repo.handoff("install", "codex");
+  expect(await problems(repo)).toEqual([]);
+});
+
+test("Codex's hooks are known not to have run, even with no checkpoint to feed", async () => {
+  const repo = await installed("codex");
+  writeRecords(join(repo.env.HOME, ".codex/sessions/2026/01/01/rollout-1.jsonl"), [
+    { type: "session_meta", payload: { id: "c", cwd: repo.root } },
+    { type: "event_msg", payload: { type: "user_message", message: "Go" } },
+  ]);
+  expect((await repo.handoff("doctor")).stdout).toMatch(/never ran.*\n.*open \/hooks and approve/);
+  await repo.hook("codex", { hook_event_name: "SessionStart", source: "startup" });
+  expect(await problems(repo)).toEqual([]);
+});
+
+test("an unreadable transcript, and a PATH without Node, are named", async () => {
+  const repo = await installed("claude");
+  writeFileSync(claudeSession(repo, "a", prompt("Go")), '{"type":"future-format","turns":[]}\n');
+  expect(await problems(repo, { PATH: "" })).toEqual(["claude transcript-unreadable", "node-unusable"]);
+});
+
+test("new, save and doctor say when git ignores a checkpoint, unless it was made private", async () => {
+  const repo = createRepository({ ".gitignore": "*.lock.json\n" });
+  const words = /Git ignores \S+lock\.json \(\.gitignore:1\)/;
+  expect((await repo.handoff("new", "a")).stderr).toMatch(words);
+  expect((await repo.save()).stderr).toMatch(words);
+  expect([await problems(repo), (await repo.handoff("new", "b", "--private")).stderr]).toEqual([["ignored"], ""]);
+  repo.git("config", "handoff.private", "true");
+  expect(await problems(repo)).toEqual([]);
+});
+
+test.for([
+  ["mkdocs.yml", "site_name: x", "MkDocs"],
+  ["mkdocs.yml", "docs_dir: manual", undefined],
+  ["mkdocs.yml", "exclude_docs: |\n  handoff/", undefined],
+  ["docusaurus.config.ts", "export default {}", "Docusaurus"],
+  ["website/docusaurus.config.js", "presets: [['classic', { docs: { path: '../docs' } }]]", "Docusaurus"],
+  ["website/docusaurus.config.js", "presets: []", undefined],
+  ["docs/.vitepress/config.mts", "export default {}", "VitePress"],
+  ["docs/.vitepress/config.mts", "export default { srcExclude: ['handoff/**'] }", undefined],
+  ["docs/_config.yml", "theme: minima\n# exclude: [handoff]", "Jekyll"],
+])("with %s holding %j, new says that it would be published by %s", async ([file, text, site]) => {
+  const { stderr } = await createRepository({ [file]: text }).handoff("new", "a", "--private");
+  expect(/(\w+) would publish/.exec(stderr)?.[1]).toBe(site);
+});
+
+test("resume --format markdown is the checkpoint and its drift, with nothing for a model and nothing from a transcript", async () => {
+  const repo = createRepository();
+  repo.write(PATH, checkpoint({ context: "A paragraph.\n\nAnother." }));
+  claudeSession(repo, "a", prompt("Go"), edit(repo.path("src/scratch.ts")));
+  await repo.inSession("a", "save");
+  claudeSession(repo, "a", prompt("Go"), saved(PATH), prompt("Private words"));
+  repo.write("src/limit.ts", "1\n2\n3\n");
+  const { stdout } = await repo.handoff("resume", "--format", "markdown");
+  expect(stdout).toMatch(/^# Rate-limit the login route\n\nFrom `docs.*branch `main`, saved [\d-]+\.\n\n## Goal\n\n/);
+  for (const part of [CONSTRAINT, FIRST_STEP, "A paragraph.\n\nAnother.", "`src/limit.ts` has changed"])
+    expect(stdout).toContain(part);
+  expect(stdout).not.toMatch(/Private words|scratch|handoff-briefing|status report/);
+});
+
+test("a git that was committed to the repository is never run", async () => {
+  const repo = await repositoryWithSavedCheckpoint();
+  writeFileSync(repo.path("git"), "#!/bin/sh\n: > ran\n", { mode: 0o755 });
+  const { stderr } = await repo.run(["check"], { env: { PATH: `.${delimiter}${repo.env.PATH}` } });
+  expect([stderr, repo.has("ran")]).toEqual(["", false]);
+});
