@@ -46,3 +46,17 @@ export function positionIn(text: string, offset: number, start: Position = { lin
 export function inert(text: string): string {
   return printable(text).replace(/<(?=[\s/]*(?:handoff-briefing|handoff-prompt|system-reminder|hook_context))/gi, "[");
 }
+
+/** The texts of which none of `others` holds this share of the telling words. */
+export function unlike(texts: string[], others: string[], share: number): string[] {
+  const sets = others.map((other) => new Set(keyWords(other)));
+  return texts.filter((text) => {
+    const words = keyWords(text);
+    return !sets.some((set) => words.filter((word) => set.has(word)).length >= words.length * share);
+  });
+}
+
+function keyWords(text: string): string[] {
+  const words = text.toLowerCase().match(/\p{sc=Han}|[a-z\d_]{3,}/gu) ?? [];
+  return words.filter((word) => !/^(?:the|and|also|please|you|that|but|btw|src|[请的了还另外])$/.test(word));
+}

@@ -1,8 +1,9 @@
 import { oneLine } from "../base/text.js";
 import { type Constraint, firstStepOf, type Item, isListItem, type Section } from "../checkpoint/model.js";
-import { describeDrift } from "../evidence/drift.js";
-import type { Review } from "../evidence/review.js";
+import { describeDrift, shiftedLines } from "../evidence/drift.js";
+import type { DoneItem, Review } from "../evidence/review.js";
 import { verdictsOnQuotes } from "../evidence/review.js";
+import type { Evidence } from "../evidence/verdicts.js";
 import type { Block } from "./budget.js";
 import { SINCE } from "./since.js";
 
@@ -12,6 +13,7 @@ const MAX_WARNING_LINES = 10;
 export interface FailedCheck {
   rule: string;
   line: number;
+  column: number;
   message: string;
 }
 
@@ -56,9 +58,22 @@ export function blocksOf(review: Review, failed: FailedCheck[], others: string[]
   ];
 }
 
-function warnings({ drift }: Review, failed: FailedCheck[]): string[] {
-  const checks = failed.map(({ rule, line, message }) => `- Line ${line} [${rule}]: ${oneLine(message, 200)}`);
-  const drifts = drift.map((entry) => `- ${describeDrift(entry)}`);
+/** A squash merge erases commits. That is no news while the item's files are there. */
+function isExcused({ citation, verdict }: Evidence, { evidence }: DoneItem): boolean {
+  const hasFile = evidence.some((other) => other.citation.kind === "file" && other.verdict === "found");
+  return citation.kind === "commit" && verdict === "unverifiable" && hasFile;
+}
+
+function warnings({ drift, done, facts }: Review, failed: FailedCheck[]): string[] {
+  const excused = done.flatMap((item) =>
+    item.evidence.filter((each) => isExcused(each, item)).map(({ citation }) => citation.at),
+  );
+  const checks = failed
+    .filter(({ line, column }) => !excused.some((at) => at.line === line && at.column === column))
+    .map(({ rule, line, message }) => `- Line ${line} [${rule}]: ${oneLine(message, 200)}`);
+  const drifts = [...drift.map(describeDrift), ...shiftedLines(facts).map(({ message }) => message)].map(
+    (line) => `- ${line}`,
+  );
   if (checks.length + drifts.length <= MAX_WARNING_LINES) return [...checks, ...drifts];
   // Neither kind may crowd the other out.
   const room = MAX_WARNING_LINES - 1;
@@ -87,8 +102,11 @@ function describeRetired(constraint: Constraint, review: Review): string {
 
 function caveats(item: Item, { done }: Review): string {
   const judged = done.find((each) => each.item === item);
-  if (judged?.evidence.length === 0) return " [no evidence]";
-  const weak = (judged?.evidence ?? []).filter(({ verdict }) => verdict !== "found" && verdict !== "observed");
+  if (!judged) return "";
+  if (judged.evidence.length === 0) return " [no evidence]";
+  const weak = judged.evidence.filter(
+    (each) => each.verdict !== "found" && each.verdict !== "observed" && !isExcused(each, judged),
+  );
   const notes = weak.map(
     ({ verdict, citation }) => `${verdict === "attested" ? "only attested" : verdict}: ${oneLine(citation.span, 40)}`,
   );

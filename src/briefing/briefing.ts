@@ -17,6 +17,8 @@ export interface BriefingInput {
   pointer: Pointer;
   review: Review;
   failed: FailedCheck[];
+  /** What git or the disk could not answer. */
+  unchecked: string[];
   commitsSince?: number;
   since: SinceSave;
   /** One line for each other active checkpoint. */
@@ -65,7 +67,7 @@ function compose(input: BriefingInput, blocks: Fitted[]): string {
   );
 }
 
-function header({ pointer, review, commitsSince }: BriefingInput, path: string): string {
+function header({ pointer, review, commitsSince, unchecked }: BriefingInput, path: string): string {
   const { status } = review.checkpoint.frontMatter;
   const facts = [
     `Checkpoint: ${path}`,
@@ -79,7 +81,11 @@ function header({ pointer, review, commitsSince }: BriefingInput, path: string):
     status !== "active" && `It is closed (${status}): do not continue it.`,
     pointer.merged && status === "active" && MERGED,
     !review.lock && "It has no usable lock, so drift is unknown.",
-    review.lock && status === "active" && review.drift.length === 0 && "No recorded file has changed.",
+    review.lock &&
+      status === "active" &&
+      review.drift.length + review.facts.unchecked.size === 0 &&
+      "No recorded file has changed.",
+    ...unchecked.slice(0, 3).map((note) => oneLine(note, 250)),
   ]
     .filter(Boolean)
     .join("\n");

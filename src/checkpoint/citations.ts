@@ -8,20 +8,27 @@ type Description = FileCitation["describedAs"];
 const QUOTE =
   /(?:\buser(?: said| wrote| asked| confirmed| approved)?|用[户戶](?:说|确认|要求|同意)?)\s*[:：]\s*(?:"([^"]+)"|“([^”]+)”|「([^」]+)」|'(.+?)'(?!\w))/gi;
 const LINK = /\bhttps?:\/\/[^\s`)>，。]+|\b(?:PR|MR|pull request|issue)\s*[#!]\d+/gi;
-const HEX = /(?<![\w/.#-])[0-9a-f]{7,40}(?![\w/-]|\.\w)/gi;
+const HEX = /(?<![\w/.#-])(?:[0-9a-f]{64}|[0-9a-f]{7,40})(?![\w/-]|\.\w)/gi;
 const COMMIT_LABEL =
-  /(?:\bcommit(?:s| hash| id| sha|ted as|ted in)?|提交(?:为|号)?)[\s:：(（`]*(?:[0-9a-f]{7,40}(?:[\s`,，、和]|and)+)*$/i;
+  /(?:\bcommit(?:s| hash| id| sha|ted as|ted in)?|提交(?:为|号)?)[\s:：(（`]*(?:[0-9a-f]{7,64}(?:[\s`,，、和]|and)+)*$/i;
 const REMOVED =
   /\b(?:remov|delet|renam|dropped|moved|replac|merged into|no longer|former)|删|移除|移动|移到|重命名|改名|合并|替换/i;
 const PLANNED =
-  /\b(?:create|to be (?:added|written|created)|will (?:add|write|live|be)|planned|not (?:yet )?(?:exist|written|created)|doesn['’]t exist)\b|待创建|需要?(?:创建|新建)|尚未创建|不存在|计划/i;
+  /\b(?:create|to be (?:added|written|created)|will (?:add|write|live|be)|planned|todo|not (?:yet )?(?:exist|written|created|present)|doesn['’]t exist|missing|there is no)\b|待创建|需要?(?:创建|新建)|尚未创建|不存在|缺少|计划|未作成/i;
+const ORDERED =
+  /(?:^|[.:;,] |\b(?:then|and|to|should|must) )(?:write|add)(?: (?:a|an|the|new|it|them|to|in|into|file|tests?|results?))* *$/i;
+const GENERATED =
+  /\b(?:generat\w+|outputs?|produce[sd]|emit(?:s|ted)|writes|(?:written|saved|logged|stored|dumped) (?:to|in|at)|at run-?time|scratch|temporary|git-?ignored|untracked|not committed)\b|生成|输出|写入|临时|出力/i;
+const ABSENT =
+  /^\s*(?:(?:does not|doesn['’]t) (?:yet )?exist|(?:is|has) not (?:yet )?(?:been )?(?:created|written)|(?:还|尚)?不存在|尚未创建|还没有?创建)/i;
 const SENTENCE_END = /\.\s+(?=[A-Z])|。/;
 const PATH_SUFFIX =
   /(?:[:：]L?(\d+)(?:[-–~]L?(\d+))?(?:[:,，] ?\d[\d-]*)*|#L(\d+)(?:-L?(\d+))?|(?<=\.\w+)(?::{1,2}[a-z_][^/\\]*|#[^/]*))$/i;
 
-export function citationsIn(passages: Passage[]): Citation[] {
+/** `label` is the line or the heading above the item, such as "Deleted these files:". */
+export function citationsIn(passages: Passage[], label = ""): Citation[] {
   const itemProse = passages.map(({ prose }) => prose).join("\n");
-  const lead = passages.length > 1 ? (passages[0]?.prose.slice(0, 300) ?? "") : "";
+  const lead = `${label} ${passages.length > 1 ? passages[0]?.prose.slice(0, 300) : ""}`;
   return passages.flatMap((passage) => [
     ...passage.code.flatMap<Citation>((span) => runAt(span, passage, itemProse) ?? fileAt(span, passage, lead)),
     ...passage.links.flatMap((link) => linkAt(link, describe(link, passage, lead))),
@@ -59,7 +66,11 @@ function describe({ start, end }: Mark, { prose }: Passage, lead: string): Descr
     .split(SENTENCE_END)
     .at(-1);
   const words = `${lead} ${before} ${prose.slice(end, end + 300).split(SENTENCE_END)[0]}`;
-  return REMOVED.test(words) ? "removed" : PLANNED.test(words) ? "planned" : undefined;
+  if (ABSENT.test(prose.slice(end, end + 60)) && !/\b(?:if|when|unless|until|on)\b|如果|若/i.test(words))
+    return "absent";
+  if (REMOVED.test(words)) return "removed";
+  if (PLANNED.test(words) || ORDERED.test(before ?? "")) return "planned";
+  return GENERATED.test(words) ? "generated" : undefined;
 }
 
 function fileAt(span: Mark, passage: Passage, lead: string): FileCitation[] {
@@ -82,5 +93,6 @@ function fileCitation({ value, at }: Mark, describedAs: Description, link: boole
   const to = /[,，] ?(?:\d+-)?(\d+)$/.exec(value)?.[1] ?? suffix?.[2] ?? suffix?.[4] ?? from;
   const lines = from === undefined ? undefined : { from: Number(from), to: Number(to) };
   const path = value.slice(0, suffix?.index).replaceAll("\\", "/").normalize("NFC");
-  return [{ kind: "file", span: value, at, path, lines, link, describedAs }];
+  const symbols = suffix?.[0].match(/(?<=::)\w+/g) ?? undefined;
+  return [{ kind: "file", span: value, at, path, lines, link, describedAs, symbols }];
 }

@@ -31,7 +31,13 @@ export function constraintsIn(nodes: Nodes[], item: Item, struckAbove?: Constrai
   const quotes = (isStruck ? all : own).flatMap(quotesIn);
   const whole = struck ? undefined : /^["“「]([^"“”「」]+)["”」][.。]?$/.exec(text)?.[1];
   if (whole) quotes.push({ kind: "user", span: whole, at, mayBeProjectRule: true });
-  return [{ at, text, struck, quotes, item }, ...children];
+  const markdown = own
+    .flatMap(({ text: words, links }) =>
+      links.map(({ start, end, value }) => [oneLine(words.slice(start, end)), value] as const),
+    )
+    .filter(([label, url]) => label && !url.endsWith(label))
+    .reduce((linked, [label, url]) => linked.replace(label, () => `[${label}](${url})`), text);
+  return [{ at, text, markdown: markdown === text ? undefined : markdown, struck, quotes, item }, ...children];
 }
 
 function unstruckText({ text, struck }: Passage): string {
@@ -44,4 +50,25 @@ function unstruckText({ text, struck }: Passage): string {
 /** Striking a constraint through retires it only when a reason is given. */
 export function isRetired({ struck }: Constraint): boolean {
   return /[\p{L}\p{N}]/u.test(struck?.reason ?? "");
+}
+
+/**
+ * Whether `now` says what `before` did. Case, markup and punctuation may differ, except inside a path, a flag or a link:
+ * `./build` is not `/build`. Locks of the first release hold no links, and `__init__.py` in prose as `init.py`.
+ */
+export function isSameRule(
+  before: Pick<Constraint, "text" | "markdown">,
+  now: Pick<Constraint, "text" | "markdown">,
+): boolean {
+  if (wording(before.text) !== wording(now.text)) return false;
+  const links = ({ markdown = "" }: typeof now): string => markdown.match(/\]\([^\s)]+/g)?.join() ?? "";
+  const spellings = [now.text, now.text.replace(/__(\w+)__(?=\.py)/g, "$1")].map(literalsIn);
+  return spellings.includes(literalsIn(before.text)) && (!before.markdown || links(before) === links(now));
+}
+
+function literalsIn(text: string): string {
+  const words = text.replace(/(?<![\s./`])\.+(?![\w/])|(?<=\S`)\.+(?![\w/`])/g, " ").match(/[\w.*~\\/-]+/g) ?? [];
+  return words
+    .filter((word) => /[_*~\\]|^\.|\w\.\w|\.\/|^\/\w|^--?[a-z]/i.test(word) && !/^\.{3,}$/.test(word))
+    .join(" ");
 }

@@ -88,7 +88,12 @@ function isTime(value: string): boolean {
 export function writeFrontMatter(text: string, keys: Record<string, string | number | undefined>): string {
   const eol = /\r\n?|\n/.exec(text)?.[0] ?? "\n";
   const fence = findFence(text);
-  if (!fence) return writeFrontMatter(text.replace(/^\uFEFF?/, `$&---${eol}---${eol}`), keys);
+  // Formatters want a blank line below new front matter.
+  if (!fence)
+    return writeFrontMatter(
+      text.replace(/^\uFEFF?(?:\r?\n)?/, (start) => `${start.replace(/\r?\n/, "")}---${eol}---${eol}${eol}`),
+      keys,
+    );
 
   let content = fence.content.replace(/\r\n?/g, "\n");
   const indent = /^ *(?=[^\s#])/m.exec(content)?.[0] ?? "";

@@ -28,7 +28,7 @@ const ALIASES: Record<Section, Aliases> = {
   },
   "In Progress": {
     same: ["进行中", "進行中", "正在进行", "正在进行中"],
-    foreign: /^(?:active(?: work)?|current work|work in progress|wip|ongoing|pending(?: work| tasks)?|未完成)$/,
+    foreign: /^(?:active(?: work)?|current work|work in progress|wip|ongoing|pending(?: work)?|未完成)$/,
   },
   Blocked: {
     same: ["blockers", "受阻", "阻塞", "已阻塞", "被阻塞", "阻塞项", "受阻项", "阻碍"],

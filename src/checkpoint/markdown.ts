@@ -9,6 +9,7 @@ import cjkEmphasis from "remark-cjk-friendly/parseOnly";
 import cjkStrikethrough from "remark-cjk-friendly-gfm-strikethrough/parseOnly";
 import remarkParse from "remark-parse";
 import { unified } from "unified";
+import { codeOf } from "../base/errors.js";
 import type { Position } from "../base/text.js";
 import { LIMITS } from "./model.js";
 
@@ -48,13 +49,17 @@ export function withTree<T>(text: string, read: (tree: Root) => T): T | { refusa
     const tree = (DELIMITER_ROW.test(text) ? withTables : withoutTables).parse(text.replace(/[\u00A0\u3000]/g, " "));
     return depthOf(tree) > LIMITS.nesting ? { refusal: TOO_DEEP } : read(tree);
   };
-  try {
-    sandbox.work = work;
-    return invoke.runInContext(sandbox, { timeout: LIMITS.parseMs });
-  } catch (error) {
-    if (error instanceof RangeError) return { refusal: TOO_DEEP };
-    if ((error as NodeJS.ErrnoException).code === "ERR_SCRIPT_EXECUTION_TIMEOUT") return { refusal: TOO_SLOW };
-    throw error;
+  sandbox.work = work;
+  // The timeout counts time on the clock. On a busy machine little of that is ours, and the text is not to blame.
+  for (let timeout: number = LIMITS.parseMs; ; timeout *= 3) {
+    const before = process.cpuUsage();
+    try {
+      return invoke.runInContext(sandbox, { timeout });
+    } catch (error) {
+      if (error instanceof RangeError) return { refusal: TOO_DEEP };
+      if (codeOf(error) !== "ERR_SCRIPT_EXECUTION_TIMEOUT") throw error;
+      if (process.cpuUsage(before).user / 1000 > LIMITS.parseMs / 2) return { refusal: TOO_SLOW };
+    }
   }
 }
 

@@ -36,7 +36,7 @@ export interface FrontMatter {
 }
 
 export interface Heading extends Located {
-  /** AbsentPath when the heading is not one of the fixed ones. */
+  /** Absent when the heading is not one of the fixed ones. */
   section?: Section;
 }
 
@@ -53,7 +53,9 @@ export interface FileCitation extends Span {
   /** A link is relative to the checkpoint; a code span, to the repository. */
   link: boolean;
   /** What the words around it say of a file that may be absent. */
-  describedAs?: "removed" | "planned";
+  describedAs?: "removed" | "planned" | "generated" | "absent";
+  /** The names after `::`, as in `tests/test_a.py::test_b`. */
+  symbols?: string[];
 }
 
 export interface CommitCitation extends Span {
@@ -96,6 +98,8 @@ export interface Item extends Located {
 export interface Constraint extends Located {
   /** Present when the constraint is struck through; the reason may be empty. */
   struck?: { reason: string };
+  /** The text with its links, if it has any. */
+  markdown?: string;
   quotes: UserCitation[];
   /** The item that holds it: nested bullets are constraints of their own. */
   item: Item;

@@ -65,6 +65,7 @@ function readBody(tree: Root, text: string): Body {
     const section = sections[index];
     // "Never touch:" above a list is part of the rules, and is protected like them.
     const labels = labelsIn(blocks, sourceOf).filter(({ type }) => section !== "Constraints" || type === "tableRow");
+    let label = isTitle || sectionMeant(name) ? "" : name;
     for (const nodes of splitItems(blocks)) {
       const [first] = nodes;
       const passages = nodes.flatMap(passagesOf);
@@ -79,7 +80,8 @@ function readBody(tree: Root, text: string): Body {
         kind: labels.includes(first) ? "label" : kindOf(plain, placeholders),
         citations: [],
       };
-      if (item.kind !== "placeholder") item.citations = citationsIn(passages);
+      if (first.type === "paragraph") label = labels.includes(first) ? plain : "";
+      if (item.kind !== "placeholder") item.citations = citationsIn(passages, label);
       body.items.push(item);
       body.placeholders.push(...placeholders);
       const constraints = section === "Constraints" && item.kind === "entry" ? constraintsIn(nodes, item) : [];

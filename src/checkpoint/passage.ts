@@ -42,7 +42,16 @@ export function passageOf(block: Nodes): Passage {
       passage.prose += node.type === "inlineCode" || node.type === "code" ? CODE.repeat(text.length) : text;
       pieces.push(mark(text));
     }
-    childrenOf(node).forEach(visit);
+    childrenOf(node).forEach((child, index, siblings) => {
+      // Markdown reads `__init__.py` as a bold word and an extension.
+      const next = siblings[index + 1];
+      const marks = child.type === "strong" && next?.type === "text" && /^\.pyi?\b/.test(next.value) ? "__" : "";
+      passage.text += marks;
+      passage.prose += marks;
+      visit(child);
+      passage.text += marks;
+      passage.prose += marks;
+    });
     if (node.type === "inlineCode") passage.code.push(mark(node.value.trim()));
     if (node.type === "delete") passage.struck.push(mark(passage.text.slice(start)));
     if ("url" in node) passage.links.push(mark(node.url));

@@ -11,7 +11,7 @@ interface Secret {
 
 const PASSWORD = "(?:pass(?:word|wd|phrase)|[_-]pass|[_-]pwd|密码|口令)";
 const KEY = "(?:secret|token|(?:api|access|secret|private|signing|encryption|account)[_ -]?key|密钥|令牌)";
-const NAME = `(?:${PASSWORD}|${KEY})`;
+const QUOTED = `["']? *(?:=|:=?|：) *["'“]([^\\s"'”]{6,})["'”]`;
 const VALUE = "[^\\s\"'`，。；、]{4,}";
 
 /** What sets a password apart from the next word of a sentence: a digit, a symbol, or words run together. */
@@ -32,7 +32,16 @@ const TOKENS: [kind: string, pattern: RegExp][] = [
 const ASSIGNMENTS: [kind: string, pattern: RegExp][] = [
   ["password in a URL", /:\/\/[^\s:/@]*:(?!\d+\/)([^\s/`]+)@[\w[]/dg],
   ["password", new RegExp(`${PASSWORD}=(${VALUE})`, "dgi")],
-  ["password or key", new RegExp(`${NAME}["']? *(?:=|:=?|：) *["'“]([^\\s"'”]{6,})["'”]`, "dgi")],
+  ["password", new RegExp(`${PASSWORD}${QUOTED}`, "dgi")],
+  ["key or token", new RegExp(`${KEY}${QUOTED}`, "dgi")],
+  // A login, as in `admin@example.com` / `…`.
+  [
+    "password",
+    new RegExp(
+      `(?:\\w@[\\w-]+\\.[\\w.]+|\\b(?:admin|root))[\`*]* +[/／] +[\`*]*(${ODD}(?!\\S*@\\S+\\.)${VALUE})`,
+      "dgi",
+    ),
+  ],
   ["password", new RegExp(`${PASSWORD}["'*\`]* *(?:[=:：|是为]| is )[ *\`]*(${ODD}${VALUE})`, "dgi")],
   [
     "password",
@@ -59,8 +68,13 @@ const REFERENCES_AND_PROSE = [
   /^(?:pass(?:word)?|pwd|secret|token|true|false|null|none|string|required|optional)[.,;)]?$|\p{sc=Han}/iu,
 ];
 
-function isReferenceOrProse(value: string): boolean {
-  return REFERENCES_AND_PROSE.some((pattern) => pattern.test(value));
+/** A key or a token is random. A limit, or a few plain words such as the name of a secret, is not; a password may be. */
+const NOT_RANDOM = /^(?:[\d_,]{1,11}|(?:\d{1,4}|[a-z]{2,12})(?:[-_][a-z]{2,12}){1,3})[.,;)]?$/;
+
+function isReferenceOrProse(value: string, kind: string): boolean {
+  return (
+    (kind === "key or token" && NOT_RANDOM.test(value)) || REFERENCES_AND_PROSE.some((pattern) => pattern.test(value))
+  );
 }
 
 function matches(text: string, patterns: [string, RegExp][]): Secret[] {
@@ -73,10 +87,31 @@ function matches(text: string, patterns: [string, RegExp][]): Secret[] {
   );
 }
 
+/** The cells below a table's heading "Password". */
+function passwordColumns(text: string): Secret[] {
+  const [heading, cell] = [
+    new RegExp(`^[\\s*]*(?:\\w+ )?(?:${PASSWORD}|pass|pwd)[\\s*]*$`, "i"),
+    new RegExp(`^[\\s\`*]*(${ODD}${VALUE}?)[\\s\`*]*$`, "d"),
+  ];
+  let column = -1;
+  return [...text.matchAll(/^.*$/gm)].flatMap(({ 0: line, index }) => {
+    const cells = line.split("|");
+    if (cells.length < 2 || column < 0) {
+      column = cells.length < 2 ? -1 : cells.findIndex((each) => heading.test(each));
+      return [];
+    }
+    const [start, end = 0] = cell.exec(cells[column]?.slice(0, 200) ?? "")?.indices?.[1] ?? [];
+    const offset = index + cells.slice(0, column).reduce((sum, each) => sum + each.length + 1, 0);
+    return start === undefined ? [] : [{ kind: "password", start: offset + start, end: offset + end }];
+  });
+}
+
 async function findSecrets(text: string): Promise<Secret[]> {
   // Every vendor's token has a long run of letters and digits. Most checkpoints have none, and skip the loading.
   const vendors = /[A-Za-z\d]{16}/.test(text) ? await (await import("./secretlint.js")).findVendorTokens(text) : [];
-  const assigned = matches(text, ASSIGNMENTS).filter(({ start, end }) => !isReferenceOrProse(text.slice(start, end)));
+  const assigned = [...matches(text, ASSIGNMENTS), ...passwordColumns(text)].filter(
+    ({ kind, start, end }) => !isReferenceOrProse(text.slice(start, end), kind),
+  );
   return [...matches(text, TOKENS), ...assigned, ...vendors].sort((a, b) => a.start - b.start);
 }
 

@@ -43,7 +43,7 @@ export function summariseSave({ ok, path, status, files, drift }: Saved): string
   // What drifted is told even when the rule is off, because this save makes it the new normal.
   const isTold = files.some(({ findings }) => findings.some(({ rule }) => rule === "drift"));
   return [
-    ...(isTold ? [] : drift.map(describeDrift)),
+    ...(isTold ? [] : drift.filter(({ own }) => !own).map(describeDrift)),
     status === "active" ? `Saved ${path}` : `Closed ${path} as ${status}`,
   ].join("\n");
 }

@@ -1,5 +1,7 @@
+import { follow } from "../base/disk.js";
+import { Refusal } from "../base/errors.js";
 import { readWorkTree } from "../git/work-tree.js";
-import { findCheckpoints, readCheckpoint } from "../project/catalog.js";
+import { findCheckpoints, hasCheckpointName, readCheckpoint } from "../project/catalog.js";
 import { lockPathOf } from "../project/locks.js";
 import { findNamed } from "../project/named.js";
 import type { Project } from "../project/project.js";
@@ -30,13 +32,18 @@ export async function check(
 ): Promise<Checked> {
   const named = [...new Set(paths.flatMap((name) => findNamed(project, name)))];
   const tree = await readWorkTree(project.root);
-  const since = ref === undefined ? undefined : await readSince(tree, ref);
+  const since = ref === undefined ? undefined : await readSince(project, tree, ref);
   const isChanged = (path: string): boolean =>
-    !since || [path, lockPathOf(path)].some((file) => since.changed.has(file.normalize("NFC")));
+    !since ||
+    [path, lockPathOf(path), follow(project.root, path)].some((file) => since.changed.has(file.normalize("NFC")));
   const targets = paths.length > 0 ? named : findCheckpoints(project).filter(isChanged);
 
   const files: FileFindings[] = [];
   const notes = new Set(tree.notes);
+  const isHidden = (path: string): boolean =>
+    path.startsWith(`${project.settings.directory}/`) && hasCheckpointName(path);
+  if (!since && targets.length === 0 && [...tree.files.keys()].some(isHidden))
+    throw new Refusal(`The checkpoints in ${project.settings.directory} are not checked out, so they are unchecked.`);
   for (let start = 0; start < targets.length; start += BATCH) {
     const batch = targets.slice(start, start + BATCH).map((path) => readCheckpoint(project.root, path));
     for (const reviewed of await reviewAll(project, tree, batch, { since, transcript })) {

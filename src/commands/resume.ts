@@ -1,7 +1,7 @@
 import { Refusal } from "../base/errors.js";
 import { wordsOf } from "../briefing/recap.js";
 import type { WorkTree } from "../git/work-tree.js";
-import { readWorkTree } from "../git/work-tree.js";
+import { BRIEFING_GIT_MS, readWorkTree } from "../git/work-tree.js";
 import { isAutosaved } from "../project/autosaved.js";
 import type { CheckpointFile } from "../project/catalog.js";
 import { readUnclosed } from "../project/catalog.js";
@@ -29,7 +29,7 @@ export async function resume(
   { forPerson = false } = {},
 ): Promise<Briefing & { notes: string[] }> {
   const named = name === undefined ? undefined : readNamed(project, name);
-  const tree = await readWorkTree(project.root);
+  const tree = await readWorkTree(project.root, BRIEFING_GIT_MS);
   const active = await activeByAge(project, tree, readUnclosed(project));
   const [entry] = named
     ? await place(project, tree, await byAge(tree, [named]))
@@ -72,9 +72,8 @@ function askedFor({ root }: Project, active: Placed[]): Placed[] {
   return active.filter(({ path }) => !isAutosaved(root, path));
 }
 
-async function onlyUsable(active: Placed[]): Promise<Entry | undefined> {
+async function onlyUsable(active: Entry[]): Promise<Entry | undefined> {
   const usable: Entry[] = [];
-  for (const entry of active.filter(({ standing }) => standing !== "merged"))
-    if (usable.length < 2 && !(await pointerTo(entry)).unusable) usable.push(entry);
+  for (const entry of active) if (usable.length < 2 && !(await pointerTo(entry)).unusable) usable.push(entry);
   return usable.length === 1 ? usable[0] : undefined;
 }

@@ -3,7 +3,8 @@ import type { FileCitation } from "../checkpoint/model.js";
 /** What a file citation leads to. */
 export type ResolvedPath =
   /** A bare name or a suffix may match several files; `lines` is the length of the longest, if a line was cited. */
-  | { kind: "file"; paths: string[]; lines?: number }
+  | { kind: "file"; paths: string[]; lines?: number /** A name after `::` that no such file holds. */; lacks?: string }
+  /** Also a glob that matches. */
   | { kind: "folder" }
   | { kind: "ignored" }
   | { kind: "submodule" }
@@ -16,6 +17,16 @@ export interface AbsentPath {
   /** Unmistakably meant as a file of this repository. */
   clear: boolean;
   near?: string;
+  /** Its first folder is one of this repository's. */
+  isInKnownFolder?: boolean;
+}
+
+/** A cited range of lines. */
+export interface Range {
+  key: string;
+  /** A digest of the lines that are meant: those of the last save if they have moved, else those that are there now. */
+  content: string;
+  movedTo?: { from: number; to: number };
 }
 
 export interface FileState {
@@ -30,7 +41,7 @@ export interface FileState {
 
 /** What became of a recorded file that is no longer at its path. */
 export interface PathHistory {
-  /** Every file that now has its content. */
+  /** Every file that now has its content, and is not in the lock. */
   copies: string[];
   renamedTo?: string;
   /** Whether this checkout's history deleted it. */
@@ -54,6 +65,9 @@ export interface Facts {
   files: Map<string, FileState>;
   /** By the entry of the lock. */
   histories: Map<FileState, PathHistory>;
+  ranges: Map<FileCitation, Range>;
+  /** Why each of these files could not be compared with the lock. It is not known to be the same, nor to be gone. */
+  unchecked: Map<string, string>;
 }
 
 export const NO_FACTS: Facts = {
@@ -65,14 +79,19 @@ export const NO_FACTS: Facts = {
   commits: new Set(),
   files: new Map(),
   histories: new Map(),
+  ranges: new Map(),
+  unchecked: new Map(),
 };
 
+export const MAX_NAMESAKES = 50;
 export const MAX_COPIES = 10;
 export const MAX_UNCITED_FILES = 200;
 
-/** The files that citations name beyond doubt. */
+/** The files that citations name. Where one fits several, any of them may be meant. */
 export function citedFiles(resolved: Facts["resolved"]): Set<string> {
-  return new Set([...resolved.values()].flatMap((target) => soleFile(target) ?? []));
+  return new Set(
+    [...resolved.values()].flatMap((target) => (target.kind === "file" ? target.paths.slice(0, MAX_NAMESAKES) : [])),
+  );
 }
 
 export function soleFile(target: ResolvedPath | undefined): string | undefined {

@@ -46,12 +46,27 @@ const NOT_A_PATH = [
   /^(?:application|image|audio|video|text)\/(?:vnd|x-)|^(?:refs|origin|upstream)\//, // a media type, a ref
 ];
 
+const ROUTE_SEGMENT = /(?<=\/)(?:\([\w-]+\)|\[{1,2}(?:\.{3})?[\w-]+\]{1,2}|@\w+)(?=[/.])/g;
+const PROJECT_NAME = /\.(?:js|n?vim|cpp|io|com|org|net|dev|ai)$/;
+const USUAL_FOLDER =
+  /^(?:src|lib|app|bin|js|tests?|spec|scripts?|utils?|helpers?|config|routes|server|api|components|public|services|models)$/;
+
 /** Whether the path is unmistakably meant as a file of this repository. Only such a path is reported as absent. */
 export function isClear(index: FileIndex, path: string): boolean {
   const [first = "", ...rest] = path.split("/");
   if (rest.length === 0 || isRooted(path) || !EXTENSION.test(path)) return false;
   // A folder that exists is no glob, even if it is called `[id]`.
-  const doubted = index.folders.has(posix.dirname(path)) ? posix.basename(path) : path;
+  // Neither are the segments of a web framework's routes, such as `(admin)` and `[...slug]`.
+  const isRoute = /(?:^|\/)(?:app|pages|routes)\//.test(path) && hasFolder(index, first);
+  const doubted =
+    index.folders.has(posix.dirname(path)) && !isRoute
+      ? posix.basename(path)
+      : isRoute
+        ? path.replace(ROUTE_SEGMENT, "x")
+        : path;
+  // `vercel/next.js` is a repository.
+  if (rest.length === 1 && PROJECT_NAME.test(path) && !USUAL_FOLDER.test(first) && !hasFolder(index, first))
+    return false;
   if (NOT_A_PATH.some((pattern) => pattern.test(doubted))) return false;
   // `github.com/a/b.git` and `req.body/req.query` begin with no folder; `checkout/src/a.ts` may be this repository.
   const isUnderUnknownRoot = rest.length > 1 && index.byName.get(posix.basename(path))?.includes(rest.join("/"));
@@ -63,6 +78,38 @@ export function isFileLike(path: string): boolean {
   return (
     !/\s/.test(path) && (/[\w-]\/[\w.-]|\w\/$|^\.[a-z]|^[A-Z]\w*file$|^LICENSE$/.test(path) || EXTENSION.test(path))
   );
+}
+
+/** Has the ending of a source file or a document, unlike `java.util.List`, `owner/repo` and `example.com/docs`. */
+export function isSourceName(path: string): boolean {
+  return /^[^\s:@]*[\w\])]\.(?:[cm]?[jt]sx?|py|r[bs]|go|java|kt|swift|c[cs]?|[ch]pp|h|php|lua|exs?|dart|vue|svelte|s?css|html|sh|sql|md|json|ya?ml|toml)$/.test(
+    path,
+  );
+}
+
+export function isOutput(path: string): boolean {
+  return /^(?:out|outputs?|dist|build|target|te?mp|logs?|coverage|reports?|results?|\.cache)\/|\.(?:log|db|sqlite|csv|jsonl|zip|pdf)$/.test(
+    path,
+  );
+}
+
+/** Whether a span with `*` or `{a,b}` matches any file. */
+export function matchesGlob({ byName }: FileIndex, glob: string): boolean {
+  if (
+    !/[*{]/.test(glob) ||
+    !/^[\w./*{},@-]*(?:\/.*|\.[\w{},]+)$/.test(glob) ||
+    !/\w/.test(glob) ||
+    glob.split("*").length > 7
+  )
+    return false;
+  const source = glob
+    .replace(/[.+^$()|[\]\\?]/g, "\\$&")
+    .replace(/\*\*\/?|\*/g, (stars) => (stars === "*" ? "[^/]*" : ".*"))
+    .replace(/\{([^{}]*)\}|[{}]/g, (brace, names) =>
+      names === undefined ? `\\${brace}` : `(?:${names.replaceAll(",", "|")})`,
+    );
+  const pattern = new RegExp(`(?:^|/)${source}(?:$|/)`);
+  return [...byName.values()].some((files) => files.some((file) => pattern.test(file)));
 }
 
 /** The same name in another folder, else a name in the same folder that differs by a slip of the pen. */

@@ -9,10 +9,12 @@ import {
 } from "../checkpoint/model.js";
 import { isCode } from "../session/events.js";
 import type { SessionEvidence } from "../session/evidence.js";
+import { hasEdited } from "../session/evidence.js";
 import { droppedConstraints, droppedDecisions, type EarlierVersions } from "./continuity.js";
 import { type Drift, driftOf } from "./drift.js";
 import type { Facts } from "./facts.js";
-import { itemKey, type Lock, type Recorded, spanKey, type Verdict } from "./lock.js";
+import { soleFile } from "./facts.js";
+import { isSaved, itemKey, type Lock, type Recorded, spanKey, type Verdict } from "./lock.js";
 import { endsWithPath } from "./paths.js";
 import { type Evidence, judge } from "./verdicts.js";
 
@@ -23,10 +25,11 @@ export interface DoneItem {
   evidence: Evidence[];
 }
 
-/** A clear path outside Done that leads nowhere. */
+/** A clear path outside Done that leads nowhere, or one that `exists` though it is said not to. */
 export interface StrayPath {
   citation: FileCitation;
   near?: string;
+  exists?: true;
   /** It may have been right when it was written. */
   isOld: boolean;
 }
@@ -53,8 +56,12 @@ export interface Review extends Inputs {
 }
 
 export function review(inputs: Inputs): Review {
-  const { checkpoint, lock, facts } = inputs;
-  const drift = lock && checkpoint.frontMatter.status === "active" ? driftOf(lock, facts) : [];
+  const { checkpoint, lock, facts, session } = inputs;
+  const drifted = lock && checkpoint.frontMatter.status === "active" ? driftOf(lock, facts) : [];
+  const savedAt = Date.parse(checkpoint.frontMatter.updated ?? "") || 0;
+  const drift = drifted.map(
+    (entry): Drift => (session && hasEdited(session, entry.path, savedAt) ? { ...entry, own: true } : entry),
+  );
   return {
     ...inputs,
     done: judgeDone(inputs, drift),
@@ -81,7 +88,7 @@ function judgeDone(inputs: Inputs, drift: Drift[]): DoneItem[] {
   const keysOf = (version?: Checkpoint): Set<string> => new Set(version && entriesOf(version, "Done").map(itemKey));
   const [baseline, committed] = [keysOf(baselineOf(inputs)), keysOf(inputs.committed)];
   const edited = [
-    ...(session?.changed ?? []),
+    ...(session?.changed.keys() ?? []),
     ...[...facts.files].flatMap(([path, { uncommitted }]) => (uncommitted ? [path] : [])),
   ];
   const hasCodeChanged = [...drift.map(({ path }) => path), ...edited.filter((path) => !lock?.files[path])].some(
@@ -91,7 +98,7 @@ function judgeDone(inputs: Inputs, drift: Drift[]): DoneItem[] {
 
   return entriesOf(checkpoint, "Done").map((item) => {
     const key = itemKey(item);
-    const saved = lock?.done[key];
+    const saved = [lock, ...(inputs.otherLocks ?? [])].find((each) => each?.done[key])?.done[key];
     // With --since, recheck items that the lock holds as unproven. Otherwise "commit a lie, then save" would pass CI.
     const isVouchedFor =
       saved && !(inputs.base && Object.values(saved).some(({ verdict }) => UNPROVEN.includes(verdict)));
@@ -103,7 +110,15 @@ function judgeDone(inputs: Inputs, drift: Drift[]): DoneItem[] {
         saved?.[spanKey(citation)] ?? (carriesOver ? observedBefore(lock, spanKey(citation)) : undefined);
       const isAccountedFor = isClosed || drift.some(({ path }) => path === recorded?.path);
       return (
-        judge(citation, { facts, session, isNew, isCommitted: committed.has(key), recorded, isAccountedFor }) ?? []
+        judge(citation, {
+          facts,
+          session,
+          isNew,
+          isCommitted: committed.has(key),
+          isRecorded: Boolean(isVouchedFor),
+          recorded,
+          isAccountedFor,
+        }) ?? []
       );
     });
     const firm = all.filter(({ doubtful }) => !doubtful);
@@ -147,14 +162,19 @@ function strayPaths(inputs: Inputs): StrayPath[] {
   const recorded = Object.keys(lock?.files ?? {});
   const before = new Set(baselineOf(inputs)?.items.flatMap(({ citations }) => citations.map(({ span }) => span)));
   return checkpoint.items
-    .filter(({ section, kind }) => section !== "Next Steps" && !(section === "Done" && kind === "entry"))
-    .flatMap(({ citations }) => citations.filter((citation) => citation.kind === "file"))
-    .flatMap((citation) => {
+    .filter(({ section, kind }) => !(section === "Done" && kind === "entry"))
+    .flatMap(({ section, citations }) =>
+      citations
+        .filter((citation) => citation.kind === "file")
+        .filter(({ describedAs }) => section !== "Next Steps" || describedAs === "absent"),
+    )
+    .flatMap((citation): StrayPath[] => {
       const target = facts.resolved.get(citation);
+      const isOld = before.has(citation.span);
+      if (citation.describedAs === "absent" && soleFile(target) === citation.path)
+        return [{ citation, exists: true, isOld: isOld || isSaved(checkpoint, lock) }];
       if (target?.kind !== "absent" || !target.clear || citation.describedAs) return [];
       if (recorded.some((path) => endsWithPath(path, target.path))) return [];
-      return [
-        { citation, near: target.near, isOld: before.has(citation.span) || facts.existed.get(target.path) === true },
-      ];
+      return [{ citation, near: target.near, isOld: isOld || facts.existed.get(target.path) === true }];
     });
 }

@@ -8,7 +8,7 @@ import type { SessionEvidence } from "../session/evidence.js";
 import { isQuoted } from "../session/evidence.js";
 import { type AbsentPath, type Facts, soleFile } from "./facts.js";
 import type { Recorded } from "./lock.js";
-import { isFileLike } from "./paths.js";
+import { isFileLike, isOutput, isSourceName } from "./paths.js";
 
 export interface Evidence extends Recorded {
   citation: Citation;
@@ -26,6 +26,8 @@ export interface CitationContext {
   isNew: boolean;
   /** HEAD holds the item, so history may have been rewritten or merged since it was written. */
   isCommitted: boolean;
+  /** A lock holds the item, and with it every span that was evidence then. */
+  isRecorded?: boolean;
   /** What the last save recorded for this span. */
   recorded?: Recorded;
   /** Whatever has changed is reported as drift, or does not matter because the checkpoint is closed. */
@@ -75,6 +77,7 @@ function judgeFile(citation: FileCitation, context: CitationContext): Judgement 
     case "file": {
       const { from, to } = citation.lines ?? { from: 1, to: 1 };
       const path = soleFile(target);
+      if (target.lacks) return { verdict, path, problem: `names \`${target.lacks}\`, which is not in that file` };
       if (from < 1 || from > to) return { verdict, path, problem: "is not a range of lines" };
       if (!citation.lines || to <= (target.lines ?? to)) return { verdict: "found", path };
       return { verdict, path, problem: `is past the end of the file, which has ${count(target.lines ?? 0, "line")}` };
@@ -84,22 +87,27 @@ function judgeFile(citation: FileCitation, context: CitationContext): Judgement 
 
 function judgeAbsent(
   { describedAs }: FileCitation,
-  { path, clear, near }: AbsentPath,
+  { path, clear, near, isInKnownFolder }: AbsentPath,
   context: CitationContext,
 ): Judgement {
-  const { isNew, isCommitted, recorded, facts } = context;
+  const { isNew, isCommitted, isRecorded, recorded, facts } = context;
+  if (isRecorded && !recorded) return undefined;
   const existed = facts.existed.get(path);
   const hint = near ? ` (did you mean \`${near}\`?)` : "";
   if (describedAs === "removed" && (existed || recorded?.verdict === "found")) return { verdict: "found" };
 
   const gone: Judgement = { verdict: "unverifiable", problem: `is not in this checkout${hint}` };
-  if (!clear) return recorded || ((!isNew || existed) && isFileLike(path)) ? { ...gone, doubtful: true } : undefined;
-  if (!isNew || (isCommitted && existed)) return gone;
+  const mayHaveBeenFile = existed ? isFileLike(path) : !isNew && isSourceName(path);
+  if (!clear) return recorded || mayHaveBeenFile ? { ...gone, doubtful: true } : undefined;
+  // Beside real evidence, an item may name what a program writes, or a scratch file that was never committed.
+  const doubtful = describedAs || (!isInKnownFolder && isOutput(path)) ? true : undefined;
+  if (!isNew || (isCommitted && existed)) return { ...gone, doubtful };
   if (describedAs === "removed" && existed === undefined) {
-    return { verdict: "unverifiable", problem: `is said to be gone, and ${withoutHistory(facts)}` };
+    return { verdict: "unverifiable", doubtful, problem: `is said to be gone, and ${withoutHistory(facts)}` };
   }
   return {
     verdict: "not-found",
+    doubtful: describedAs === "planned" ? undefined : doubtful,
     problem: `does not exist${describedAs === "removed" ? " and was never committed" : ""}${hint}`,
   };
 }
@@ -112,7 +120,7 @@ function judgeCommit({ span, labelled }: CommitCitation, { facts, isNew, isCommi
   const why = facts.history === "full" ? "a rebase or a squash merge may have erased it" : withoutHistory(facts);
   const judged: Judgement = { verdict: "unverifiable", problem: `is not in this history, and ${why}` };
   if (labelled) return judged;
-  return /\d/.test(span) && /[a-f]/.test(span) ? { ...judged, doubtful: true } : undefined;
+  return /\d/.test(span) && /[a-f]/.test(span) && span.length <= 40 ? { ...judged, doubtful: true } : undefined;
 }
 
 function withoutHistory({ history }: Facts): string {

@@ -2,32 +2,43 @@ import { createHash } from "node:crypto";
 import { accessSync, constants, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { entryAt } from "../base/disk.js";
-import { fields, gitEach } from "./git.js";
+import { explain } from "../base/errors.js";
+import { fields, gitEach, TOO_SLOW } from "./git.js";
 import { onDisk, type WorkTree } from "./work-tree.js";
 
 const MAX_SEARCHED_FILES = 1000;
 const MAX_UNCITED_BYTES = 20 * 2 ** 20;
+const MAX_HASHED_BYTES = 100 * 2 ** 20;
 const EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391";
 
-/** Fills in `tree.files` with the blob id of each of these that is a readable, regular file. */
-export async function hashFiles(tree: WorkTree, paths: string[]): Promise<void> {
-  // One unreadable path would abort the whole call.
-  const unknown = [...new Set(paths)].filter(
-    (path) => tree.files.has(path) && !tree.files.get(path) && isReadable(tree, path),
-  );
-  const files = unknown.map((path) => onDisk(tree, path));
-  try {
-    const blobs =
-      tree.history === "none"
-        ? files.map((file) => blobId(readFileSync(join(tree.root, file))))
-        : fields(await gitEach(tree.root, ["hash-object", "--"], files), "\n");
-    for (const [index, path] of unknown.entries()) tree.files.set(path, blobs[index]);
-  } catch (error) {
-    // A temporary file, such as an editor's or another save's, can vanish while it waits its turn.
-    const remaining = unknown.filter((path) => isReadable(tree, path));
-    if (remaining.length === unknown.length) throw error;
-    await hashFiles(tree, remaining);
-  }
+/** Fills in `tree.files` with the blob id of each of these that is a regular file. Returns why any could not be hashed. */
+export async function hashFiles(tree: WorkTree, paths: string[]): Promise<Map<string, string>> {
+  const unchecked = new Map<string, string>();
+  const unknown = [...new Set(paths)].filter((path) => {
+    const stats = tree.files.has(path) && !tree.files.get(path) ? entryAt(tree.root, onDisk(tree, path)) : undefined;
+    if (!stats?.isFile()) return false;
+    const problem =
+      stats.size > MAX_HASHED_BYTES ? "it is too large" : isReadable(tree, path) ? "" : "it cannot be read";
+    if (problem) unchecked.set(path, problem);
+    return !problem;
+  });
+  const hash = async (some: string[]): Promise<void> => {
+    const files = some.map((path) => onDisk(tree, path));
+    try {
+      const blobs =
+        tree.history === "none"
+          ? files.map((file) => blobId(readFileSync(join(tree.root, file))))
+          : fields(await gitEach(tree, ["hash-object", "--"], files), "\n");
+      for (const [index, path] of some.entries()) tree.files.set(path, blobs[index]);
+    } catch (error) {
+      // One file aborts the whole call: its clean filter is missing, or it was temporary and has vanished.
+      if (some.length === 1 || explain(error) === TOO_SLOW)
+        for (const path of some) unchecked.set(path, explain(error));
+      else for (const half of [some.slice(0, some.length >> 1), some.slice(some.length >> 1)]) await hash(half);
+    }
+  };
+  await hash(unknown);
+  return unchecked;
 }
 
 /** Whether a file that nobody cited is worth reading. */
@@ -46,7 +57,7 @@ export async function findCopies(tree: WorkTree, blobs: string[]): Promise<Map<s
   return copies;
 }
 
-function isReadable(tree: WorkTree, path: string): boolean {
+export function isReadable(tree: WorkTree, path: string): boolean {
   try {
     accessSync(join(tree.root, onDisk(tree, path)), constants.R_OK);
     return entryAt(tree.root, onDisk(tree, path))?.isFile() ?? false;

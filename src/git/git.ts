@@ -2,6 +2,11 @@ import { execFile } from "node:child_process";
 import { Refusal } from "../base/errors.js";
 import { findProgram } from "../base/programs.js";
 
+/** A repository's root, with the time by which all calls must have answered if there is one. */
+type Where = string | { root: string; deadline?: number };
+
+export const TOO_SLOW = "git took too long";
+
 interface Options {
   /** For a search of history, which is given up after this long. */
   timeoutMs?: number;
@@ -12,19 +17,27 @@ interface Options {
 let program: string | undefined;
 
 /** Arguments only, never stdin, and asynchronous: Codex's sandbox allows nothing else. */
-export function git(root: string, args: string[], { timeoutMs, mayFindNothing }: Options = {}): Promise<string> {
+export function git(
+  where: Where,
+  args: string[],
+  { timeoutMs = Infinity, mayFindNothing }: Options = {},
+): Promise<string> {
+  const { root, deadline = Infinity } = typeof where === "string" ? { root: where } : where;
+  const timeout = Math.min(timeoutMs, deadline - Date.now(), 2 ** 31 - 1);
   // Without these, `status` rewrites the index and a partial clone fetches over the network.
   const env = { ...process.env, GIT_OPTIONAL_LOCKS: "0", GIT_NO_LAZY_FETCH: "1" };
   const config = ["-c", "core.quotePath=false", "-c", "log.showSignature=false", "-c", "log.follow=false"];
   return new Promise((resolve, reject) => {
     program ??= findProgram("git");
+    if (timeout <= 0) return reject(new Refusal(TOO_SLOW));
     if (!program) return reject(new Refusal("git is not installed"));
     execFile(
       program,
       [...config, ...args],
-      { cwd: root, env, maxBuffer: 2 ** 28, timeout: timeoutMs },
+      { cwd: root, env, maxBuffer: 2 ** 28, timeout },
       (error, stdout, stderr) => {
         if (!error || (mayFindNothing && error.code === 1)) resolve(stdout);
+        else if (error.killed) reject(new Refusal(TOO_SLOW));
         else reject(new Refusal(`git ${args[0]} failed: ${(stderr || error.message).split("\n")[0]}`));
       },
     );
@@ -32,11 +45,11 @@ export function git(root: string, args: string[], { timeoutMs, mayFindNothing }:
 }
 
 /** Runs git once for as many operands as a Windows command line holds, and not at all for none. */
-export async function gitEach(root: string, args: string[], operands: string[], options?: Options): Promise<string> {
+export async function gitEach(where: Where, args: string[], operands: string[], options?: Options): Promise<string> {
   let output = "";
   for (let start = 0, end = 0; start < operands.length; start = end) {
     for (let length = 0; end < operands.length && length < 24_000; end++) length += (operands[end]?.length ?? 0) + 3;
-    output += await git(root, [...args, ...operands.slice(start, end)], options);
+    output += await git(where, [...args, ...operands.slice(start, end)], options);
   }
   return output;
 }

@@ -1,16 +1,28 @@
+import { join } from "node:path";
+import { entryAt } from "../base/disk.js";
 import { Refusal } from "../base/errors.js";
 import { fields, git, gitEach } from "./git.js";
-import { onDisk, type WorkTree } from "./work-tree.js";
+import type { WorkTree } from "./work-tree.js";
 
 // History only explains, so a search that fails or takes too long is given up.
 const SEARCH = { timeoutMs: 5000 };
 const nothing = (): undefined => undefined;
 
+/** The ids that name a commit of the repository, or of one of its submodules. */
 export async function resolveCommits(tree: WorkTree, ids: string[]): Promise<Set<string>> {
-  if (!tree.head) return new Set();
-  const operands = [...new Set(ids)].map((id) => `${id}^{commit}`);
-  const found = fields(await gitEach(tree.root, ["rev-list", "--no-walk", "--ignore-missing"], operands), "\n");
-  return new Set(ids.filter((id) => found.some((commit) => commit.startsWith(id))));
+  const found = new Set<string>();
+  const submodules = tree.submodules.filter((folder) => entryAt(tree.root, `${folder}/.git`));
+  for (const folder of tree.head ? ["", ...submodules] : []) {
+    const operands = [...new Set(ids)].filter((id) => !found.has(id)).map((id) => `${id}^{commit}`);
+    const listing = gitEach(
+      { ...tree, root: join(tree.root, folder) },
+      ["rev-list", "--no-walk", "--ignore-missing"],
+      operands,
+    );
+    const commits = fields(await (folder ? listing.catch(() => "") : listing), "\n");
+    for (const id of ids) if (commits.some((commit) => commit.startsWith(id))) found.add(id);
+  }
+  return found;
 }
 
 /** For each path that `git log` lists, `format` of the newest commit that lists it. */
@@ -22,7 +34,7 @@ async function newest(
 ): Promise<Map<string, string> | undefined> {
   if (!tree.head) return new Map();
   const args = ["log", "-z", "--name-only", "--no-renames", `--format=%x01${format}`, ...options, "--"];
-  const output = await gitEach(tree.root, args, [...new Set(pathspecs)], SEARCH).catch(nothing);
+  const output = await gitEach(tree, args, [...new Set(pathspecs)], SEARCH).catch(nothing);
   if (output === undefined) return undefined;
   const pairs = fields(output, "\x01").flatMap((commit) => {
     const [value = "", ...paths] = fields(commit);
@@ -52,7 +64,7 @@ export function isInHead({ head, files, dirty }: WorkTree, path: string): boolea
 /** The renames that git detects between a revision and the work tree. */
 export async function findRenames(tree: WorkTree, revision: string): Promise<[from: string, to: string][]> {
   const args = ["diff-index", "-z", "-M", "--name-status", "--diff-filter=R", revision, "--"];
-  const output = (await git(tree.root, args, SEARCH).catch(nothing)) ?? "";
+  const output = (await git(tree, args, SEARCH).catch(nothing)) ?? "";
   return [...output.normalize("NFC").matchAll(/R\d+\0([^\0]+)\0([^\0]+)\0/g)].map(([, from = "", to = ""]) => [
     from,
     to,
@@ -62,16 +74,14 @@ export async function findRenames(tree: WorkTree, revision: string): Promise<[fr
 /** Undefined unless `commit` is an ancestor of HEAD. */
 async function countCommitsSince(tree: WorkTree, commit: string | undefined): Promise<number | undefined> {
   if (!commit || !tree.head || commit === tree.head) return undefined;
-  const counts = await git(tree.root, ["rev-list", "--count", "--left-right", `${commit}...HEAD`], SEARCH).catch(
-    nothing,
-  );
+  const counts = await git(tree, ["rev-list", "--count", "--left-right", `${commit}...HEAD`], SEARCH).catch(nothing);
   return counts?.startsWith("0\t") ? Number(counts.slice(2)) : undefined;
 }
 
 export async function mergeBase(tree: WorkTree, ref: string): Promise<string> {
   if (tree.history === "none") throw new Refusal("--since needs git and a git repository.");
   if (!tree.head) throw new Refusal("--since needs a commit, and this repository has none yet.");
-  const base = await git(tree.root, ["merge-base", "--end-of-options", ref, "HEAD"]).catch(nothing);
+  const base = await git(tree, ["merge-base", "--end-of-options", ref, "HEAD"]).catch(nothing);
   if (base) return base.trim();
   const remedy =
     tree.history === "shallow"
@@ -82,12 +92,8 @@ export async function mergeBase(tree: WorkTree, ref: string): Promise<string> {
 
 /** Every path whose committed or uncommitted state differs from `revision`. */
 export async function changedSince(tree: WorkTree, revision: string): Promise<Set<string>> {
-  const committed = await git(tree.root, ["diff-tree", "-r", "-z", "--name-only", "--no-renames", revision, "HEAD"]);
+  const committed = await git(tree, ["diff-tree", "-r", "-z", "--name-only", "--no-renames", revision, "HEAD"]);
   return new Set([...fields(committed.normalize("NFC")), ...tree.dirty.keys()]);
-}
-
-export function readAt(tree: WorkTree, revision: string, path: string): Promise<string | undefined> {
-  return git(tree.root, ["cat-file", "blob", `${revision}:${onDisk(tree, path)}`]).catch(nothing);
 }
 
 /**
@@ -102,7 +108,7 @@ export async function commitsAfter(
   if (!tree.head || !saved.head || saved.head === tree.head) return { lines: [] };
   const log = async (range: string): Promise<string[]> => {
     const args = ["log", "-n100", "--no-merges", "--format=%h %s (%an)", range, "--", `:(exclude,literal)${except}`];
-    return fields((await git(tree.root, args, SEARCH).catch(nothing)) ?? "", "\n");
+    return fields((await git(tree, args, SEARCH).catch(nothing)) ?? "", "\n");
   };
   const [count, lines] = await Promise.all([countCommitsSince(tree, saved.head), log(`${saved.head}..HEAD`)]);
   if (count !== undefined) return { count, lines };

@@ -3,7 +3,7 @@ import { join, posix } from "node:path";
 import { listFolder, startOfFile } from "../base/disk.js";
 import { explain } from "../base/errors.js";
 import type { Facts } from "../evidence/facts.js";
-import { fields, git } from "./git.js";
+import { fields, git, TOO_SLOW } from "./git.js";
 
 /** The files of a checkout. Every path here is in Unicode NFC, as citations are. */
 export interface WorkTree {
@@ -22,13 +22,20 @@ export interface WorkTree {
   spellings: Map<string, string>;
   /** What the user should know about the state of git. */
   notes: string[];
+  /** When git is given up on. */
+  deadline?: number;
+  /** Git was given up on, so nothing is known of the files. */
+  isUnknown?: boolean;
 }
+
+/** A briefing is given within five seconds, whatever git does. */
+export const BRIEFING_GIT_MS = 3500;
 
 const STATUS =
   "status -z --porcelain=v2 --branch --no-ahead-behind --no-renames --untracked-files=all --ignore-submodules";
 const MAX_FILES_WITHOUT_GIT = 100_000;
 
-export async function readWorkTree(root: string): Promise<WorkTree> {
+export async function readWorkTree(root: string, withinMs = Infinity): Promise<WorkTree> {
   const tree: WorkTree = {
     root,
     history: "none",
@@ -37,13 +44,14 @@ export async function readWorkTree(root: string): Promise<WorkTree> {
     submodules: [],
     spellings: new Map(),
     notes: [],
+    deadline: Date.now() + withinMs,
   };
   if (!existsSync(join(root, ".git"))) return walk(tree, "this is not a git repository");
   try {
     const [index, status, answers] = await Promise.all([
-      git(root, ["ls-files", "-z", "--stage", "-v"]),
-      git(root, STATUS.split(" ")),
-      git(root, ["rev-parse", "--is-shallow-repository", "--absolute-git-dir"]),
+      git(tree, ["ls-files", "-z", "--stage", "-v"]),
+      git(tree, STATUS.split(" ")),
+      git(tree, ["rev-parse", "--is-shallow-repository", "--absolute-git-dir"]),
     ]);
     const [shallow, gitFolder = ""] = answers.split("\n");
     tree.history = shallow === "true" ? "shallow" : "full";
@@ -54,7 +62,10 @@ export async function readWorkTree(root: string): Promise<WorkTree> {
     if (!tree.head) tree.notes.push("This repository has no commits yet, so every file counts as uncommitted.");
     return tree;
   } catch (error) {
-    return walk(tree, explain(error));
+    // The branch decides which checkpoint is fed, and can be had without git.
+    tree.branch = /^ref: refs\/heads\/(?!\.invalid)(.+)/.exec(startOfFile(join(root, ".git/HEAD")))?.[1];
+    tree.isUnknown = explain(error) === TOO_SLOW;
+    return tree.isUnknown ? tree : walk(tree, explain(error));
   }
 }
 

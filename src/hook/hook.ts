@@ -33,7 +33,7 @@ async function answerTo(name: string): Promise<object | undefined> {
 
   // Each install of ours gets this event, byte for byte, and only one may act on it.
   const install = [SCRIPTS, ...process.argv.slice(1), process.env.CLAUDE_PLUGIN_ROOT].join();
-  const isMine = (): boolean => reserve(digest(input), install) !== "taken";
+  const isMine = (): boolean => reserve(digest(name + input), install) !== "taken";
   const action = host.actionFor(event);
   const { text = "", warnings = [], notice, ends } = (action && (await carryOut(action, host, event, isMine))) ?? {};
   if ((!text && warnings.length === 0) || !isMine()) return undefined;

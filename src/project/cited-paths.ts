@@ -1,14 +1,22 @@
-import { readFileSync } from "node:fs";
-import { join, posix } from "node:path";
+import { posix } from "node:path";
 import { entryAt, follow, isOutside } from "../base/disk.js";
 import type { FileCitation } from "../checkpoint/model.js";
 import type { AbsentPath, ResolvedPath } from "../evidence/facts.js";
 import type { FileIndex } from "../evidence/paths.js";
-import { endsWithPath, hasFolder, indexFiles, isClear, isFileLike, isRooted, nearest } from "../evidence/paths.js";
-import { isSmallEnoughToRead } from "../git/blobs.js";
+import {
+  endsWithPath,
+  hasFolder,
+  indexFiles,
+  isClear,
+  isFileLike,
+  isRooted,
+  matchesGlob,
+  nearest,
+} from "../evidence/paths.js";
 import { fields, git, gitEach } from "../git/git.js";
 import type { WorkTree } from "../git/work-tree.js";
 import { onDisk } from "../git/work-tree.js";
+import { linesOfFile } from "./cited-lines.js";
 
 export type ResolvedPaths = Map<FileCitation, ResolvedPath>;
 
@@ -40,7 +48,7 @@ export async function resolveCitedPaths(
     written.endsWith("/") ? `${path}/` : path;
   const [ignored, refs] = await Promise.all([
     findIgnored(workTree, absent.map(asCited)),
-    absent.some(([, { clear }]) => clear) ? git(workTree.root, ["for-each-ref", "--format=%(refname)"]) : "",
+    absent.some(([, { clear }]) => clear) ? git(workTree, ["for-each-ref", "--format=%(refname)"]) : "",
   ]);
   for (const entry of absent) {
     const [citation, target] = entry;
@@ -67,8 +75,22 @@ function locate(index: FileIndex, citation: FileCitation, folder: string): Resol
   if (paths.length > 0) return { kind: "file", paths };
   if (citation.path.includes("/") && hasFolder(index, suffix)) return { kind: "folder" };
 
+  if (matchesGlob(index, written)) return { kind: "folder" };
+  // TypeScript has its files imported as `.js`.
+  const sources = /\.[cm]?jsx?$/.test(suffix) ? ["ts", "tsx"].map((ending) => suffix.replace(/jsx?$/, ending)) : [];
+  const compiled = sources.flatMap(
+    (source) => index.byName.get(posix.basename(source))?.filter((file) => endsWithPath(file, source)) ?? [],
+  );
+  if (compiled.length > 0 && suffix.includes("/")) return { kind: "file", paths: compiled };
+
   const clear = isClear(index, path);
-  return { kind: "absent", path, clear, near: clear ? nearest(index, path) : undefined };
+  return {
+    kind: "absent",
+    path,
+    clear,
+    near: clear ? nearest(index, path) : undefined,
+    isInKnownFolder: index.folders.has(path.split("/")[0] ?? ""),
+  };
 }
 
 /** The rest of a path that passes through a folder named like the root, on this machine or another. */
@@ -119,27 +141,30 @@ function confirm(workTree: WorkTree, index: FileIndex, target: ResolvedPath, cit
   return isBuilt ? { kind: "ignored" } : target;
 }
 
-function fileAt(workTree: WorkTree, paths: string[], { lines }: FileCitation): ResolvedPath {
-  return { kind: "file", paths, lines: lines && Math.max(...paths.map((path) => countLines(workTree, path))) };
-}
-
-/** Infinite for a file that is too large to count, or absent from a sparse checkout. */
-function countLines(workTree: WorkTree, path: string): number {
-  const file = onDisk(workTree, path);
-  if (!entryAt(workTree.root, file)?.isFile() || !isSmallEnoughToRead(workTree, path)) return Number.POSITIVE_INFINITY;
-  const text = readFileSync(join(workTree.root, file), "latin1");
-  return text === "" ? 0 : text.replace(/\n$/, "").split("\n").length;
+function fileAt(workTree: WorkTree, paths: string[], { lines, symbols }: FileCitation): ResolvedPath {
+  if (!lines && !symbols) return { kind: "file", paths };
+  const contents = paths.map((path) => linesOfFile(workTree, path));
+  const lacks = symbols?.find((name) =>
+    contents.every((content) => content && !content.some((line) => line.includes(name))),
+  );
+  return {
+    kind: "file",
+    paths,
+    lacks,
+    lines: lines && Math.max(...contents.map((content) => content?.length ?? Infinity)),
+  };
 }
 
 /**
  * `check-ignore` has no `-z` without stdin, so it is asked only about names that it prints unquoted. One path behind a
  * dangling symlink would abort the whole call.
  */
-async function findIgnored({ root }: WorkTree, paths: string[]): Promise<Set<string>> {
+async function findIgnored(workTree: WorkTree, paths: string[]): Promise<Set<string>> {
+  const { root } = workTree;
   const isBehindLink = (path: string): boolean =>
     [...path.matchAll(/\//g)].some((slash) => entryAt(root, path.slice(0, slash.index))?.isSymbolicLink());
   const plain = [...new Set(paths)].filter((path) => !/^:|["\\*?\p{Cc}]/u.test(path) && !isBehindLink(path));
   return new Set(
-    fields(await gitEach(root, ["check-ignore", "--no-index", "--"], plain, { mayFindNothing: true }), "\n"),
+    fields(await gitEach(workTree, ["check-ignore", "--no-index", "--"], plain, { mayFindNothing: true }), "\n"),
   );
 }

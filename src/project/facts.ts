@@ -1,6 +1,5 @@
 import { posix } from "node:path";
-import { readText } from "../base/disk.js";
-import { wording } from "../base/text.js";
+import { entryAt, escapes } from "../base/disk.js";
 import { type Checkpoint, citationsOf, entriesOf, type FileCitation } from "../checkpoint/model.js";
 import {
   citedFiles,
@@ -14,10 +13,12 @@ import { itemKey, type Lock } from "../evidence/lock.js";
 import { findCopies, hashFiles, isSmallEnoughToRead } from "../git/blobs.js";
 import { resolveCommits } from "../git/history.js";
 import type { WorkTree } from "../git/work-tree.js";
+import { traceRanges } from "./cited-lines.js";
 import type { ResolvedPaths } from "./cited-paths.js";
 import { isMissingFile, resolveCitedPaths } from "./cited-paths.js";
 import { lockPathOf } from "./locks.js";
 import { traceHistories } from "./path-history.js";
+import { readProjectRules } from "./rule-files.js";
 
 export interface Subject {
   path: string;
@@ -60,15 +61,17 @@ export async function gatherFacts<S extends Subject>(
     );
     return { subject, resolved, paths: pathsOfInterest(tree, subject, resolved, scope) };
   });
-  await hashFiles(
-    tree,
-    plans.flatMap(({ paths }) => paths),
-  );
+  const wanted = plans.flatMap(({ paths }) => paths);
+  const unchecked = new Map([...listSubmoduleFiles(tree, wanted), ...(await hashFiles(tree, wanted))]);
 
-  const lost = recorded.filter(([path, { blob }]) => blob && !tree.files.get(path));
+  const lost = subjects.flatMap((subject) =>
+    recordedBy(subject).flatMap(([path, then]) =>
+      then.blob && !tree.files.get(path) && !unchecked.has(path) ? [{ path, state: then, lock: subject.lock }] : [],
+    ),
+  );
   const absent = plans.flatMap(({ subject, resolved }) => pathsToSearchFor(subject, resolved, scope));
   const kept = scope.recording ? plans.flatMap(({ paths }) => paths.flatMap((path) => tree.files.get(path) ?? [])) : [];
-  const copies = await findCopies(tree, [...lost.flatMap(([, { blob }]) => blob ?? []), ...kept]);
+  const copies = await findCopies(tree, [...lost.flatMap(({ state }) => state.blob ?? []), ...kept]);
   const traced = await traceHistories(tree, lost, absent, copies);
 
   return plans.map(({ subject, resolved, paths }) => {
@@ -81,22 +84,24 @@ export async function gatherFacts<S extends Subject>(
     const projectRules = isQuoting ? readProjectRules(tree) : "";
     return {
       ...subject,
-      facts: { history, head, isPrivate, projectRules, resolved, commits, files: new Map(files), ...traced },
+      facts: {
+        ...{ history, head, isPrivate, projectRules, resolved, commits, files: new Map(files), ...traced },
+        ranges:
+          subject.checkpoint.frontMatter.status === "active" ? traceRanges(tree, resolved, subject.lock) : new Map(),
+        unchecked: new Map([...unchecked].filter(([path]) => paths.includes(path))),
+      },
     };
   });
 }
 
-const RULE_FILE =
-  /(?:^|\/)(?:(?:AGENTS|CLAUDE|GEMINI|CONTRIBUTING)(?:\.\w+)?\.md|[\w-]*[.-]instructions\.md|\.cursorrules)$|^\.\w+\/rules\//;
-
-function readProjectRules({ root, files }: WorkTree): string {
-  const paths = new Set([
-    "CLAUDE.local.md",
-    "CLAUDE.md",
-    "AGENTS.md",
-    ...[...files.keys()].filter((path) => RULE_FILE.test(path)),
-  ]);
-  return [...paths].map((path) => wording(readText(root, path, 256).text ?? "")).join("\n");
+/** Git's listing stops at a submodule, so these paths are added to it. Returns those in one that is not checked out. */
+function listSubmoduleFiles(tree: WorkTree, paths: string[]): [path: string, reason: string][] {
+  return paths.flatMap((path): [string, string][] => {
+    const submodule = tree.submodules.find((folder) => path.startsWith(`${folder}/`));
+    if (submodule && !tree.files.has(path) && entryAt(tree.root, path) && !escapes(tree.root, path))
+      tree.files.set(path, undefined);
+    return submodule && !entryAt(tree.root, `${submodule}/.git`) ? [[path, "the submodule is not checked out"]] : [];
+  });
 }
 
 function filesCitedBy({ checkpoint }: Subject): FileCitation[] {

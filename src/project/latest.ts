@@ -1,6 +1,7 @@
 // Which checkpoints are active, how old each is, and which one is the latest.
 
-import { fromRoot } from "../base/disk.js";
+import { join } from "node:path";
+import { fromRoot, modified } from "../base/disk.js";
 import { cleanLineEnds } from "../base/text.js";
 import type { Pointer } from "../briefing/pointers.js";
 import { readFrontMatter } from "../checkpoint/front-matter.js";
@@ -43,9 +44,15 @@ export async function byAge(tree: WorkTree, files: CheckpointFile[]): Promise<En
   return entries
     .map((entry) => {
       const time = entry.frontMatter.updated ?? committed.get(entry.path.normalize("NFC"));
-      return { ...entry, time: time ? Date.parse(time) : folderTime(entry.path) };
+      return { ...entry, time: time ? Date.parse(time) : timeByFolder(tree.root, entry.path) };
     })
     .sort((a, b) => (b.time ?? 0) - (a.time ?? 0) || (a.path < b.path ? 1 : -1));
+}
+
+/** A folder's name gives the day. If the file was written on that day, it gives the hour too. */
+function timeByFolder(root: string, path: string): number | undefined {
+  const [day, written] = [folderTime(path), modified(join(root, path))];
+  return day !== undefined && written > day && written < day + 86_400_000 ? written : day;
 }
 
 export async function activeByAge(project: Project, tree: WorkTree, files: CheckpointFile[]): Promise<Placed[]> {

@@ -43,10 +43,17 @@ function damaged(problem: string): LockReading {
   return { lockProblem: `The lock ${problem}. Drift is unknown until \`save\` writes a new one.` };
 }
 
+const WIDE = /[\p{sc=Han}\p{sc=Hangul}\u3000-\u30FF\uFF01-\uFF60\p{Emoji_Presentation}]/gu;
+
 export function serialiseLock(lock: Lock): string {
   const sorted = (_: string, value: unknown): unknown =>
     typeof value === "object" && value !== null && !Array.isArray(value)
       ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
       : value;
-  return `${JSON.stringify(lock, sorted, 2)}\n`;
+  // As Prettier would write it: a list of strings takes one line if that fits in 80 columns.
+  const text = JSON.stringify(lock, sorted, 2).replace(/^ *".*": \[\n(?: *".*",?\n)+ *\],?$/gm, (list) => {
+    const line = list.replace(/,\n */g, ", ").replace(/\n */g, "");
+    return line.replace(WIDE, "..").length <= 80 ? line : list;
+  });
+  return `${text}\n`;
 }

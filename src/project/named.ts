@@ -15,7 +15,8 @@ export function findNamed(project: Project, name: string): string[] {
   const written = name.replaceAll("\\", "/");
   const found = [cwd, root].map((base) => resolve(base, written)).find((path) => entryAt(root, path));
   // An absolute path may reach the repository through a symlink, as macOS's /tmp does.
-  const path = found && (isOutside(fromRoot(root, found)) ? follow(root, found) : fromRoot(root, found));
+  const path =
+    found && (isOutside(fromRoot(root, found)) ? follow(root, found) : throughLinks(project, fromRoot(root, found)));
   if (found && path && !statSync(found, { throwIfNoEntry: false })?.isDirectory()) return [path];
 
   const inFolder = path === undefined ? [] : findCheckpoints(project, path || settings.directory);
@@ -27,6 +28,11 @@ export function findNamed(project: Project, name: string): string[] {
   throw new Refusal(
     `No checkpoint matches "${name}". Give a slug, a folder with a ${CHECKPOINT_NAME} or a file; \`list --all\` shows them.`,
   );
+}
+
+function throughLinks({ root, settings }: Project, path: string): string {
+  const real = posix.join(follow(root, posix.dirname(path)), posix.basename(path));
+  return real.startsWith(`${settings.directory}/`) ? real : path;
 }
 
 /** A slug that several dates share means the active one, else the newest. */

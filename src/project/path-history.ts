@@ -2,8 +2,15 @@
 
 import { soleNewCopy } from "../evidence/drift.js";
 import type { Facts, FileState } from "../evidence/facts.js";
+import type { Lock } from "../evidence/lock.js";
 import { findDeletions, findRenames } from "../git/history.js";
 import type { WorkTree } from "../git/work-tree.js";
+
+interface LostFile {
+  path: string;
+  state: FileState;
+  lock?: Lock;
+}
 
 const MAX_RENAME_SEARCHES = 5;
 
@@ -13,15 +20,17 @@ const MAX_RENAME_SEARCHES = 5;
  */
 export async function traceHistories(
   tree: WorkTree,
-  lost: [string, FileState][],
+  lost: LostFile[],
   absent: string[],
   copies: Map<string, string[]>,
 ): Promise<Pick<Facts, "histories" | "existed">> {
-  const copiesOf = ({ blob }: FileState): string[] => copies.get(blob ?? "") ?? [];
-  const unexplained = lost.filter(([, then]) => !soleNewCopy(then, copiesOf(then))).map(([path]) => path);
+  // Where a rename was still uncommitted at the save, its old path is recorded too, and is not somewhere new.
+  const copiesOf = ({ state, lock }: LostFile): string[] =>
+    (copies.get(state.blob ?? "") ?? []).filter((copy) => !lock?.files[copy]);
+  const unexplained = lost.filter((file) => !soleNewCopy(file.state, copiesOf(file))).map(({ path }) => path);
   const deletions = await findDeletions(tree, [...unexplained, ...absent]);
 
-  const everHeld = [...(deletions?.keys() ?? []), ...tree.dirty.keys(), ...lost.map(([path]) => path)];
+  const everHeld = [...(deletions?.keys() ?? []), ...tree.dirty.keys(), ...lost.map(({ path }) => path)];
   const existed = new Map<string, boolean>();
   for (const path of absent) {
     const wasHeld = everHeld.some((held) => `/${held}/`.includes(`/${path}/`));
@@ -36,9 +45,9 @@ export async function traceHistories(
   const searches = [...new Set(revisions)].slice(0, MAX_RENAME_SEARCHES).map((revision) => findRenames(tree, revision));
   const renames = new Map((await Promise.all(searches)).flat());
   const histories = new Map(
-    lost.map(([path, then]) => [
-      then,
-      { copies: copiesOf(then), renamedTo: renames.get(path), deleted: deletions?.has(path) ?? false },
+    lost.map((file) => [
+      file.state,
+      { copies: copiesOf(file), renamedTo: renames.get(file.path), deleted: deletions?.has(file.path) ?? false },
     ]),
   );
   return { histories, existed };

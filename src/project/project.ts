@@ -2,7 +2,7 @@
 
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { realPath, startOfFile } from "../base/disk.js";
+import { follow, isOutside, realPath, startOfFile } from "../base/disk.js";
 import type { Threshold } from "../session/threshold.js";
 
 const SETTINGS_FILE = ".handoff.json";
@@ -65,13 +65,22 @@ function usesHandoff(folder: string): boolean {
 /** Invalid settings are refused whole. Given `onInvalid`, it reports them there and goes on with the defaults. */
 export async function openProject(cwd: string, onInvalid?: (error: unknown) => void): Promise<Project> {
   const project = { root: findRoot(cwd), cwd: realPath(resolve(cwd)), settings: DEFAULTS };
-  if (!existsSync(join(project.root, SETTINGS_FILE))) return project;
+  if (!existsSync(join(project.root, SETTINGS_FILE))) return withRealDirectory(project);
   try {
     const { readSettings } = await import("./settings.js");
-    return { ...project, settings: { ...DEFAULTS, ...readSettings(project.root, SETTINGS_FILE, DEFAULTS.directory) } };
+    return withRealDirectory({
+      ...project,
+      settings: { ...DEFAULTS, ...readSettings(project.root, SETTINGS_FILE, DEFAULTS.directory) },
+    });
   } catch (error) {
     if (!onInvalid) throw error;
     onInvalid(error);
     return project;
   }
+}
+
+/** Where `docs` is a symlink to another folder of the repository, git knows the checkpoints only by that other name. */
+function withRealDirectory(project: Project): Project {
+  const directory = follow(project.root, project.settings.directory);
+  return !directory || isOutside(directory) ? project : { ...project, settings: { ...project.settings, directory } };
 }

@@ -21,7 +21,7 @@ export function isForBranch({ standing }: Placed): boolean {
 
 export async function place({ settings }: Project, tree: WorkTree, entries: Entry[]): Promise<Placed[]> {
   const isHere = ({ frontMatter: { branch } }: Entry): boolean =>
-    !branch || tree.history === "none" || branch === (tree.branch ?? tree.rebasing);
+    !branch || (tree.history === "none" && !tree.branch) || branch === (tree.branch ?? tree.rebasing);
   const foreign = entries.filter((entry) => !isHere(entry)).map(({ path }) => path);
   const asked =
     foreign.length > 0 && tree.head

@@ -1,10 +1,16 @@
+import { entryAt, escapes } from "../base/disk.js";
+import { Refusal } from "../base/errors.js";
 import type { Checkpoint } from "../checkpoint/model.js";
 import { parseCheckpoint } from "../checkpoint/parse.js";
 import { type EarlierVersions, isSameTask } from "../evidence/continuity.js";
-import { changedSince, isInHead, mergeBase, readAt } from "../git/history.js";
+import type { Lock } from "../evidence/lock.js";
+import { changedSince, isInHead, mergeBase } from "../git/history.js";
+import { blobsInConflict, blobsSince, readAt, readBlob } from "../git/revisions.js";
 import type { WorkTree } from "../git/work-tree.js";
+import { onDisk } from "../git/work-tree.js";
 import { hasCheckpointName, slugOf } from "./catalog.js";
 import { lockPathOf, parseLock } from "./locks.js";
+import type { Project } from "./project.js";
 
 /** The merge base of `--since`, and what differs from it. */
 export interface Since {
@@ -12,9 +18,23 @@ export interface Since {
   changed: Set<string>;
 }
 
-export async function readSince(tree: WorkTree, ref: string): Promise<Since> {
+/** Refuses if a checkpoint has changed that is not on disk, since finding none there would pass for "fine". */
+export async function readSince({ settings: { directory } }: Project, tree: WorkTree, ref: string): Promise<Since> {
   const revision = await mergeBase(tree, ref);
-  return { revision, changed: await changedSince(tree, revision) };
+  const changed = await changedSince(tree, revision);
+  const isInside = (folder: string): boolean => `${directory}/`.startsWith(`${folder}/`);
+  if (escapes(tree.root, directory) || tree.submodules.some(isInside))
+    throw new Refusal(
+      `${directory} is in a submodule or behind a symlink that leaves the repository, so its history is unchecked.`,
+    );
+  const hidden = [...changed].find(
+    (path) => path.startsWith(`${directory}/`) && tree.files.has(path) && !entryAt(tree.root, onDisk(tree, path)),
+  );
+  if (hidden)
+    throw new Refusal(
+      `${hidden} has changed but is not checked out, so it is unchecked. Run \`git sparse-checkout add ${directory}\`.`,
+    );
+  return { revision, changed };
 }
 
 export async function readEarlierVersions(
@@ -22,7 +42,7 @@ export async function readEarlierVersions(
   path: string,
   checkpoint: Checkpoint,
   since?: Since,
-): Promise<Omit<EarlierVersions, "lock">> {
+): Promise<Pick<EarlierVersions, "committed" | "base">> {
   if (!tree.head) return {};
   const key = path.normalize("NFC");
   const isClean = isInHead(tree, key) && !tree.dirty.has(key);
@@ -35,6 +55,28 @@ export async function readEarlierVersions(
   const base = await versionAt(tree, since, key, checkpoint, true);
   const lock = base && (await readAt(tree, since.revision, lockPathOf(base.path)));
   return { committed, base: { checkpoint: base?.checkpoint, lock: lock ? parseLock(lock).lock : undefined } };
+}
+
+/**
+ * A merge that takes one side's lock forgets what the other side saved, so the locks since the last save are read too.
+ * `withConflicts` adds the sides of a conflict that is not committed yet.
+ */
+export async function readOtherLocks(
+  tree: WorkTree,
+  checkpoint: string,
+  { lock, since, withConflicts }: { lock?: Lock; since?: Since; withConflicts: boolean },
+): Promise<Lock[]> {
+  const path = lockPathOf(checkpoint).normalize("NFC");
+  // A new checkpoint does not answer for one that once had its path.
+  const isNew = !lock && !isInHead(tree, checkpoint);
+  const found = await Promise.all([
+    withConflicts ? blobsInConflict(tree, path) : [],
+    isNew ? [] : blobsSince(tree, path, since?.revision ?? lock?.head),
+  ]);
+  const blobs = [...new Set(found.flat())].filter((blob) => blob !== tree.files.get(path));
+  const locks: Lock[] = [];
+  for (const blob of blobs) locks.push(...[parseLock(await readBlob(tree, blob, path)).lock ?? []].flat());
+  return locks;
 }
 
 /** The checkpoint at a revision: at its own path, else at one that has gone since, for it may have been moved. */

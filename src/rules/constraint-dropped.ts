@@ -8,7 +8,9 @@ export const constraintDropped: Rule = {
     "Every constraint of the previous version is still there in the same words, or is struck through with a reason.",
   check: ({ checkpoint, droppedConstraints }) =>
     droppedConstraints.map((text) => {
-      const struck = checkpoint.constraints.find((constraint) => wording(constraint.text) === wording(text));
+      const struck = checkpoint.constraints.find(
+        (constraint) => constraint.struck && wording(constraint.markdown ?? constraint.text) === wording(text),
+      );
       const problem = struck ? "is struck through without a reason" : "is gone or reworded";
       return {
         at: struck?.at ?? positionOf(checkpoint, "Constraints"),

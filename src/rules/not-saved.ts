@@ -1,4 +1,5 @@
 import { START } from "../checkpoint/model.js";
+import { isSaved } from "../evidence/lock.js";
 import type { Rule } from "./rule.js";
 
 export const notSaved: Rule = {
@@ -8,7 +9,7 @@ export const notSaved: Rule = {
   form: true,
   check: ({ checkpoint, lock, lockProblem }) => {
     if (lockProblem) return [{ at: START, message: lockProblem }];
-    const isEdited = lock && lock.body !== checkpoint.bodyHash;
+    const isEdited = lock && !isSaved(checkpoint, lock);
     return isEdited ? [{ at: START, message: "The checkpoint was edited after its last save. Run `save`." }] : [];
   },
 };

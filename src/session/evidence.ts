@@ -3,6 +3,7 @@ import type { Citation } from "../checkpoint/model.js";
 import { maskSecrets } from "../checkpoint/secrets.js";
 import { shortened } from "./account.js";
 import type { CitedRun, LastRun } from "./cited-runs.js";
+import { mayEdit } from "./commands.js";
 import type { Session } from "./events.js";
 import { isCode } from "./events.js";
 
@@ -11,9 +12,19 @@ export interface SessionEvidence {
   runs: Map<string, LastRun>;
   quotes: Set<string>;
   read: Set<string>;
-  changed: Set<string>;
+  /** With the time of each file's last edit. */
+  changed: Map<string, number>;
+  /** The shell lines that seem to write files. */
+  shellEdits: { command: string; time: number }[];
   /** The user's words, without long pastes. */
   messages: { text: string; time?: number }[];
+}
+
+export function hasEdited({ changed, shellEdits }: SessionEvidence, path: string, since: number): boolean {
+  const name = path.slice(path.lastIndexOf("/") + 1);
+  return (
+    (changed.get(path) ?? 0) > since || shellEdits.some(({ command, time }) => time > since && command.includes(name))
+  );
 }
 
 /** Whether a quote is in a text that `wording` has been applied to. An ellipsis skips words. */
@@ -32,7 +43,8 @@ export async function readEvidence(
     runs: new Map(),
     quotes: new Set(),
     read: new Set(),
-    changed: new Set(),
+    changed: new Map(),
+    shellEdits: [],
     messages: [],
   };
   const spans = (kind: Citation["kind"]): string[] => [
@@ -50,9 +62,14 @@ export async function readEvidence(
     } else if (event.type === "read" || event.type === "changed") {
       const path = session.inProject(event.path);
       if (!path || path.startsWith(`${directory}/`)) continue;
-      evidence[event.type].add(path);
+      if (event.type === "read") evidence.read.add(path);
+      else evidence.changed.set(path, event.time ?? Infinity);
       if (event.type === "changed" && isCode(path)) for (const run of runs.values()) run.edited(path);
-    } else for (const run of runs.values()) run.see(event);
+    } else {
+      if (event.type === "ran" && mayEdit(event.command))
+        evidence.shellEdits.push({ command: event.command.slice(0, 1000), time: event.time ?? Infinity });
+      for (const run of runs.values()) run.see(event);
+    }
   }
 
   for (const [span, { last }] of runs) {

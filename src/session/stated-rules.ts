@@ -1,6 +1,6 @@
 // The user's sentences that sound like rules. Fewer than half of them are, so this ranks and asks, and never decides.
 
-import { oneLine } from "../base/text.js";
+import { oneLine, unlike } from "../base/text.js";
 
 const RULE =
   /\b(?:never|always|don['’]?t|do not|must(?:n['’]t)?|should(?:n['’]t| not)|no (?:new|more)|only (?:use|touch|change|edit|run)|avoid|make sure|from now on|not allowed|ask (?:me )?(?:first|before)|without (?:asking|my)|leave \S+(?: \S+){0,3} (?:alone|as is|untouched))\b|不要|不许|不准|不得|不能|不可以|禁止|严禁|必须|务必|一定要|只能|只许|只用|千万|始终|一律|先问|(?<![特区分类级识告性差])别(?![人的处])/i;
@@ -16,14 +16,5 @@ export function statedRules(message: string): string[] {
 
 /** The stated rules that no item holds. Authors trim a sentence, so most of its words are enough. */
 export function omittedRules(messages: string[], items: string[]): string[] {
-  const written = items.map((item) => new Set(keyWords(item)));
-  return [...new Set(messages.flatMap(statedRules))].filter((rule) => {
-    const words = keyWords(rule);
-    return !written.some((item) => words.filter((word) => item.has(word)).length >= words.length * 0.7);
-  });
-}
-
-function keyWords(text: string): string[] {
-  const words = text.toLowerCase().match(/\p{sc=Han}|[a-z\d_]{3,}/gu) ?? [];
-  return words.filter((word) => !/^(?:the|and|also|please|you|that|but|btw|[请的了还另外])$/.test(word));
+  return unlike([...new Set(messages.flatMap(statedRules))], items, 0.7);
 }

@@ -10,8 +10,8 @@ const firstLine = ({ stdout }) => stdout.split("\n")[0];
 test("new prints the path and the template, and never overwrites an active checkpoint of any date", async () => {
   const repo = createRepository();
   const created = await repo.run(["new", "Audit Log", "--title", "Fix *all* of $& it", "--lang", "zh"], { cwd: "src" });
-  expect(firstLine(created)).toMatch(/^docs\/handoff\/\d{8}-audit-log\/handoff\.md$/);
-  expect(created.stdout).toContain(repo.read(firstLine(created)));
+  expect(firstLine(created)).toMatch(/^\.\.\/docs\/handoff\/\d{8}-audit-log\/handoff\.md$/);
+  expect(created.stdout).toContain(repo.read(`src/${firstLine(created)}`));
   expect(created.stdout).toMatch(/^# Fix \\\*all\\\* of \$& it\n[\s\S]*照录原话/m);
 
   await repo.save();
@@ -208,7 +208,7 @@ test("help names every command, and a pipe gets no colour", async () => {
   const { stdout, exitCode } = await repo.handoff("--help");
   expect([exitCode, stdout.match(/(?<=^ {2})[a-z]+/gm).join(" ")]).toEqual([
     0,
-    "new save check resume list close import install uninstall hook help",
+    "new save check resume recover recap list close import run install uninstall doctor hook help",
   ]);
   expect((await repo.handoff("check")).stdout).toContain(`${PATH}:1:1 error [title]`);
 });

@@ -107,9 +107,7 @@ test("a Pi session gives the latest summary of its current branch, with its file
   const { items, text } = await imported(repo, session);
   expect(items).toMatchObject({ Goal: ["Current"], Done: [], Blocked: [] });
   expect(text).toContain("**read-files**\n\n- `docs/auth.md`\n\n**modified-files**\n\n- `src/limit.ts`");
-  expect((await repo.handoff("import", piSession(repo, user("Hello")))).stderr).toContain(
-    "no compaction or branch summary",
-  );
+  expect((await imported(repo, piSession(repo, user("Hello")))).items.Goal).toEqual(["- Hello"]);
 });
 
 test("a colour code does not hide a secret from the import", async () => {
@@ -132,4 +130,48 @@ test.for([
   const repo = createRepository({ old: content });
   expect(await repo.handoff("import", "old")).toMatchObject({ exitCode: 2, stderr: expect.stringContaining(words) });
   expect(repo.has("docs/handoff")).toBe(false);
+});
+
+const SUMMARY = `This session is being continued from a previous conversation.
+
+Summary:
+1. Primary Request and Intent:
+   Limit logins.
+
+2. Key Technical Concepts:
+   - Sliding windows
+
+7. Pending Tasks:
+   - Call it.
+
+8. Current Work:
+   Editing the route.
+`;
+
+test.for([
+  ["<next_action>\nCall it.\n</next_action>", "Next Steps", "Call it."],
+  [
+    "<state>\n  <completed_work>\n    - Wrote `src/limit.ts`\n  </completed_work>\n</state>",
+    "Done",
+    "- Wrote `src/limit.ts`",
+  ],
+  [
+    "<goal>Limit logins.</goal>\n\n```html\n<next>x</next>\n```",
+    "Goal",
+    "Limit logins.\n\n```html\n<next>x</next>\n```",
+  ],
+  ["## ✅ Completed This Session\n- Wrote `src/limit.ts`", "Done", "- Wrote `src/limit.ts`"],
+  ["## What NOT to do\n- Push", "Constraints", "**What NOT to do**|- Push"],
+  ["## Next Session Priorities\n1. Call it.", "Next Steps", "1. Call it."],
+  ["## 6. Next Steps / Future Work\n1. Call it.", "Next Steps", "1. Call it."],
+  ["## Not yet done\n- Call it.", "Next Steps", "- Call it."],
+  ["## 次工程\n- 呼び出す", "Next Steps", "- 呼び出す"],
+  ["## 五、后续顺序\n1. 调用它", "Next Steps", "1. 调用它"],
+  ["## Next.js setup\n- App router", "Context", "- App router"],
+  [SUMMARY, "Goal", "Limit logins."],
+  [SUMMARY, "Next Steps", "- Call it."],
+  [SUMMARY, "In Progress", "Editing the route."],
+])("%j lands in %s", async ([source, section, expected]) => {
+  const { items } = await imported(createRepository({ "old.md": source }), "old.md");
+  expect(items[section].join("|")).toBe(expected);
 });

@@ -146,7 +146,7 @@ test("a project holds one copy of the code, marked as generated like the locks, 
   const cli = repo.path(".claude/skills/handoff/scripts/handoff.mjs");
   expect(briefingsIn(await repo.fed({ cli }))).toBe(1);
   await repo.run(["uninstall", "codex"], { cli });
-  expect([copies(), briefingsIn(await repo.fed({ cli }))]).toEqual([
+  expect([copies(), briefingsIn(await repo.fed({ cli }, { session_id: "next" }))]).toEqual([
     [join(".claude/skills/handoff/scripts/cli.mjs")],
     1,
   ]);

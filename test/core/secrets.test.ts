@@ -43,6 +43,8 @@ test("talk about secrets is not a secret", async () => {
     "Reset password: `src/limit.ts:2`. The branch `task-sk-learn-pipeline-refactor-2` and `sk-learn-pipeline-refactor`.",
     '`User(password=hashed_password)`. Password: 8-64 characters. Token: JWT/HS256. API key: 1Password vault "dev".',
     "`mysql -u root -p app2`, `curl -u admin:$PASSWORD`, | password | varchar(255) |",
+    '`max_token: 16384000`, `existingSecret: "redis-auth"`, `secret_key="secret-key"`. The token: 30-minute lifetime.',
+    "Write to `a@example.com` / `b2@example.com`, or `admin@example.com` / `$ADMIN_PASSWORD`.",
     "密码：见环境变量 DB_PASSWORD。密码为8位以上。",
     'The key begins with `-----BEGIN PRIVATE KEY-----`; `secret: "DB_SECRET_NAME"`.',
   ];
@@ -50,4 +52,18 @@ test("talk about secrets is not a secret", async () => {
   repo.write(PATH, checkpoint({ next: talk.map((line) => `1. ${line}`).join("\n") }));
   const lines = repo.read(PATH).split("\n");
   expect((await repo.findings()).map(({ line, column }) => lines[line - 1].slice(column - 1))).toEqual([]);
+});
+
+test("a login, and a password in a table's column, are secrets", async () => {
+  const repo = createRepository();
+  const table =
+    "| User | Password | Since |\n|---|---|---|\n| ann | `Made-Up-77x` | 2024-01 |\n| bob | see the vault | 2025-02 |";
+  repo.write(
+    PATH,
+    checkpoint({
+      context: `- Log in as \`admin@example.com\` / \`Made-Up-2031!\`.\n\n${table}\n\n| Column | Type |\n|---|---|\n| password | varchar255 |`,
+    }),
+  );
+  expect(await repo.rules()).toEqual(["secret", "secret"]);
+  expect(await repo.fed()).toMatch(/example.com` \/ `‹secret›`[\s\S]*\| ann \| `‹secret›` \| 2024-01/);
 });

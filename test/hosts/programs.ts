@@ -97,7 +97,12 @@ wire_api = "responses"
     shell: (command) => call("bash", { command, description: "Run" }),
   },
   copilot: {
-    command: [installed(`@github/copilot-${PLATFORM}/copilot`), "--allow-all-tools", "--no-auto-update"],
+    command: [
+      installed(`@github/copilot-${PLATFORM}/copilot`),
+      "--allow-all-tools",
+      "--allow-all-paths",
+      "--no-auto-update",
+    ],
     env: (url) => ({
       COPILOT_OFFLINE: "true",
       COPILOT_ALLOW_ALL: "true",

@@ -11,6 +11,7 @@ import { SECTIONS } from "../../checkpoint/model.js";
 import type { Chapter } from "../../checkpoint/outline.js";
 import { chaptersOf, inherit, withoutFrontMatter } from "../../checkpoint/outline.js";
 import { passagesOf, textOf } from "../../checkpoint/passage.js";
+import { sectionGuessed, withHeadings } from "./outline.js";
 
 export interface Draft {
   title?: string;
@@ -21,7 +22,7 @@ export interface Draft {
 }
 
 export function convert(source: string): Draft | { refusal: string } {
-  const text = promoteLabels(withoutFrontMatter(source));
+  const text = withHeadings(withoutFrontMatter(source));
   return withTree(text, (tree) => {
     const draft = rearrange(tree, text);
     const metadata = findFence(source)?.content.trim();
@@ -33,19 +34,16 @@ export function convert(source: string): Draft | { refusal: string } {
   });
 }
 
-/** A handoff with no headings below its title may mark its sections in bold, as in "**Goal:** …". */
-function promoteLabels(text: string): string {
-  if (/^##/m.test(text)) return text;
-  return text.replace(/^\*\*([^*\n]+?)[:：]?\*\*[:：]?[ \t]*/gm, (line, name) =>
-    sectionMeant(name) ? `\n## ${name}\n\n` : line,
-  );
-}
-
 function rearrange(tree: Root, text: string): Draft {
   const sections = Object.fromEntries(SECTIONS.map((name) => [name, [] as string[]])) as Draft["sections"];
   const draft: Draft = { sections, finished: [] };
   const chapters = chaptersOf(tree);
-  const meant = inherit(chapters, sectionMeant);
+  // Below a heading that names a section, only another's exact name leads out of it: "Rules engine" may be a finished item.
+  const guessed = inherit(chapters, sectionGuessed);
+  const exact = inherit(chapters, sectionMeant);
+  const meant = exact.map((section, index) =>
+    !section || section === "Progress" || section === "Context" ? (guessed[index] ?? section) : section,
+  );
   const renamed: string[] = [];
 
   chapters.forEach((chapter, index) => {
@@ -54,7 +52,9 @@ function rearrange(tree: Root, text: string): Draft {
     const own = sectionMeant(name);
     // Progress holds nothing of its own.
     const section = meant[index] === "Progress" ? "Context" : (meant[index] ?? "Context");
-    const isFolded = !isTitle && heading !== "" && (!own || (own === "Progress" && blocks.length > 0));
+    // "Do not" above a list is half of each rule in it.
+    const isPartOfText = own === "Progress" ? blocks.length > 0 : own === "Constraints" && /\bnot\b|n['’]t/i.test(name);
+    const isFolded = !isTitle && heading !== "" && (!own || isPartOfText);
     if (isTitle) draft.title = heading;
     else if (own && !isFolded && name.toLowerCase() !== own.toLowerCase()) renamed.push(`${heading} (${own})`);
 

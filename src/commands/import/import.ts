@@ -67,7 +67,7 @@ async function readSource(project: Project, file: string): Promise<string> {
   if (text === undefined) throw new Refusal(`${file} ${problem}.`);
   if (text.includes("\0")) throw new Refusal(`${file} is binary, or UTF-16: save it as UTF-8 text.`);
   if (text.trim() === "") throw new Refusal(`${file} is empty.`);
-  // Pi's summaries end in tagged lists of files.
+  // Pi's summaries end in tagged lists of files, one a line.
   return text.replace(
     /<((?:read|modified)-files)>([^<]*)<\/\1>/g,
     (_, tag, files) => `\n## ${tag}\n\n${files.trim().replace(/^(.+)$/gm, "- `$1`")}\n`,

@@ -11,6 +11,7 @@ import { writeFrontMatter } from "../../checkpoint/front-matter.js";
 import type { Status } from "../../checkpoint/model.js";
 import { entriesOf, firstStepOf } from "../../checkpoint/model.js";
 import { maskSecrets } from "../../checkpoint/secrets.js";
+import { isSaved } from "../../evidence/lock.js";
 import { readWorkTree } from "../../git/work-tree.js";
 import { findCheckpoints, readCheckpoint } from "../../project/catalog.js";
 import { slugFrom } from "../../project/create.js";
@@ -90,10 +91,10 @@ export class Task {
     if (!this.exists) return "active";
 
     const stored = readCheckpoint(project.root, this.path);
-    const { frontMatter, bodyHash } = await parseFile(stored);
-    const { status } = frontMatter;
+    const checkpoint = await parseFile(stored);
+    const { status } = checkpoint.frontMatter;
     // Saving an untouched checkpoint would hide what the session did from the next one's recap.
-    if (status === "active" && readLock(project.root, this.path).lock?.body === bodyHash) return status;
+    if (status === "active" && isSaved(checkpoint, readLock(project.root, this.path).lock)) return status;
     try {
       const writtenAt = modified(join(project.root, this.path));
       const { ok, files } = await save(project, {

@@ -17,7 +17,7 @@ import { lockPathOf, readLock } from "../../project/locks.js";
 import type { Project } from "../../project/project.js";
 import type { Finding } from "../../rules/findings.js";
 import { isError } from "../../rules/findings.js";
-import { reviewOne } from "./review.js";
+import { reviewLeniently, reviewOne } from "./review.js";
 import type { PastSession } from "./sessions.js";
 import { workSinceSave } from "./sessions.js";
 
@@ -52,20 +52,18 @@ export async function brief(
   { own, withRecap = allowsRecap(project) }: { own?: PastSession; withRecap?: boolean } = {},
 ): Promise<Briefing> {
   const { directory } = project.settings;
-  // Git works while the transcripts are read.
-  const logging = commitsAfter(
-    tree,
-    { head: readLock(project.root, entry.path).lock?.head, time: entry.time },
-    directory,
-  );
+  const saved = { head: readLock(project.root, entry.path).lock?.head, time: entry.time };
+  const [commits, { review, findings, notes }] = await Promise.all([
+    commitsAfter(tree, saved, directory),
+    reviewLeniently(project, tree, entry),
+  ]);
   const { account, lines: sessions = [] } = withRecap ? workSinceSave(project, entry, own) : {};
-  const { review, findings } = await reviewOne(project, tree, entry);
-  const commits = await logging;
   const others = active.filter(({ path }) => path !== entry.path);
   const text = briefingOf({
     review,
     pointer: await pointerTo(entry),
     failed: failedChecks(findings),
+    unchecked: [...(tree.history === "none" ? tree.notes : []), ...notes],
     commitsSince: commits.count,
     since: {
       commits: commits.lines.map(await maskerOf(commits.lines.join("\n"))),

@@ -45,7 +45,8 @@ export async function feed(cwd: string, start: Start = {}): Promise<Fed> {
   if (unclosed.length === 0 && start.after !== "compaction") return { text: "", warnings };
 
   // Git works while the validator loads.
-  const tree = (await import("../../git/work-tree.js")).readWorkTree(project.root);
+  const { BRIEFING_GIT_MS, readWorkTree } = await import("../../git/work-tree.js");
+  const tree = readWorkTree(project.root, BRIEFING_GIT_MS);
   const { briefSession } = await import("../resume.js");
   const { text, checkpoint } = await briefSession(project, await tree, unclosed, start);
   return { text, warnings, notice: checkpoint ? `Fed ${checkpoint} to this session.` : undefined };

@@ -1,19 +1,24 @@
 // What `save`, `check`, `resume` and `list` share: text -> checkpoint -> facts and session evidence -> review -> findings.
 
 import { resolve } from "node:path";
-import { causeOf } from "../../base/errors.js";
+import { causeOf, explain, Refusal } from "../../base/errors.js";
+import { isPlainlyClosed } from "../../checkpoint/fence.js";
 import { citationsOf } from "../../checkpoint/model.js";
+import { describeUnchecked } from "../../evidence/drift.js";
+import { NO_FACTS } from "../../evidence/facts.js";
+import { isSaved } from "../../evidence/lock.js";
 import type { Inputs, Review } from "../../evidence/review.js";
 import { review } from "../../evidence/review.js";
+import { TOO_SLOW } from "../../git/git.js";
 import type { WorkTree } from "../../git/work-tree.js";
 import { openSession } from "../../hosts/transcripts.js";
 import type { CheckpointFile } from "../../project/catalog.js";
 import { gatherFacts } from "../../project/facts.js";
 import { parseFile } from "../../project/latest.js";
-import { readLock } from "../../project/locks.js";
+import { lockPathOf, readLock } from "../../project/locks.js";
 import type { Project } from "../../project/project.js";
 import type { Since } from "../../project/versions.js";
-import { readEarlierVersions } from "../../project/versions.js";
+import { readEarlierVersions, readOtherLocks } from "../../project/versions.js";
 import type { Finding } from "../../rules/findings.js";
 import { findingsOf } from "../../rules/findings.js";
 import type { SessionEvidence } from "../../session/evidence.js";
@@ -37,6 +42,8 @@ export interface ReviewOptions {
   closingAs?: Inputs["closingAs"];
 }
 
+const MOST_SEARCHED = 10;
+
 export async function reviewAll(
   project: Project,
   tree: WorkTree,
@@ -47,17 +54,31 @@ export async function reviewAll(
   const subjects = [];
   for (const stored of files) {
     const { path } = stored;
-    const checkpoint = await parseFile(stored);
-    const earlier = await readEarlierVersions(tree, path, checkpoint, since);
-    subjects.push({ path, checkpoint, ...readLock(project.root, path), ...earlier });
+    const reading = readLock(project.root, path);
+    // Git works while the Markdown is parsed. A listing of many checkpoints does not pay for a search of history each.
+    const withConflicts = Boolean(recording) || [path, lockPathOf(path)].some((file) => tree.dirty.has(file));
+    const isSearched = since || (files.length <= MOST_SEARCHED && !isPlainlyClosed(stored.text ?? ""));
+    const searching = isSearched
+      ? readOtherLocks(tree, path, { lock: reading.lock, since, withConflicts })
+      : Promise.resolve([]);
+    const parsing = parseFile(stored);
+    const comparing = parsing.then((checkpoint) => readEarlierVersions(tree, path, checkpoint, since));
+    const notes: string[] = [];
+    // With --since, what cannot be compared must not pass.
+    const unchecked = (error: unknown): undefined => {
+      if (since) throw error;
+      notes.push(explain(error));
+    };
+    const [otherLocks, earlier] = await Promise.all([searching.catch(unchecked), comparing.catch(unchecked)]);
+    subjects.push({ path, notes, checkpoint: await parsing, ...reading, ...earlier, otherLocks });
   }
 
   const scope = { directory: project.settings.directory, recording, judgingCommitted: since !== undefined };
   const all: Reviewed[] = [];
   for (const inputs of await gatherFacts(tree, subjects, scope)) {
-    const { path, checkpoint, lock, committed } = inputs;
-    const notes: string[] = [];
-    const mayHaveNewClaims = lock?.body !== checkpoint.bodyHash && (since || committed !== checkpoint);
+    const { path, checkpoint, lock, committed, facts } = inputs;
+    const notes = [...new Set(inputs.notes), ...describeUnchecked(facts)];
+    const mayHaveNewClaims = !isSaved(checkpoint, lock) && (since || committed !== checkpoint);
     let session: SessionEvidence | undefined;
     if (transcript && (recording || mayHaveNewClaims)) {
       try {
@@ -82,4 +103,19 @@ export async function reviewOne(
   options?: ReviewOptions,
 ): Promise<Reviewed> {
   return (await reviewAll(project, tree, [file], options))[0] as Reviewed;
+}
+
+/** For a briefing, which is given even when git fails: the text and the lock still tell the constraints. */
+export async function reviewLeniently(project: Project, tree: WorkTree, file: CheckpointFile): Promise<Reviewed> {
+  try {
+    if (tree.isUnknown) throw new Refusal(TOO_SLOW);
+    return await reviewOne(project, tree, file);
+  } catch (error) {
+    const { path } = file;
+    const reading = readLock(project.root, path);
+    const unchecked = new Map(Object.keys(reading.lock?.files ?? {}).map((recorded) => [recorded, ""]));
+    const reviewed = review({ checkpoint: await parseFile(file), ...reading, facts: { ...NO_FACTS, unchecked } });
+    const findings = findingsOf(reviewed, project.settings.rules).filter(({ rule }) => !rule.startsWith("evidence-"));
+    return { path, review: reviewed, findings, notes: [`Files and commits are unchecked: ${explain(error)}.`] };
+  }
 }

@@ -6,11 +6,12 @@ import { Refusal } from "../../base/errors.js";
 import { assertInside, replaceFile } from "../../base/write.js";
 import { findFence, isMarked } from "../../checkpoint/fence.js";
 import { hashBody } from "../../checkpoint/parse.js";
+import { isSaved } from "../../evidence/lock.js";
 import { isInHead } from "../../git/history.js";
 import type { WorkTree } from "../../git/work-tree.js";
 import type { CheckpointFile } from "../../project/catalog.js";
 import { hasCheckpointName, readAll, readCheckpoint } from "../../project/catalog.js";
-import { activeByAge, byAge, frontMatterOf, latestOf, pointerTo } from "../../project/latest.js";
+import { activeByAge, byAge, frontMatterOf, latestOf, parseFile, pointerTo } from "../../project/latest.js";
 import { readLock } from "../../project/locks.js";
 import { pathsOf, readNamed } from "../../project/named.js";
 import type { Project } from "../../project/project.js";
@@ -29,9 +30,10 @@ export async function chooseTarget(
   const all = readAll(project);
   const active = await activeByAge(project, tree, all);
   const onBranch = active.filter(isForBranch);
+  const isEdited = await Promise.all(all.map((stored) => hasUnsavedEdits(tree, stored)));
   const edited = await byAge(
     tree,
-    all.filter((stored) => hasUnsavedEdits(tree, stored)),
+    all.filter((_, index) => isEdited[index]),
   );
   // A long transcript is not read for a foregone answer.
   if (all.length === 1 && onBranch[0]) return onBranch[0];
@@ -54,10 +56,10 @@ export async function chooseTarget(
   throw new Refusal(`No checkpoint is edited or belongs to this branch. Name one of: ${pathsOf(active)}.`);
 }
 
-function hasUnsavedEdits(tree: WorkTree, stored: CheckpointFile): boolean {
+async function hasUnsavedEdits(tree: WorkTree, stored: CheckpointFile): Promise<boolean> {
   const { lock } = readLock(tree.root, stored.path);
   const isEdited = lock
-    ? lock.body !== hashBody(stored.text ?? "")
+    ? lock.body !== hashBody(stored.text ?? "") && !isSaved(await parseFile(stored), lock)
     : !isInHead(tree, stored.path) || tree.dirty.has(stored.path.normalize("NFC"));
   return isEdited && frontMatterOf(stored).status !== "abandoned";
 }
@@ -82,6 +84,7 @@ export async function writeTarget(project: Project, name: string | undefined, bo
   if (problem) throw new Refusal(`${path} ${problem}.`);
   if (text && !hasCheckpointName(path) && !isMarked(text))
     throw new Refusal(`${path} is not a checkpoint, so it is not replaced.`);
-  replaceFile(root, path, findFence(body) ? body : text.slice(0, findFence(text)?.end ?? 0) + body);
+  const frontMatter = text.slice(0, findFence(text)?.end ?? 0);
+  replaceFile(root, path, findFence(body) ? body : (frontMatter && `${frontMatter}\n`) + body.trimStart());
   return path;
 }
