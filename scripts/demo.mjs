@@ -1,5 +1,8 @@
-// Runs the real CLI on a temporary repository: a false claim, the mended checkpoint, and what the next session is told.
+// Runs the real CLI on a temporary repository: a false claim, the mended checkpoint, what the next session is told, and
+// the recovery of a session that had no checkpoint. That session is made up, in the shape that Claude Code writes.
 
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { scratchRepository } from "./scratch.mjs";
 
 const repo = scratchRepository({
@@ -51,3 +54,25 @@ repo.write("src/limit.ts", "export const attempts = 3;\nexport function limit() 
 repo.git("mv", "src/login.ts", "src/sign-in.ts");
 repo.commit("Tighten the limit, and rename the route");
 show("A teammate commits a change and a rename. The next session is told:", 0, "resume");
+
+const message = (type, content, more) => ({ type, message: { role: type, content }, ...more });
+const call = (name, input, content, is_error) => [
+  message("assistant", [{ type: "tool_use", id: name, name, input }]),
+  message("user", [{ tool_use_id: name, type: "tool_result", content, is_error }]),
+];
+const session = [
+  message("user", "Add a CSV export of the audit log. Never run the migrations."),
+  message("assistant", "Which separator?"),
+  message("user", "Semicolons."),
+  ...call("Write", { file_path: "src/export.ts" }, ""),
+  ...call("Bash", { command: "npm test 2>&1 | tail -3" }, "expected 4 columns, got 3\n Tests  1 failed | 4 passed (5)"),
+  message("assistant", "The header row lacks the user column. Adding it."),
+  message("assistant", "You've hit your limit", { isApiErrorMessage: true }),
+];
+const store = join(repo.env.HOME, ".claude/projects", repo.root.replace(/[^a-zA-Z0-9]/g, "-"));
+mkdirSync(store, { recursive: true });
+writeFileSync(
+  join(store, "7f3a.jsonl"),
+  session.map((record) => JSON.stringify({ ...record, cwd: repo.root, sessionId: "7f3a" })).join("\n"),
+);
+show("On another task, Claude Code hits a usage limit with nothing saved. Any other agent runs:", 0, "recover");

@@ -14,7 +14,12 @@ process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
 export function scratchRepository(files) {
   const root = mkdtempSync(join(scratch, "repository-"));
   // From scratch, so that neither the user's git settings nor a surrounding agent session has a say.
-  const env = { PATH: process.env.PATH, HOME: scratch, TMPDIR: scratch, GIT_CONFIG_NOSYSTEM: "1" };
+  const env = {
+    PATH: process.env.PATH,
+    HOME: mkdtempSync(join(scratch, "home-")),
+    TMPDIR: scratch,
+    GIT_CONFIG_NOSYSTEM: "1",
+  };
   const run = (command, args, options) =>
     spawnSync(command, args, { cwd: root, env, encoding: "utf8", maxBuffer: 2 ** 28, ...options });
   const repo = {

@@ -1,8 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { appendFileSync, existsSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { CLI, scratchRepository } from "../scratch.mjs";
-import { CHECKPOINT, PATH, SOURCES, sampleRepository } from "./sample.mjs";
+import { CLI } from "../scratch.mjs";
+import { CHECKPOINT, PATH, sampleRepository } from "./sample.mjs";
 import { alternate, printing, report, reportRatio } from "./timing.mjs";
 
 const node = (repo, args, input) => repo.run(process.execPath, args, { input });
@@ -11,30 +11,6 @@ const node = (repo, args, input) => repo.run(process.execPath, args, { input });
 function peakMemory(repo, ...args) {
   const probe = "data:text/javascript,process.on('exit',()=>console.error('peak',process.resourceUsage().maxRSS))";
   return Number(/peak (\d+)/.exec(node(repo, ["--import", probe, CLI, ...args]).stderr)[1]) / 1024;
-}
-
-export async function hooks() {
-  const input = (repo) =>
-    JSON.stringify({ hook_event_name: "SessionStart", source: "startup", session_id: "s", cwd: repo.root });
-  const hook = (repo, expected) => printing(expected, () => node(repo, [CLI, "hook", "claude"], input(repo)));
-  const [empty, one, many] = [
-    scratchRepository(SOURCES),
-    sampleRepository(),
-    sampleRepository({ copies: 1000, status: "done" }),
-  ];
-  for (const repo of [one, many]) {
-    repo.write("src/part1.ts", "changed\n");
-    repo.git("mv", "src/part2.ts", "src/moved.ts");
-    repo.commit();
-  }
-  const bare = printing(/^$/, () => node(empty, ["-e", "0"]));
-  reportRatio("Hook, no checkpoint, over `node -e 0`", await alternate(61, hook(empty, /^$/), bare), 1.5);
-  reportRatio("Hook, briefing with drift, over `node -e 0`", await alternate(31, hook(one, /has moved/), bare), 6);
-  reportRatio(
-    "The same among 1,000 closed checkpoints, over among one",
-    await alternate(21, hook(many, /has moved/), hook(one, /has moved/)),
-    1.5,
-  );
 }
 
 export async function check() {

@@ -1,11 +1,12 @@
-// Prints the table in docs/performance.md. Arguments name the groups to run; the default is all.
+// Prints the table in docs/measurements.md. Arguments name the groups to run; the default is all.
 
 import { cpus } from "node:os";
 import * as cli from "./cli.mjs";
+import { hooks, sessions } from "./hooks.mjs";
 import { pi } from "./pi.mjs";
 import { CHECKPOINT } from "./sample.mjs";
 
-const groups = { hooks: cli.hooks, check: cli.check, large: cli.large, transcript: cli.transcript, pi };
+const groups = { hooks, sessions, check: cli.check, large: cli.large, transcript: cli.transcript, pi };
 console.log(
   `Node ${process.version}, ${cpus().length} x ${cpus()[0].model}, a checkpoint of ${Buffer.byteLength(CHECKPOINT)} bytes\n`,
 );

@@ -1,5 +1,6 @@
 // Shortening text to a number of bytes.
 
+import { oneLine } from "../base/text.js";
 import { statedRules } from "../session/stated-rules.js";
 
 const CUT = " […] ";
@@ -23,11 +24,13 @@ export function clip(text: string, bytes: number, head = 0.6): string {
 /** As `clip`, but the lines or sentences that `matter` finds are rescued from the middle. */
 export function clipAround(text: string, bytes: number, matter: (text: string) => string[] = statedRules): string {
   if (Buffer.byteLength(text) <= bytes) return text;
-  const ends = clip(text, bytes * 0.4);
-  const lost = matter(text).filter((part) => !ends.includes(part));
-  if (lost.length === 0) return clip(text, bytes);
-  const middle = clip(lost.join(" … "), bytes * 0.6 - 10) + CUT;
-  return clip(text, bytes - Buffer.byteLength(middle)).replace(CUT.trimEnd(), (cut) => `${cut} ${middle.trimEnd()}`);
+  const lostFrom = (ends: string): string[] => matter(text).filter((part) => !oneLine(ends).includes(part));
+  const mostLost = lostFrom(clip(text, bytes * 0.4));
+  if (mostLost.length === 0) return clip(text, bytes);
+  const room = Math.min(sizeOf(mostLost.join(" … ")), bytes * 0.6 - 10);
+  const ends = clip(text, bytes - room - sizeOf(CUT));
+  const middle = clip(lostFrom(ends).join(" … "), room);
+  return middle ? ends.replace(CUT.trimEnd(), (cut) => `${cut} ${middle}${cut}`) : ends;
 }
 
 /** The items that fit, taken in their order. */

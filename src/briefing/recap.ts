@@ -67,12 +67,14 @@ export async function recapOf(account: Account): Promise<Recap> {
     return `- ${oneLine(masked.slice(Math.max(0, masked.search(CHANGES_GIT))), 120)}${exit ? ` [exit ${exit}]` : ""}`;
   });
   const newest = (lines: string[], bytes: number): string[] => within(lines.toReversed(), bytes).reverse();
+  const isOlder = (list: { time: number }[]): boolean =>
+    (list.at(-1)?.time ?? 0) < (request[0]?.time ?? 0) && answered === "";
   const parts: Part[] = [
     ["The model's last note", 0.13, (bytes) => passage(notes.at(-1)?.text ?? "", bytes)],
     ["Last calls", 0.1, (bytes) => newest(steps, Math.max(bytes, 200))],
     ["Last git commands", 0.05, (bytes) => newest(commands, bytes)],
     [
-      "Open todos",
+      isOlder(todos) ? "Open todos, from before the newest request" : "Open todos",
       0.08,
       (bytes) =>
         within(
@@ -80,7 +82,7 @@ export async function recapOf(account: Account): Promise<Recap> {
           bytes,
         ),
     ],
-    ["The approved plan", 0.08, (bytes) => passage(plan, bytes)],
+    [isOlder(plans) ? "The plan of an earlier request" : "The approved plan", 0.08, (bytes) => passage(plan, bytes)],
     ["Last checks", 0.1, (bytes) => checkLines(checks, show(failure), brief, bytes)],
     [
       "Files edited, newest first",

@@ -89,11 +89,7 @@ export function writeFrontMatter(text: string, keys: Record<string, string | num
   const eol = /\r\n?|\n/.exec(text)?.[0] ?? "\n";
   const fence = findFence(text);
   // Formatters want a blank line below new front matter.
-  if (!fence)
-    return writeFrontMatter(
-      text.replace(/^\uFEFF?(?:\r?\n)?/, (start) => `${start.replace(/\r?\n/, "")}---${eol}---${eol}${eol}`),
-      keys,
-    );
+  if (!fence) return writeFrontMatter(text.replace(/^(\uFEFF?)(?:\r?\n)?/, `$1---${eol}---${eol}${eol}`), keys);
 
   let content = fence.content.replace(/\r\n?/g, "\n");
   const indent = /^ *(?=[^\s#])/m.exec(content)?.[0] ?? "";

@@ -69,7 +69,7 @@ const REFERENCES_AND_PROSE = [
 ];
 
 /** A key or a token is random. A limit, or a few plain words such as the name of a secret, is not; a password may be. */
-const NOT_RANDOM = /^(?:[\d_,]{1,11}|(?:\d{1,4}|[a-z]{2,12})(?:[-_][a-z]{2,12}){1,3})[.,;)]?$/;
+const NOT_RANDOM = /^(?:[\d_,]{1,11}|(?:\d{1,4}|[a-z]{2,12})(?:-[a-z]{2,12}){1,3}|secret_key)[.,;)]?$/;
 
 function isReferenceOrProse(value: string, kind: string): boolean {
   return (
@@ -94,10 +94,13 @@ function passwordColumns(text: string): Secret[] {
     new RegExp(`^[\\s\`*]*(${ODD}${VALUE}?)[\\s\`*]*$`, "d"),
   ];
   let column = -1;
-  return [...text.matchAll(/^.*$/gm)].flatMap(({ 0: line, index }) => {
+  return [...text.matchAll(/^.*$/gm)].flatMap(({ 0: line, index }, number, lines) => {
     const cells = line.split("|");
     if (cells.length < 2 || column < 0) {
-      column = cells.length < 2 ? -1 : cells.findIndex((each) => heading.test(each));
+      column =
+        cells.length < 2 || !/^[\s|:]*-[\s|:-]*$/.test(lines[number + 1]?.[0] ?? "")
+          ? -1
+          : cells.findIndex((each) => heading.test(each));
       return [];
     }
     const [start, end = 0] = cell.exec(cells[column]?.slice(0, 200) ?? "")?.indices?.[1] ?? [];

@@ -1,7 +1,8 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
+import { editFile } from "../base/edit.js";
 import { Refusal } from "../base/errors.js";
-import { assertInside, editFile, replaceFile } from "../base/write.js";
+import { assertInside, replaceFile } from "../base/write.js";
 import { FORMAT, writeFrontMatter } from "../checkpoint/front-matter.js";
 import { hashBody } from "../checkpoint/parse.js";
 import type { Drift } from "../evidence/drift.js";

@@ -49,7 +49,7 @@ const NOT_A_PATH = [
 const ROUTE_SEGMENT = /(?<=\/)(?:\([\w-]+\)|\[{1,2}(?:\.{3})?[\w-]+\]{1,2}|@\w+)(?=[/.])/g;
 const PROJECT_NAME = /\.(?:js|n?vim|cpp|io|com|org|net|dev|ai)$/;
 const USUAL_FOLDER =
-  /^(?:src|lib|app|bin|js|tests?|spec|scripts?|utils?|helpers?|config|routes|server|api|components|public|services|models)$/;
+  /^(?:src|lib|app|bin|out|dist|build|js|tests?|spec|scripts?|utils?|helpers?|config|routes|server|api|components|public|services|models)$/;
 
 /** Whether the path is unmistakably meant as a file of this repository. Only such a path is reported as absent. */
 export function isClear(index: FileIndex, path: string): boolean {
@@ -85,6 +85,11 @@ export function isSourceName(path: string): boolean {
   return /^[^\s:@]*[\w\])]\.(?:[cm]?[jt]sx?|py|r[bs]|go|java|kt|swift|c[cs]?|[ch]pp|h|php|lua|exs?|dart|vue|svelte|s?css|html|sh|sql|md|json|ya?ml|toml)$/.test(
     path,
   );
+}
+
+/** TypeScript has `src/a.ts` imported as `src/a.js`. */
+export function isImportName({ path, near = "" }: { path: string; near?: string }): boolean {
+  return path.endsWith("js") && endsWithPath(near.replace(/tsx?$/, "js"), path);
 }
 
 export function isOutput(path: string): boolean {

@@ -15,7 +15,7 @@ import { type Drift, driftOf } from "./drift.js";
 import type { Facts } from "./facts.js";
 import { soleFile } from "./facts.js";
 import { isSaved, itemKey, type Lock, type Recorded, spanKey, type Verdict } from "./lock.js";
-import { endsWithPath } from "./paths.js";
+import { endsWithPath, isImportName } from "./paths.js";
 import { type Evidence, judge } from "./verdicts.js";
 
 export interface DoneItem {
@@ -122,7 +122,7 @@ function judgeDone(inputs: Inputs, drift: Drift[]): DoneItem[] {
       );
     });
     const firm = all.filter(({ doubtful }) => !doubtful);
-    return { item, key, isNew, evidence: firm.length > 0 ? firm : all };
+    return { item, key, isNew, evidence: firm.some(({ verdict }) => verdict !== "not-found") ? firm : all };
   });
 }
 
@@ -173,7 +173,7 @@ function strayPaths(inputs: Inputs): StrayPath[] {
       const isOld = before.has(citation.span);
       if (citation.describedAs === "absent" && soleFile(target) === citation.path)
         return [{ citation, exists: true, isOld: isOld || isSaved(checkpoint, lock) }];
-      if (target?.kind !== "absent" || !target.clear || citation.describedAs) return [];
+      if (target?.kind !== "absent" || !target.clear || citation.describedAs || isImportName(target)) return [];
       if (recorded.some((path) => endsWithPath(path, target.path))) return [];
       return [{ citation, near: target.near, isOld: isOld || facts.existed.get(target.path) === true }];
     });

@@ -8,7 +8,7 @@ import type { SessionEvidence } from "../session/evidence.js";
 import { isQuoted } from "../session/evidence.js";
 import { type AbsentPath, type Facts, soleFile } from "./facts.js";
 import type { Recorded } from "./lock.js";
-import { isFileLike, isOutput, isSourceName } from "./paths.js";
+import { isFileLike, isImportName, isOutput, isSourceName } from "./paths.js";
 
 export interface Evidence extends Recorded {
   citation: Citation;
@@ -99,8 +99,9 @@ function judgeAbsent(
   const gone: Judgement = { verdict: "unverifiable", problem: `is not in this checkout${hint}` };
   const mayHaveBeenFile = existed ? isFileLike(path) : !isNew && isSourceName(path);
   if (!clear) return recorded || mayHaveBeenFile ? { ...gone, doubtful: true } : undefined;
-  // Beside real evidence, an item may name what a program writes, or a scratch file that was never committed.
-  const doubtful = describedAs || (!isInKnownFolder && isOutput(path)) ? true : undefined;
+  // Beside real evidence, an item may name an import, what a program writes, or a scratch file that was never committed.
+  const doubtful =
+    describedAs || isImportName({ path, near }) || (!isInKnownFolder && isOutput(path)) ? true : undefined;
   if (!isNew || (isCommitted && existed)) return { ...gone, doubtful };
   if (describedAs === "removed" && existed === undefined) {
     return { verdict: "unverifiable", doubtful, problem: `is said to be gone, and ${withoutHistory(facts)}` };

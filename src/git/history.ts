@@ -90,10 +90,26 @@ export async function mergeBase(tree: WorkTree, ref: string): Promise<string> {
   throw new Refusal(`No merge base with "${ref}" is reachable. ${remedy}`);
 }
 
-/** Every path whose committed or uncommitted state differs from `revision`. */
-export async function changedSince(tree: WorkTree, revision: string): Promise<Set<string>> {
-  const committed = await git(tree, ["diff-tree", "-r", "-z", "--name-only", "--no-renames", revision, "HEAD"]);
-  return new Set([...fields(committed.normalize("NFC")), ...tree.dirty.keys()]);
+/**
+ * Every path whose committed or uncommitted state differs from `revision`. Under `folder`, also those that a commit
+ * since then has changed, for a merge may have undone that.
+ */
+export async function changedSince(tree: WorkTree, revision: string, folder: string): Promise<Set<string>> {
+  const names = ["-z", "--name-only", "--no-renames"];
+  const lists = await Promise.all([
+    git(tree, ["diff-tree", "-r", ...names, revision, "HEAD"]),
+    git(tree, [
+      "log",
+      ...names,
+      "--format=",
+      "--no-merges",
+      "--full-history",
+      `${revision}..HEAD`,
+      "--",
+      `:(literal)${folder}`,
+    ]),
+  ]);
+  return new Set([...fields(lists.join("\0").normalize("NFC")), ...tree.dirty.keys()]);
 }
 
 /**

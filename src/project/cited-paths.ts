@@ -76,13 +76,6 @@ function locate(index: FileIndex, citation: FileCitation, folder: string): Resol
   if (citation.path.includes("/") && hasFolder(index, suffix)) return { kind: "folder" };
 
   if (matchesGlob(index, written)) return { kind: "folder" };
-  // TypeScript has its files imported as `.js`.
-  const sources = /\.[cm]?jsx?$/.test(suffix) ? ["ts", "tsx"].map((ending) => suffix.replace(/jsx?$/, ending)) : [];
-  const compiled = sources.flatMap(
-    (source) => index.byName.get(posix.basename(source))?.filter((file) => endsWithPath(file, source)) ?? [],
-  );
-  if (compiled.length > 0 && suffix.includes("/")) return { kind: "file", paths: compiled };
-
   const clear = isClear(index, path);
   return {
     kind: "absent",

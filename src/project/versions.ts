@@ -21,7 +21,7 @@ export interface Since {
 /** Refuses if a checkpoint has changed that is not on disk, since finding none there would pass for "fine". */
 export async function readSince({ settings: { directory } }: Project, tree: WorkTree, ref: string): Promise<Since> {
   const revision = await mergeBase(tree, ref);
-  const changed = await changedSince(tree, revision);
+  const changed = await changedSince(tree, revision, directory);
   const isInside = (folder: string): boolean => `${directory}/`.startsWith(`${folder}/`);
   if (escapes(tree.root, directory) || tree.submodules.some(isInside))
     throw new Refusal(

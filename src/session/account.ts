@@ -69,7 +69,10 @@ export function accountOf(session: Session, directory: string): Account {
       lastWord = shortened(event.text);
       keep(account, "notes", { time, text: lastWord });
     } else {
-      if (event.type === "called") lastWord = undefined;
+      if (event.type === "called") {
+        lastWord = undefined;
+        event.about = event.about.replaceAll(`${session.folder}/`, "");
+      }
       trackWork(account, event, time, (path) => {
         const inProject = session.inProject(path);
         return inProject?.startsWith(`${directory}/`) ? undefined : inProject;

@@ -167,7 +167,12 @@ test("saves at the same time, or killed in the middle of either write, leave a w
   const repo = await repositoryWithSavedCheckpoint();
   const body = checkpoint({ context: "- Edited." });
   repo.write(PATH, withFrontMatter({}, body));
-  for (const [call, nth] of ["writeSync", "renameSync"].flatMap((name) => [1, 2].map((each) => [name, each]))) {
+  for (const [call, nth] of [
+    ["writeSync", 1],
+    ["renameSync", 1],
+    ["chmodSync", 1],
+    ["renameSync", 2],
+  ]) {
     const killed = await repo.run(["save", PATH], justBefore(call, nth, 'process.kill(process.pid, "SIGKILL")'));
     expect(killed.signal).toBe("SIGKILL");
     expect([repo.read(PATH).endsWith(`---\n${body}`), JSON.parse(repo.read(LOCK)).version]).toEqual([true, 1]);

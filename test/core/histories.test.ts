@@ -15,9 +15,9 @@ const join = fc.record({
   how: fc.constantFrom("merge", "rebase", "squash"),
   branch: fc.constantFrom("main", "side"),
   /** An honest author writes what both sides meant. A careless one takes a side whole. */
-  resolves: fc.constantFrom("honestly", "honestly", "--ours", "--theirs"),
+  resolves: fc.constantFrom("honestly", "--ours", "--theirs"),
 });
-const history = fc.array(fc.tuple(fc.array(change, { minLength: 2, maxLength: 4 }), join), {
+const history = fc.array(fc.tuple(fc.array(change, { minLength: 4, maxLength: 5 }), join), {
   minLength: 1,
   maxLength: 2,
 });
@@ -73,7 +73,7 @@ async function play(rounds, seen) {
       repo.git("checkout", resolves === "honestly" ? "--ours" : resolves, "docs/handoff");
       repo.git("add", "-A");
       if (resolves !== "honestly") {
-        const findings = (await repo.json("save")).files[0].findings.filter(
+        const findings = (await repo.json("save", PATH)).files[0].findings.filter(
           ({ rule }) => rule === "constraint-dropped",
         );
         const lost = Object.keys(rules[branch]).filter(
@@ -106,7 +106,7 @@ test("a saved constraint is always present, retired or reported, and an honest h
   timeout: 1_800_000,
 }, async () => {
   const seen = { conflicts: 0, losses: 0 };
-  const { HISTORY_SEED: seed = 1, HISTORY_RUNS: runs = 12 } = process.env;
+  const { HISTORY_SEED: seed = 1, HISTORY_RUNS: runs = 8 } = process.env;
   await fc.assert(
     fc.asyncProperty(history, (rounds) => play(rounds, seen)),
     { seed: Number(seed), numRuns: Number(runs), endOnFailure: true },

@@ -80,7 +80,11 @@ test("sections that are marked in bold are mapped too", async () => {
     "old.md": "**Goal:** Limit logins.\n\n**Do NOT**\n- push\n\n**Next steps:**\n1. Call it.",
   });
   const { items } = await imported(repo, "old.md");
-  expect(items).toMatchObject({ Goal: ["Limit logins."], Constraints: ["- push"], "Next Steps": ["1. Call it."] });
+  expect(items).toMatchObject({
+    Goal: ["Limit logins."],
+    Constraints: ["**Do NOT**", "- push"],
+    "Next Steps": ["1. Call it."],
+  });
 });
 
 test("nothing is invented, and a second import overwrites nothing", async () => {

@@ -15,7 +15,7 @@ test("the library checks, briefs and parses as the CLI does, and exports nothing
     title: "Rate-limit the login route",
     status: "active",
     branch: "main",
-    sections: { Blocked: [], "Next Steps": [{ line: 38, text: FIRST_STEP, markdown: `1. ${FIRST_STEP}` }] },
+    sections: { Blocked: [], "Next Steps": [{ line: 39, text: FIRST_STEP, markdown: `1. ${FIRST_STEP}` }] },
   });
   await expect(library.check("nothing", { cwd: repo.root })).rejects.toThrow("No checkpoint matches");
 });

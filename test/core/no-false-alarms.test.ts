@@ -135,7 +135,7 @@ test("what save writes passes Prettier, and what a formatter restyles is still s
     repo.write(filepath, await format(repo.read(filepath), { filepath, proseWrap: "always", useTabs: true }));
   repo.edit(PATH, "https://example.com/a_b", "<https://example.com/a_b>");
   expect([repo.read(PATH) === saved, await repo.rules()]).toEqual([false, []]);
-  repo.edit(PATH, "one", "won");
+  repo.edit(PATH, "two", "too");
   expect(await repo.rules()).toEqual(["not-saved"]);
 });
 

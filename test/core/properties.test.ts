@@ -50,7 +50,7 @@ test("save changes no byte of the body, and a second save changes only the time"
   holds(12, spellings, words(30), async (names, context) => {
     const repo = createRepository();
     const original = spelled(checkpoint({ context }), names);
-    const withoutFrontMatter = (text) => text.replace(/^(\uFEFF?)---[\s\S]*?\n--- ?\r?\n/, "$1");
+    const withoutFrontMatter = (text) => text.replace(/^(\uFEFF?)---[\s\S]*?\n--- ?\r?\n(?:\r?\n)?/, "$1");
     const save = async () => {
       expect(await repo.handoff("save")).toMatchObject({ exitCode: 0 });
       return [repo.read(PATH).replace(/updated: \S+/, ""), repo.read(LOCK)];

@@ -61,9 +61,9 @@ test("a login, and a password in a table's column, are secrets", async () => {
   repo.write(
     PATH,
     checkpoint({
-      context: `- Log in as \`admin@example.com\` / \`Made-Up-2031!\`.\n\n${table}\n\n| Column | Type |\n|---|---|\n| password | varchar255 |`,
+      context: `- Log in as \`admin@example.com\` / \`Made-Up-2031!\`.\n\n${table}\n\n| Column | Type |\n|---|---|\n| password | text |\n| line_2 | text |`,
     }),
   );
   expect(await repo.rules()).toEqual(["secret", "secret"]);
-  expect(await repo.fed()).toMatch(/example.com` \/ `‹secret›`[\s\S]*\| ann \| `‹secret›` \| 2024-01/);
+  expect((await repo.json("resume")).text).toMatch(/example.com` \/ `‹secret›`[\s\S]*\| ann \| `‹secret›` \| 2024-01/);
 });
