@@ -1,6 +1,6 @@
 // Builds the package when it is installed from source: a clone, a git URL, Pi's git install or the GitHub action.
 
-import { execSync } from "node:child_process";
+import { execFileSync, execSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { fileURLToPath } from "node:url";
@@ -26,4 +26,4 @@ if (!isInstalled("esbuild")) {
   const flags = "--prefix . --no-save --no-package-lock --ignore-scripts --no-audit --no-fund --loglevel=error";
   execSync(`npm install ${flags} esbuild@${version}`, { cwd: here("."), stdio: "inherit" });
 }
-execSync(`"${process.execPath}" build.mjs`, { cwd: here("."), stdio: "inherit" });
+execFileSync(process.execPath, ["scripts/build.mjs"], { cwd: here(".."), stdio: "inherit" });

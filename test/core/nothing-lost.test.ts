@@ -58,7 +58,11 @@ async function conflicted(theirs, ours, ...merge) {
 test.for([[["merge", "other"]], [["merge", "--squash", "other"]], [["cherry-pick", "other"]]])(
   "a constraint that git %s loses to --ours is reported by save",
   async ([merge]) => {
-    const repo = await conflicted([{ constraints: `${RULES}\n- Their rule.` }], [{ goal: "Ours." }], ...merge);
+    const repo = await conflicted(
+      [{ constraints: `${RULES}\n- Their rule.`, goal: "Theirs." }],
+      [{ goal: "Ours." }],
+      ...merge,
+    );
     repo.git("checkout", "--ours", "docs/handoff");
     repo.git("add", "-A");
     expect((await repo.handoff("save")).stdout).toMatch(/\[constraint-dropped\].*- Their rule\.\nNot saved/);
@@ -66,7 +70,7 @@ test.for([[["merge", "other"]], [["merge", "--squash", "other"]], [["cherry-pick
 );
 
 test("once that merge is committed, CI and the next briefing report it too", async () => {
-  const repo = await conflicted([{ constraints: `${RULES}\n- Their rule.` }], [{ goal: "Ours." }]);
+  const repo = await conflicted([{ constraints: `${RULES}\n- Their rule.`, goal: "Theirs." }], [{ goal: "Ours." }]);
   repo.git("checkout", "--ours", "docs/handoff");
   repo.commit("Merge");
   const clone = repo.clone();

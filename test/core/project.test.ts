@@ -1,6 +1,6 @@
 // The skill, the templates, the docs and the source's shape.
 
-import { readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { posix } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
@@ -46,10 +46,11 @@ test("every example checkpoint in the docs passes", async () => {
   }
 });
 
-test("the demo prints the output that the README shows", async () => {
+test.for(["README.md", "README.zh.md", "docs/day.md"])("the demo prints the output that %s shows", async (page) => {
   const { stdout, exitCode } = await run(process.execPath, ["scripts/demo.mjs"], {});
   const undated = (text) => text.replace(/\d{8}-/g, "");
-  const shown = /^```console\n([\s\S]*?)^```$/m.exec(read("README.md"))[1].split(/…?\n/);
+  const shown = [...read(page).matchAll(/^```console\n([\s\S]*?)^```$/gm)].flatMap(([, text]) => text.split(/…?\n/));
+  expect(shown).not.toEqual([]);
   expect([exitCode, shown.filter((line) => !undated(stdout).includes(undated(line)))]).toEqual([0, []]);
 });
 
@@ -96,4 +97,23 @@ test("imports point one way, the pure layers do no I/O, and every dependency is 
       (name) => !used.some((target) => `${target}/`.startsWith(`${name}/`)),
     ),
   ).toEqual([]);
+});
+
+test("every link in the manual leads to a file, and to a heading in it", () => {
+  const anchorsOf = (page) =>
+    read(page)
+      .match(/(?<=^#+ ).*/gm)
+      .map((name) =>
+        name
+          .toLowerCase()
+          .replace(/[^\w -]/g, "")
+          .replaceAll(" ", "-"),
+      );
+  const broken = PAGES.flatMap((page) =>
+    [...read(page).matchAll(/\]\((?!http)([^)#]*)#?([^)]*)\)/g)].filter(([, path, anchor]) => {
+      const target = path ? posix.join(posix.dirname(page), path) : page;
+      return !existsSync(target) || (anchor && !anchorsOf(target).includes(anchor));
+    }),
+  );
+  expect(broken.map(([link]) => link)).toEqual([]);
 });

@@ -1,14 +1,17 @@
 // The first release, built from this repository's history, beside today's build.
 
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { beforeAll, expect, test } from "vitest";
+import { test as anyTest, beforeAll, expect } from "vitest";
 import { briefingsIn, CONSTRAINT, LOCK, PATH } from "../support/checkpoint.js";
 import { PACKAGE, run, scratchFolder } from "../support/process.js";
 import { createRepository } from "../support/repository.js";
 
 const FIRST_RELEASE = "3f758b5";
+// A shallow clone lacks that commit.
+const hasHistory = spawnSync("git", ["cat-file", "-e", FIRST_RELEASE]).status === 0;
+const test = anyTest.runIf(hasHistory);
 let cli = "";
 
 beforeAll(() => {

@@ -4,6 +4,7 @@ import { call, say, scriptedModel } from "../support/model.js";
 import { bash, createPi, piTest, write } from "../support/pi.js";
 import { CLI } from "../support/process.js";
 import { createRepository, repositoryWithSavedCheckpoint } from "../support/repository.js";
+import { eventually } from "../support/terminal.js";
 
 piTest("the skill writes, is corrected and saves; the next process starts from the checkpoint", async () => {
   const repo = createRepository();
@@ -105,4 +106,18 @@ piTest("the user's words are observed, while those of the briefing and the skill
     "Never write a secret",
   ]);
   expect(JSON.parse(repo.read(LOCK))).toMatchObject({ read: ["src/login.ts"], changed: [] });
+});
+
+piTest("after /new, the session gets the checkpoint of the one before, and not the latest", async () => {
+  const repo = await repositoryWithSavedCheckpoint();
+  const model = await scriptedModel(write());
+  const rpc = createPi(repo, model).rpc();
+  rpc.send({ type: "prompt", message: "One" });
+  await eventually(() => rpc.events("agent_settled").length).toBe(1);
+  await repo.save({ title: "Newer" }, "docs/handoff/20260303-newer/handoff.md");
+  rpc.send({ type: "new_session" });
+  await eventually(() => rpc.events("response").length).toBe(2);
+  rpc.send({ type: "prompt", message: "Two" });
+  await eventually(() => model.requests.length).toBe(3);
+  expect(model.requests[2].text).toContain(`Checkpoint: ${PATH}`);
 });
