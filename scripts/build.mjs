@@ -2,7 +2,8 @@
 // the remark plugin and the Pi extension into dist/.
 
 import { execFileSync } from "node:child_process";
-import { chmodSync, existsSync, readFileSync, rmSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { chmodSync, existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -45,25 +46,29 @@ const unused = {
   },
 };
 
-/** Each of these modules takes milliseconds to load, and an idle hook calls none of their functions. */
-const LOADED_ON_USE = {
-  "node:crypto": ["createHash", "randomUUID"],
-  "node:child_process": ["execFile", "spawn", "spawnSync"],
-};
+/** Their modules take milliseconds to load, and an idle hook calls none of them. */
+const LOADED_ON_USE = ["createHash", "execFile", "spawn", "spawnSync", "tmpdir"];
 
-/** Importing a built-in module runs all its lazy getters: `node:fs` loads streams, and `node:crypto` Web Crypto. */
+/**
+ * Importing a built-in module runs all its lazy getters: `node:fs` loads streams, and `node:crypto` Web Crypto. So each
+ * name is required by itself, and those that are not used are dropped.
+ */
 const requiredBuiltins = {
   name: "required-builtins",
   setup({ onResolve, onLoad }) {
     onResolve({ filter: /^node:/ }, ({ path, kind }) =>
       kind === "import-statement" ? { path, namespace: "builtin", sideEffects: false } : undefined,
     );
-    onLoad({ filter: /./, namespace: "builtin" }, ({ path }) => ({
-      contents:
-        LOADED_ON_USE[path]
-          ?.map((name) => `export const ${name} = (...args) => require("${path}").${name}(...args);`)
-          .join("") ?? `module.exports = require("${path}");`,
-    }));
+    onLoad({ filter: /./, namespace: "builtin" }, async ({ path }) => {
+      const exported = Object.keys(await import(path)).map((name, index) => {
+        const value = `require("${path}")${name === "default" ? "" : `.${name}`}`;
+        const got = LOADED_ON_USE.includes(name)
+          ? `(...args) => ${value}(...args)`
+          : `/* @__PURE__ */ (() => ${value})()`;
+        return `const _${index} = ${got}; export { _${index} as ${name} };`;
+      });
+      return { contents: exported.join("\n") };
+    });
   },
 };
 
@@ -91,24 +96,27 @@ const COMMON = {
  * at a session's start is cut by hand: a dynamic import of a module in `chunks` loads that one file, which has its own
  * copy of all that it needs.
  */
-function bundle(outdir, entryPoints, chunks) {
+function bundle(outdir, chunks, extension, more) {
   const lazy = {
     name: "lazy",
     setup({ onResolve }) {
       for (const [chunk, modules] of Object.entries(chunks)) {
         const filter = new RegExp(`/(${modules.map((path) => basename(path)).join("|")})\\.js$`);
         onResolve({ filter }, ({ kind }) =>
-          kind === "dynamic-import" ? { path: `./${chunk}.mjs`, external: true } : undefined,
+          kind === "dynamic-import" ? { path: `./${chunk}.${extension}`, external: true } : undefined,
         );
       }
     },
   };
-  const options = { ...COMMON, plugins: [lazy, ...COMMON.plugins] };
-  const chunkBuilds = Object.entries(chunks).map(([chunk, modules]) => {
-    const contents = modules.map((path) => `export * from "./src/${path}.ts";`).join("");
-    return build({ ...options, stdin: { contents, resolveDir: "." }, outfile: `${outdir}/${chunk}.mjs` });
-  });
-  return Promise.all([build({ ...options, entryPoints, outdir }), ...chunkBuilds]);
+  const options = { ...COMMON, ...more, plugins: [lazy, ...COMMON.plugins] };
+  return Promise.all(
+    Object.entries(chunks).map(([chunk, modules]) => {
+      const contents = modules
+        .map((path) => `export ${path === "pi/extension" ? "{ default }" : "*"} from "./src/${path}.ts";`)
+        .join("");
+      return build({ ...options, stdin: { contents, resolveDir: "." }, outfile: `${outdir}/${chunk}.${extension}` });
+    }),
+  );
 }
 
 const SCRIPTS = "skills/handoff/scripts";
@@ -116,20 +124,32 @@ const feed = ["commands/resume", "commands/shared/findings-for-model", "commands
 const secretlint = ["checkpoint/secretlint"];
 const shell = ["session/cited-runs", "session/checks"];
 
+/** As src/cli/load.ts wants them. */
+const LOADED = {
+  format: "cjs",
+  banner: { js: '"use strict";' },
+  supported: { "dynamic-import": false },
+  define: { ...COMMON.define, "import.meta.url": "moduleUrl" },
+};
+
 for (const folder of [SCRIPTS, "dist"]) rmSync(folder, { recursive: true, force: true });
 await Promise.all([
-  bundle(
-    SCRIPTS,
-    { handoff: "src/cli/handoff.ts", "opencode-plugin": "src/opencode/plugin.ts" },
-    { cli: ["cli/program"], feed, secretlint, shell },
-  ),
+  bundle(SCRIPTS, { hook: ["hook/hook"], cli: ["cli/program"], feed, secretlint, shell }, "cjs", LOADED),
   bundle(
     "dist",
-    { "handoff-pack": "src/pi/extension.ts" },
-    { validator: [...feed, "pi/swap/checkpoints"], secretlint, shell },
+    { "handoff-pack": ["pi/extension"], validator: [...feed, "pi/swap/checkpoints"], secretlint, shell },
+    "mjs",
   ),
   build({ ...COMMON, entryPoints: ["src/index.ts", "src/remark.ts"], outdir: "dist", splitting: true }),
 ]);
+const built = createHash("sha256");
+for (const name of readdirSync(SCRIPTS).sort()) built.update(readFileSync(join(SCRIPTS, name)));
+await build({
+  ...COMMON,
+  entryPoints: { handoff: "src/cli/handoff.ts", "opencode-plugin": "src/opencode/plugin.ts" },
+  outdir: SCRIPTS,
+  define: { BUILD: JSON.stringify(built.digest("hex").slice(0, 16)) },
+});
 chmodSync(`${SCRIPTS}/handoff.mjs`, 0o755);
 
 // Pi installs without development dependencies, and needs no types.

@@ -12,3 +12,6 @@ declare module "validator:*" {
 }
 
 declare const VERSION: string;
+
+/** A digest of the bundles. */
+declare const BUILD: string;

@@ -105,5 +105,9 @@ export function pathsIn(folder: string, test: (name: string) => boolean = () => 
 
 /** When a file was last written, or 0 if it is not there. */
 export function modified(file: string): number {
-  return entryAt("", file)?.mtimeMs ?? 0;
+  try {
+    return lstatSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  } catch {
+    return 0;
+  }
 }

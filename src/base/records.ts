@@ -15,8 +15,9 @@ export function* linesOf(file: string): Generator<Buffer> {
   try {
     let parts: Buffer[] = [];
     let length = 0;
-    for (;;) {
-      const buffer = Buffer.allocUnsafe(2 ** 16);
+    // Often only the top of a file is wanted.
+    for (let size = 2 ** 14; ; size = Math.min(size * 4, 2 ** 20)) {
+      const buffer = Buffer.allocUnsafe(size);
       const chunk = buffer.subarray(0, readSync(descriptor, buffer));
       if (chunk.length === 0) break;
       let start = 0;

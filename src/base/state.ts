@@ -1,6 +1,6 @@
 // What must be remembered about a session. It lives outside the repository, is private to the user, and expires.
 
-import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { modified, pathsIn, startOfFile } from "./disk.js";
@@ -39,7 +39,9 @@ export function writeNote(key: string, note: object): void {
 /** For `doctor`: a hook with nothing to say leaves no trace in a transcript. */
 export function noteStart(host: string, folder: string): void {
   try {
-    writeNote(`started-${host}-${folder}`, {});
+    const key = `started-${host}-${folder}`;
+    if (lastStart(host, folder)) utimesSync(noteFile(key), new Date(), new Date());
+    else writeNote(key, {});
   } catch {
     // The briefing matters more.
   }

@@ -1,8 +1,9 @@
 #!/usr/bin/env node
-import { runHook } from "../hook/hook.js";
+import { load } from "./load.js";
 
-const [command, host = "", ...rest] = process.argv.slice(2);
+const args = process.argv.slice(2);
 
 // A hook runs at every session start and after every tool call, so it goes around the argument parser.
-if (command === "hook" && ![host, ...rest].some((arg) => arg.startsWith("-"))) await runHook(host);
-else await (await import("./program.js")).run();
+if (args[0] === "hook" && !args.some((arg) => arg.startsWith("-")))
+  await load<typeof import("../hook/hook.js")>("./hook.cjs", true).runHook(args[1] ?? "");
+else await load<typeof import("./program.js")>("./cli.cjs", false).run();

@@ -11,8 +11,8 @@ export type ToolKinds = Record<string, "run" | "read" | "changed" | "patch" | "t
 interface Call {
   kind?: ToolKinds[string];
   input: Json;
-  folder?: string;
   run?: Pick<Run, "command" | "folder">;
+  paths: string[];
 }
 
 export interface Result extends Partial<Omit<Run, "command" | "folder">> {
@@ -44,21 +44,20 @@ export class Calls {
     const kind = Object.hasOwn(this.kinds, tool) ? this.kinds[tool] : undefined;
     const folder = within(cwd, input?.workdir ?? (kind === "run" ? (input?.dir_path ?? input?.directory) : undefined));
     const run = kind === "run" ? { command: commandOf(input?.command ?? input?.cmd), folder } : undefined;
-    const call = { kind, input, folder, run };
-    this.open.set(id, call);
-    const about =
-      run?.command ?? (pathsOfCall(call).join(", ") || (input?.description ?? input?.pattern ?? input?.query ?? ""));
+    const paths = pathsOfCall(kind, input, folder);
+    this.open.set(id, { kind, input, run, paths });
+    const about = run?.command ?? (paths.join(", ") || (input?.description ?? input?.pattern ?? input?.query ?? ""));
     return { type: "called", id, tool: String(tool), about: String(about), run };
   }
 
   *finish(id: string, { isRefused, background, output = "", ...result }: Result): Generator<SessionEvent> {
     const call = this.open.get(id);
     this.open.delete(id);
-    const { kind, input, run } = (!isRefused && call) || ({} as Call);
+    const { kind, input, run, paths } = (!isRefused && call) || ({} as Call);
     if (run) yield { type: "ran", id, ...run, output, ...result, ...(background && { isUnfinished: true }) };
     if (run && background) this.background.set(background, { id, ...run, output });
     if (kind === "read" || kind === "changed" || kind === "patch")
-      for (const path of pathsOfCall(call as Call)) yield { type: kind === "read" ? kind : "changed", path };
+      for (const path of paths) yield { type: kind === "read" ? kind : "changed", path };
     if (kind === "todos") yield { type: "todos", open: openTodos(listOf(input?.todos ?? input?.plan)) };
     if (kind === "plan" && typeof input?.plan === "string") yield { type: "plan", text: input.plan };
     yield { type: "answered", id };
@@ -101,7 +100,7 @@ export function numberIn(text: string, pattern: RegExp): number | undefined {
   return digits === undefined ? undefined : Number(digits);
 }
 
-function pathsOfCall({ kind, input, folder }: Call): string[] {
+function pathsOfCall(kind: Call["kind"], input: Json, folder: string | undefined): string[] {
   const path = input?.file_path ?? input?.filePath ?? input?.path ?? input?.notebook_path ?? input?.absolute_path;
   const paths = kind === "patch" ? patchedFiles(String(input?.patchText ?? input?.input ?? input)) : [path];
   return paths.flatMap((each) => (typeof each === "string" ? (within(folder, each.replace(/^@/, "")) ?? []) : []));
@@ -109,6 +108,6 @@ function pathsOfCall({ kind, input, folder }: Call): string[] {
 
 function within(folder: string | undefined, path: Json): string | undefined {
   if (typeof path !== "string") return folder;
-  const full = path.replace(/^~(?=\/)/, homedir());
+  const full = path.replace(/^~(?=\/)/, homedir);
   return typeof folder === "string" && !isAbsolute(full) ? join(folder, full) : full;
 }

@@ -1,6 +1,6 @@
 // Runs at every session start, so it loads no library.
 
-import { posix, resolve } from "node:path";
+import { posix } from "node:path";
 import type { Reading } from "../base/disk.js";
 import { escapes, listFolder, readText, startOfFile } from "../base/disk.js";
 import { isPlainlyClosed } from "../checkpoint/fence.js";
@@ -16,7 +16,7 @@ export function hasCheckpointName(path: string): boolean {
 /** Every handoff.md under a folder. Symlinked folders are not entered. */
 export function findCheckpoints({ root, settings }: Project, folder = settings.directory): string[] {
   const walk = (path: string): string[] => {
-    const entries = listFolder(resolve(root, path));
+    const entries = listFolder(`${root}/${path}`);
     // A folder that cannot be listed stands for a checkpoint that cannot be read, so that it is reported.
     if (!entries) return [`${path}/${CHECKPOINT_NAME}`];
     return entries.flatMap((entry) => {

@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import { entryAt, listFolder, realPath } from "../../base/disk.js";
 import { Refusal } from "../../base/errors.js";
 import { findProgram } from "../../base/programs.js";
+import { stateFolder } from "../../base/state.js";
 import { replaceFile } from "../../base/write.js";
 import type { Host } from "../../hosts/host.js";
 import { HOSTS } from "../../hosts/index.js";
@@ -87,6 +88,10 @@ export async function uninstall(names: string[], scope: Scope): Promise<string[]
     return (changes.length > 0 ? changes : ["not installed; nothing changed"]).map((line) => `${host.name}: ${line}`);
   });
   if (!user) await unhideFromGit(root);
+  else if (![shared, own].some(hasOurSkill)) {
+    rmSync(stateFolder(""), { recursive: true, force: true });
+    pruneEmptyFolders(dirname(stateFolder("")), scope);
+  }
   if (!user && ![shared, own].some(hasOurSkill) && existsSync(join(root, directory, ".gitattributes"))) {
     markLocks(root, directory, false);
     pruneEmptyFolders(join(root, directory), scope);

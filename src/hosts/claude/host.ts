@@ -1,7 +1,8 @@
 import { escaped, hookCommand } from "../hook-command.js";
 import type { HookSettings, Host } from "../host.js";
 import { commonAction, hookGroups } from "../host.js";
-import { claudeFolder, claudeTranscripts, claudeUsage } from "./transcript.js";
+import { claudeUsage } from "./records.js";
+import { claudeFolder, claudeTranscripts } from "./transcript.js";
 
 const hooks: HookSettings = {
   file: "settings.json",
