@@ -6,6 +6,7 @@ import type { Account, Message } from "../session/account.js";
 import type { Check } from "../session/checks.js";
 import { CHANGES_GIT } from "../session/commands.js";
 import type { Ending } from "../session/events.js";
+import { isCode } from "../session/events.js";
 import { statedRules } from "../session/stated-rules.js";
 import { clip, clipAround, sizeOf, within } from "./clip.js";
 
@@ -45,6 +46,7 @@ export async function recapOf(account: Account): Promise<Recap> {
   const answered = sizeOf(request[0]?.text ?? "") <= SHORT_REQUEST_BYTES ? (request[0]?.follows ?? "") : "";
   const open = todos.at(-1)?.open ?? [];
   const plan = open.length > 0 ? "" : (plans.at(-1)?.text ?? "");
+  const editedAt = edits.findLast(({ path }) => path && isCode(path))?.time ?? 0;
   const files = [...new Set(edits.flatMap(({ path }) => path ?? []).reverse())];
   const show = await showerOf([
     ...textsOf(messages),
@@ -83,7 +85,7 @@ export async function recapOf(account: Account): Promise<Recap> {
         ),
     ],
     [isOlder(plans) ? "The plan of an earlier request" : "The approved plan", 0.08, (bytes) => passage(plan, bytes)],
-    ["Last checks", 0.1, (bytes) => checkLines(checks, show(failure), brief, bytes)],
+    ["Last checks", 0.1, (bytes) => checkLines(checks, editedAt, show(failure), brief, bytes)],
     [
       "Files edited, newest first",
       0.05,
@@ -172,13 +174,15 @@ function numberedLines(text: string): string[] {
 
 function checkLines(
   checks: Check[],
+  editedAt: number,
   failure: string,
   brief: (text: string, length: number) => string,
   bytes: number,
 ): string[] {
   const lines = within(
-    checks.map(({ command, result, summary }) => {
-      const outcome = result === "unknown" ? "outcome unknown" : result;
+    checks.map(({ command, result, summary, time }) => {
+      const outcome =
+        (result === "unknown" ? "outcome unknown" : result) + (time < editedAt ? ", before the last edit" : "");
       return `- \`${brief(command, 80)}\`: ${outcome}${summary ? ` (${brief(summary, 60)})` : ""}`;
     }),
     bytes,

@@ -1,4 +1,5 @@
 import { Refusal } from "../base/errors.js";
+import { MAX_POINTERS, pointerLines } from "../briefing/pointers.js";
 import { wordsOf } from "../briefing/recap.js";
 import type { WorkTree } from "../git/work-tree.js";
 import { BRIEFING_GIT_MS, readWorkTree } from "../git/work-tree.js";
@@ -7,7 +8,7 @@ import type { CheckpointFile } from "../project/catalog.js";
 import { readUnclosed } from "../project/catalog.js";
 import type { Entry } from "../project/latest.js";
 import { activeByAge, byAge, latestOf, pointerTo } from "../project/latest.js";
-import { pathsOf, readNamed } from "../project/named.js";
+import { readNamed } from "../project/named.js";
 import type { Project } from "../project/project.js";
 import { isTooOld } from "../project/project.js";
 import type { Placed } from "../project/standing.js";
@@ -34,8 +35,10 @@ export async function resume(
   const [entry] = named
     ? await place(project, tree, await byAge(tree, [named]))
     : [(await latestOf(project, askedFor(project, active))) ?? (await onlyUsable(active))];
-  if (forPerson && !entry)
-    throw new Refusal(active.length > 0 ? `Name a checkpoint: ${pathsOf(active)}.` : "There is no active checkpoint.");
+  if (forPerson && !entry) {
+    const choices = pointerLines(await Promise.all(active.slice(0, MAX_POINTERS).map(pointerTo)), active.length);
+    throw new Refusal(active.length > 0 ? `Name a checkpoint. ${choices.join(" ")}` : "There is no active checkpoint.");
+  }
   const briefing = entry ? await (forPerson ? briefPerson : brief)(project, tree, entry, active) : await point(active);
   return { ...briefing, notes: tree.notes };
 }

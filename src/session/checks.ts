@@ -10,13 +10,14 @@ export interface Check {
   result: "passed" | "failed" | "unknown";
   summary?: string;
   output: string;
+  time: number;
 }
 
 const SCRIPT =
   /^(?:npm|pnpm|yarn|bun|make|just|mise|task|node|deno|go|cargo) (?:\S+ ){0,3}?(?:--)?(?:test|lint|(?:type)?check|build|verify|ci|vet|clippy)\b/;
 
 /** The last outcome of each distinct check, newest first. */
-export function lastChecks(runs: Run[], most: number): Check[] {
+export function lastChecks(runs: (Run & { time: number })[], most: number): Check[] {
   const checks = new Map<string, Check>();
   for (const run of runs.toReversed()) {
     if (checks.size >= most) break;
@@ -26,7 +27,7 @@ export function lastChecks(runs: Run[], most: number): Check[] {
       if (checks.has(command) || !(isRunner(step.words) || SCRIPT.test(command))) continue;
       const { result, summaries } = outcomeOf([step], line, run);
       if (result !== "skipped")
-        checks.set(command, { command, result, summary: summaries.at(-1)?.text, output: run.output });
+        checks.set(command, { command, result, summary: summaries.at(-1)?.text, output: run.output, time: run.time });
     }
   }
   return [...checks.values()].slice(0, most);

@@ -82,7 +82,7 @@ export function savedPrompt(checkpoint: string, notes: string[], isRelay: boolea
   return tagged(
     `Saved ${checkpoint}.`,
     ...notes,
-    isRelay ? "End your turn now: a fresh session takes over." : "Carry on with the task.",
+    isRelay ? "End your turn now: a fresh session takes over." : "Carry on with what you were doing.",
   );
 }
 

@@ -258,3 +258,21 @@ test("save asks once about the user's rules that the checkpoint omits, and still
   ]);
   expect((await repo.inSession("a", "save")).stderr).toBe("");
 });
+
+test("Claude Code's note that a call has started is no second call, on whichever side of the call it lands", async () => {
+  const repo = createRepository();
+  for (const place of [0, 1, 2]) {
+    const records = bash("npm test", "", 1);
+    const [{ id: toolUseId, name, input }] = records[0].message.content;
+    claudeSession(
+      repo,
+      "a",
+      prompt("Go"),
+      records.toSpliced(place, 0, { type: "call-started", toolUseId, name, input }),
+      edit(repo.path("src/a.ts")),
+    );
+    expect((await repo.json("recover")).text).toMatch(
+      /Last calls:\n- Bash npm test\n- Edit src\/a.ts\n\nLast checks:\n- `npm test`: failed, before the last edit/,
+    );
+  }
+});

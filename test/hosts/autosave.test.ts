@@ -54,7 +54,7 @@ test.for(Object.keys(PROGRAMS))(
 
     const asks = model.requests.map(({ text }) => occurrences(text, ASKED));
     expect([asks[1], asks[3], Math.max(...asks)]).toEqual([0, 1, 1]);
-    expect(model.requests[4].text).toMatch(/Saved docs\/handoff\/\S+session-\S+\s+Carry on with the task/);
+    expect(model.requests[4].text).toMatch(/Saved docs\/handoff\/\S+session-\S+\s+Carry on/);
     const last = model.requests.at(-1).text;
     expect([last.includes("Summary of the earlier conversation."), briefingsIn(last)]).toEqual([true, 1]);
     expect(last).toContain(`## Constraints\n- No new dependencies.\n- ${CONSTRAINT}`);

@@ -1,3 +1,4 @@
+import { mkdirSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { briefingsIn, CONSTRAINT, checkpoint, FIRST_STEP, LOCK, PATH } from "../support/checkpoint.js";
@@ -30,6 +31,8 @@ describe.for(Object.keys(PROGRAMS))("%s", (name) => {
     const repo = folderAt(`${scratchFolder()}/我的 project`);
     origin.git("clone", "-q", origin.root, repo.root);
 
+    // Copilot's tool makes no folders.
+    mkdirSync(repo.path("docs/handoff/20260303-other"));
     const model = await scriptedModel();
     const host = createHost(name, repo, model);
     model.script.push(

@@ -2,7 +2,6 @@
 
 import { resolve } from "node:path";
 import { entryAt, fromRoot, isOutside, modified, realPath } from "../../base/disk.js";
-import { causeOf } from "../../base/errors.js";
 import { oneLine } from "../../base/text.js";
 import { describeAge } from "../../briefing/pointers.js";
 import { describeEnding } from "../../briefing/recap.js";
@@ -78,7 +77,7 @@ export function findSession(
 
 /**
  * What followed the save of a checkpoint, in the sessions whose checkpoint it is. `own` is known to be one of them.
- * `lines` names each session that counts, or that could not be read.
+ * `lines` names each session that counts, or that is too large to tell.
  */
 export function workSinceSave(
   project: Project,
@@ -87,19 +86,21 @@ export function workSinceSave(
 ): { account?: Account; lines: string[] } {
   const sessions = own ? [own] : [];
   const unread: string[] = [];
+  // A session that was only fed the checkpoint may be about something else, until it edits a file.
+  const isAtWork = (account: Account): boolean =>
+    checkpointOf(account) === path && (account.own !== undefined || account.edits.length > 0);
   let [tries, bytes] = [0, 0];
   for (const { file, host, id } of sessionsOf(project, savedAt)) {
     if (own && realPath(file) === realPath(own.file)) continue;
     if (++tries > MOST_SESSIONS * 4 || sessions.length >= MOST_SESSIONS) break;
-    try {
-      if (bytes + sizeOfFile(file) > MOST_BYTES) throw new Error("it is too large to read now");
-      bytes += sizeOfFile(file);
-      const session = readSession(project, file);
-      const { account } = session;
-      if (checkpointOf(account) === path && (account.own || account.edits.length > 0)) sessions.push(session);
-    } catch (error) {
-      unread.push(`Session ${host} ${oneLine(String(id), 60)} is left out: ${oneLine(causeOf(error), 80)}.`);
+    if (bytes + sizeOfFile(file) > MOST_BYTES) {
+      unread.push(`Session ${host} ${oneLine(String(id), 60)} is left out: it is too large to read now.`);
+      continue;
     }
+    bytes += sizeOfFile(file);
+    // One that has only just begun, such as the one being briefed, has nothing to read.
+    const session = tryReadSession(project, file);
+    if (session && isAtWork(session.account)) sessions.push(session);
   }
   const later = sessions
     .map((session) => ({ ...session, account: sinceSave(session.account, savedAt) }))

@@ -84,6 +84,7 @@ export async function watch(calls: ToolCalls): Promise<Fed> {
     return { text, warnings: [] };
   }
   // The context has been compacted, or the quota renewed, so the next crossing is a new one.
-  if (crossing && pressures.length < crossing.pressures.length) writeNote(key, { ...crossing, pressures });
+  if (crossing && pressures.length < crossing.pressures.length)
+    writeNote(key, pressures.length > 0 ? { ...crossing, pressures } : { pressures, offered: [] });
   return NOTHING;
 }

@@ -35,8 +35,9 @@ function isTyped(queued: string): boolean {
 export class Reader {
   private readonly calls = new Calls(TOOLS);
   private readonly tasks = new Map<string, Json>();
-  /** Calls reach the file later than the note that they have started. */
+  /** A call mostly reaches the file later than the note that it has started, but sometimes before it. */
   private readonly announced = new Map<string, Json>();
+  private readonly recorded = new Set<string>();
   private queue: string[] = [];
   private lastQueued?: string;
 
@@ -47,7 +48,8 @@ export class Reader {
     if (!record.isSidechain) this.folder = record.cwd ?? this.folder;
     if (type === "assistant") yield* this.assistant(record);
     else if (type === "user") yield* this.user(record);
-    else if (type === "call-started") this.announced.set(record.toolUseId, record);
+    else if (type === "call-started" && !this.recorded.has(record.toolUseId))
+      this.announced.set(record.toolUseId, record);
     else if (type === "queue-operation") yield* this.queued(record);
     else if (attachment?.type === "hook_additional_context") yield* fromHook(listOf(attachment.content).join("\n"));
     else if (
@@ -72,6 +74,7 @@ export class Reader {
     yield* fromModel(text);
     for (const part of listOf(message?.content).filter((each) => each?.type === "tool_use")) {
       this.announced.delete(part.id);
+      this.recorded.add(part.id);
       yield this.calls.start(part.id, part.name, part.input, cwd ?? this.folder);
     }
     const usage = claudeUsage({ message });
