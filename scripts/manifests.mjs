@@ -2,7 +2,7 @@
 
 import { internals } from "./internals.mjs";
 
-const { HOSTS, hookCommand, hookGroups } = await internals("hosts/index", "hosts/host", "hosts/hook-command");
+const { HOSTS, hookCommand, hookGroups } = await internals("hosts/index", "hosts/hooks", "hosts/hook-command");
 const SCRIPT = "skills/handoff/scripts/handoff.mjs";
 const hostNamed = (name) => HOSTS.find((host) => host.name === name);
 const hooksOf = (name, script, variable) => hookGroups(hostNamed(name).hooks, hookCommand(script, name, { variable }));

@@ -9,8 +9,9 @@ import type { Fed } from "../commands/shared/feed.js";
 import { feed } from "../commands/shared/feed.js";
 import { watch } from "../commands/shared/watch.js";
 import { readGauge } from "../hosts/gauge.js";
-import type { HookAction, HookEvent, Host } from "../hosts/host.js";
-import { commonReply } from "../hosts/host.js";
+import type { HookAction, HookEvent } from "../hosts/hooks.js";
+import { commonReply } from "../hosts/hooks.js";
+import type { Host } from "../hosts/host.js";
 import { HOSTS } from "../hosts/index.js";
 
 /** Whatever happens, the host sees exit code 0 and either its own JSON or nothing. */

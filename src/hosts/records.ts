@@ -25,10 +25,10 @@ export function injected(...tags: string[]): RegExp {
 }
 
 /** The events of a text with the user's role: the briefing in it, and the words that a person typed. */
-export function* fromUser(text: string, tags: RegExp, question?: string): Generator<SessionEvent> {
+export function* fromUser(text: string, tags: RegExp, question?: Json): Generator<SessionEvent> {
   const words = text.replace(tags, " ").trim();
   if (words !== text.trim()) yield* fromHook(text);
-  if (words) yield { type: "user", text: words, question };
+  if (words) yield { type: "user", text: words, question: question ? String(question) : undefined };
 }
 
 export function* fromHook(text: string): Generator<SessionEvent> {

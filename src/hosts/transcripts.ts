@@ -32,7 +32,7 @@ export function transcriptAt(file: string, readers = READERS): Transcript | unde
 
 /** One host may run inside another, and inherit its variables. The session that is calling has just written. */
 export function findTranscript(root: string): string | undefined {
-  const files = READERS.flatMap(({ reader }) => reader.calling(root)).filter(modified);
+  const files = READERS.flatMap(({ reader }) => orNone(() => reader.calling(root))).filter(modified);
   return files.sort((a, b) => modified(b) - modified(a))[0];
 }
 
@@ -83,7 +83,7 @@ export function* storedSessions(
   isProject: (folder: string) => boolean,
 ): Generator<Transcript & { time: number }> {
   const files = READERS.flatMap((each) =>
-    each.reader.stored(root, since).map((file) => ({ each, file, time: modified(file) })),
+    orNone(() => each.reader.stored(root, since)).map((file) => ({ each, file, time: modified(file) })),
   );
   for (const { each, file, time } of files.filter((stored) => stored.time >= since).sort((a, b) => b.time - a.time)) {
     let transcript: Transcript | undefined;
@@ -98,5 +98,14 @@ export function* storedSessions(
 
 /** Brings into `storedSessions` a session that only its host's own program can read. */
 export function fetchNewest(root: string, since: number): boolean {
-  return READERS.flatMap(({ reader }) => reader.fetchNewest?.(root, since) ?? []).length > 0;
+  return READERS.flatMap(({ reader }) => orNone(() => reader.fetchNewest?.(root, since) ?? [])).length > 0;
+}
+
+/** One host's broken store must not hide the sessions of the others. */
+function orNone(list: () => string[]): string[] {
+  try {
+    return list();
+  } catch {
+    return [];
+  }
 }

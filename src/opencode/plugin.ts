@@ -4,7 +4,7 @@ import { execFile } from "node:child_process";
 import { join } from "node:path";
 import { SCRIPTS } from "../base/programs.js";
 import { parseRecord } from "../base/records.js";
-import type { HookEvent } from "../hosts/host.js";
+import type { HookEvent } from "../hosts/hooks.js";
 import { opencodeLog } from "../hosts/opencode/transcript.js";
 import type { Client } from "./log.js";
 import { logEvent, openLog } from "./log.js";

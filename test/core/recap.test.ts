@@ -1,4 +1,4 @@
-import { appendFileSync, truncateSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdirSync, truncateSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { CONSTRAINT, checkpoint, FIRST_STEP, PATH } from "../support/checkpoint.js";
 import {
@@ -101,6 +101,7 @@ test("recap: false and HANDOFF_RECAP=off keep a transcript's words from being fe
 test("a missing, damaged or huge transcript costs the recap, never the briefing", async () => {
   const repo = await repositoryWithSavedCheckpoint();
   const file = afterSave(repo, prompt(CANCEL));
+  mkdirSync(`${repo.env.HOME}/.gemini/projects.json`, { recursive: true });
   appendFileSync(file, '{"type":"user","message":{"content":[null,{"te');
   expect(await repo.fed()).toContain(CANCEL);
   truncateSync(file, 300 * 2 ** 20);

@@ -1,7 +1,7 @@
 import type { JSONPath, Node } from "jsonc-parser";
 import { Refusal } from "../../base/errors.js";
 import { parseJsonObject } from "../../base/json.js";
-import type { HookSettings } from "../../hosts/host.js";
+import type { HookSettings } from "../../hosts/hooks.js";
 import { append, nodeAt, remove } from "./splice.js";
 
 const OURS = /handoff\.mjs["']? hook \w+$/;

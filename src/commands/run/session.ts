@@ -30,6 +30,7 @@ export interface SessionRequest {
 
 // Each host prints JSON lines of its own, but they name a session, a command and a file alike.
 const ID = /"(?:session_?id|thread_id)":"([\w-]+)"|^\{"type":"session",.*?"id":"([\w-]+)"/i;
+const SHELL_WRAPPER = /^\S*sh -l?c (["']?)(.*)\1$/s;
 const ACTION = /"(?:command|file_?path|path)":("(?:[^"\\]|\\.){1,2000}")/i;
 
 export async function runSession(project: Project, agent: Agent, request: SessionRequest): Promise<SessionEnd> {
@@ -47,7 +48,10 @@ export async function runSession(project: Project, agent: Agent, request: Sessio
       id ??= ID.exec(line)?.slice(1).find(Boolean);
       if (lastLines.push(line) > 4) lastLines.shift();
       const action = /tool|"item\./i.test(line) ? parseRecord(`[${ACTION.exec(line)?.[1]}]`)?.[0] : undefined;
-      if (action) void maskSecrets(action).then(({ masked }) => onAction(masked.replaceAll(`${project.root}/`, "")));
+      if (action)
+        void maskSecrets(action).then(({ masked }) =>
+          onAction(masked.replace(SHELL_WRAPPER, "$2").replaceAll(`${project.root}/`, "")),
+        );
     },
   });
 

@@ -1,6 +1,7 @@
 import { escaped, hookCommand } from "../hook-command.js";
-import type { HookSettings, Host } from "../host.js";
-import { commonAction, hookGroups } from "../host.js";
+import type { HookSettings } from "../hooks.js";
+import { commonAction, hookGroups } from "../hooks.js";
+import type { Host } from "../host.js";
 import { claudeUsage } from "./records.js";
 import { claudeFolder, claudeTranscripts } from "./transcript.js";
 

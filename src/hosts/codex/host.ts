@@ -2,8 +2,8 @@ import { readText, realPath } from "../../base/disk.js";
 import type { Json } from "../../base/records.js";
 import type { Load } from "../../session/threshold.js";
 import { numberIn } from "../calls.js";
+import { commonAction, commonReply } from "../hooks.js";
 import type { Host } from "../host.js";
-import { commonAction, commonReply } from "../host.js";
 import { codexFolder, codexTranscripts, codexUsage } from "./transcript.js";
 
 export const codex: Host = {

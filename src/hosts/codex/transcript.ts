@@ -128,7 +128,7 @@ function* fromResponse(item: Json, calls: Calls, cwd: string | undefined): Gener
 function* fromEvent(type: string, event: Json, calls: Calls, cwd: string | undefined): Generator<SessionEvent> {
   const usage = codexUsage({ type, payload: event });
   if (usage) yield { type: "usage", ...usage };
-  if (type === "compacted") yield { type: "compacted", summary: event.message || undefined };
+  if (type === "compacted") yield { type: "compacted", summary: contentOf(event.message) || undefined };
   if (event.type === "user_message") yield* prompt(String(event.message ?? ""));
   if (event.type === "turn_aborted") yield { type: "ended", how: "interrupted" };
   if (event.type === "task_complete") {

@@ -1,6 +1,6 @@
 import { parseRecord } from "../../base/records.js";
+import { commonAction } from "../hooks.js";
 import type { Host } from "../host.js";
-import { commonAction } from "../host.js";
 import { copilotFolder, copilotTranscript, copilotTranscripts, copilotUsage } from "./transcript.js";
 
 export const copilot: Host = {

@@ -1,7 +1,7 @@
 import { modified } from "../../base/disk.js";
 import { reserve } from "../../base/reserve.js";
+import { commonAction } from "../hooks.js";
 import type { Host } from "../host.js";
-import { commonAction } from "../host.js";
 import { COMPRESSED, geminiFolder, geminiTranscripts, geminiUsage } from "./transcript.js";
 
 export const gemini: Host = {

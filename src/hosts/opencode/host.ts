@@ -1,8 +1,8 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { commonAction } from "../hooks.js";
 import type { Host } from "../host.js";
-import { commonAction } from "../host.js";
 import { opencodeTranscripts, opencodeUsage } from "./transcript.js";
 
 const PLUGIN = "opencode-plugin.mjs";

@@ -1,0 +1,89 @@
+// The shapes of hooks: what they are told, what they answer, and how they are registered.
+
+import { patchedFiles } from "./calls.js";
+
+/** What a host writes to a hook's stdin, in Claude Code's terms. */
+export interface HookEvent extends ToolCall {
+  hook_event_name?: string;
+  session_id?: string;
+  transcript_path?: string;
+  cwd?: string;
+  source?: string;
+  reason?: string;
+  permission_mode?: string;
+  /** Present in a subagent. */
+  agent_id?: string;
+  context_window?: { context_window_size?: number; compacts_at?: number };
+  tool_calls?: ToolCall[];
+}
+
+interface ToolCall {
+  tool_name?: string;
+  tool_input?: { file_path?: string; command?: string };
+}
+
+/** What an event calls for. */
+export type HookAction =
+  | { type: "brief"; after?: "compaction" | "clearing" }
+  /** A prompt in a session under way, or tool calls. A batch repeats writes that have had their findings. */
+  | { type: "watch"; written: string[]; commands: string[]; isBatch?: boolean }
+  /** The session may be cleared next, and its successor is not told where its transcript is. */
+  | { type: "leave" };
+
+export interface HookAnswer {
+  /** For the model. */
+  text: string;
+  /** For the user. */
+  message?: string;
+  /** Under `run`, the session has saved and is to end. */
+  ends?: boolean;
+}
+
+/** Hooks that are entries in a JSON settings file. */
+export interface HookSettings {
+  file: string;
+  /** Each event, with the tools that it is limited to. */
+  events: Record<string, string | undefined>;
+  timeout: number;
+  /** The file for settings that are not committed, if there is one. */
+  localFile?: string;
+  /** The variable in which it tells a hook the project's root. */
+  rootVariable?: string;
+}
+
+/** The events of Claude Code, whose shapes other hosts share. */
+export function commonAction(event: HookEvent): HookAction | undefined {
+  const { hook_event_name: name, source = "startup", reason, tool_calls } = event;
+  if (name === "SessionEnd") return reason === "clear" ? { type: "leave" } : undefined;
+  if (name === "SessionStart") {
+    const after = source === "compact" ? "compaction" : source === "clear" ? "clearing" : undefined;
+    return after || source === "startup" ? { type: "brief", after } : undefined;
+  }
+  const calls = Array.isArray(tool_calls) ? tool_calls : [event];
+  const inputs = (key: "file_path" | "command"): string[] =>
+    calls.flatMap((call) => {
+      const value = /^(?:read|view)/i.test(call?.tool_name ?? "") ? undefined : call?.tool_input?.[key];
+      return typeof value === "string" ? [value] : [];
+    });
+  const commands = inputs("command");
+  return {
+    type: "watch",
+    written: [...inputs("file_path"), ...commands.flatMap(patchedFiles)],
+    commands,
+    isBatch: calls === tool_calls,
+  };
+}
+
+export function commonReply(
+  { text, message, ends }: HookAnswer,
+  { hook_event_name: hookEventName }: HookEvent,
+): object {
+  if (ends) return { continue: false, stopReason: text };
+  return { systemMessage: message, hookSpecificOutput: text ? { hookEventName, additionalContext: text } : undefined };
+}
+
+/** The `hooks` key of a settings file, with one command for every event. */
+export function hookGroups({ events, timeout }: HookSettings, command: string): Record<string, object[]> {
+  const hooks = [{ type: "command", command, timeout }];
+  return Object.fromEntries(Object.entries(events).map(([event, matcher]) => [event, [{ matcher, hooks }]]));
+}
