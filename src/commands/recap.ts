@@ -9,7 +9,7 @@ import { maskSecrets } from "../checkpoint/secrets.js";
 import type { WorkTree } from "../git/work-tree.js";
 import { readWorkTree } from "../git/work-tree.js";
 import { readUnclosed } from "../project/catalog.js";
-import { activeByAge, pointerTo } from "../project/latest.js";
+import { activeByAge, latestOf, pointerTo } from "../project/latest.js";
 import type { Project } from "../project/project.js";
 import { checkpointOf, merge } from "../session/account.js";
 import { TEMPLATES } from "./new.js";
@@ -31,11 +31,15 @@ export async function recap(project: Project, transcript: string | undefined): P
   const tree = await readWorkTree(project.root);
   const active = await activeByAge(project, tree, readUnclosed(project));
   const session = tryReadSession(project, transcript);
-  const own = session && active.find(({ path }) => path === checkpointOf(session.account));
+  const own = session
+    ? active.find(({ path }) => path === checkpointOf(session.account))
+    : await latestOf(project, active);
   const others = active.filter((entry) => entry !== own);
-  const account = own
-    ? workSinceSave(project, own, session).account
-    : session && merge(withPredecessors(project, session).map((each) => each.account));
+  const account =
+    session &&
+    (own
+      ? workSinceSave(project, own, session).account
+      : merge(withPredecessors(project, session).map((each) => each.account)));
   const uncommitted = [...tree.dirty.keys()];
   const isChinese = session?.account.messages.some(
     ({ text }) => /\p{sc=Han}{2}/u.test(text) && !/\p{sc=Hiragana}/u.test(text),
@@ -44,7 +48,7 @@ export async function recap(project: Project, transcript: string | undefined): P
 
   const parts = [
     own
-      ? `This session's checkpoint is ${own.path}. Update it, unless it is about another task.`
+      ? `${session ? "This session's" : "The latest"} checkpoint is ${own.path}. Update it, unless it is about another task.`
       : "This session has no checkpoint yet.",
     others.length > 0 &&
       [

@@ -245,6 +245,17 @@ test("recap and save --stdin write a checkpoint in two calls, and update it in t
   expect(repo.read(path)).toMatch(/owner: me[\s\S]*New goal/);
 });
 
+test("with no transcript, recap gives the branch's latest checkpoint, and the template only when there is none", async () => {
+  const repo = createRepository();
+  expect((await repo.handoff("recap")).stdout).toMatch(/no checkpoint yet[\s\S]*## The template/);
+  repo.write(PATH, checkpoint());
+  await repo.handoff("save");
+  const { stdout } = await repo.handoff("recap");
+  expect(stdout).toContain(`The latest checkpoint is ${PATH}.`);
+  expect(stdout).toContain("Reread the user's messages yourself.");
+  expect(stdout).toContain(checkpoint().trim());
+});
+
 test("save asks once about the user's rules that the checkpoint omits, and still saves", async () => {
   const repo = createRepository();
   repo.write(PATH, checkpoint());
