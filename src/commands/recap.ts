@@ -61,7 +61,7 @@ export async function recap(project: Project, transcript: string | undefined): P
         ? (await recapOf(account))(RECAP_BYTES)
         : session
           ? "Nothing has happened."
-          : "Its transcript cannot be found or read. Reread the user's messages yourself."
+          : "No transcript of this session can be read. Reread the user's messages in this conversation."
     }`,
     body
       ? `## The checkpoint as it stands\n\n${body.trim()}`

@@ -252,7 +252,7 @@ test("with no transcript, recap gives the branch's latest checkpoint, and the te
   await repo.handoff("save");
   const { stdout } = await repo.handoff("recap");
   expect(stdout).toContain(`The latest checkpoint is ${PATH}.`);
-  expect(stdout).toContain("Reread the user's messages yourself.");
+  expect(stdout).toContain("Reread the user's messages in this conversation.");
   expect(stdout).toContain(checkpoint().trim());
 });
 
