@@ -60,6 +60,7 @@ export function isSameRule(
   before: Pick<Constraint, "text" | "markdown">,
   now: Pick<Constraint, "text" | "markdown">,
 ): boolean {
+  if (before.text === now.text && before.markdown === now.markdown) return true;
   if (wording(before.text) !== wording(now.text)) return false;
   const links = ({ markdown = "" }: typeof now): string => markdown.match(/\]\([^\s)]+/g)?.join() ?? "";
   const spellings = [now.text, now.text.replace(/__(\w+)__(?=\.py)/g, "$1")].map(literalsIn);

@@ -56,15 +56,19 @@ export function decisionsOf(checkpoint: Checkpoint): string[] {
 }
 
 /** A decision is known by its subject, the words before a colon or a dash, so its reasons may be rewritten. */
-function successorOf(decision: string, checkpoint: Checkpoint): string | undefined {
-  const subject = wording(decision.split(/[:：]|\s[—–-]\s/, 1)[0] ?? "");
-  return entriesOf(checkpoint, "Decisions").find(({ text }) => wording(text).includes(subject))?.text;
+function successorsIn(checkpoint: Checkpoint): (decision: string) => string | undefined {
+  const decisions = entriesOf(checkpoint, "Decisions").map(({ text }) => ({ text, words: wording(text) }));
+  return (decision) => {
+    const subject = wording(decision.split(/[:：]|\s[—–-]\s/, 1)[0] ?? "");
+    return decisions.find(({ words }) => words.includes(subject))?.text;
+  };
 }
 
 export function droppedDecisions(checkpoint: Checkpoint, { lock, committed, base }: EarlierVersions): string[] {
   const previous = base ? base.checkpoint : committed;
   const before = (base ? undefined : lock?.decisions) ?? (previous ? decisionsOf(previous) : []);
-  return before.filter((text) => successorOf(text, checkpoint) === undefined);
+  const successorOf = successorsIn(checkpoint);
+  return before.filter((text) => successorOf(text) === undefined);
 }
 
 const DETAIL = /\d+(?:\.\d+)?|\b(?:except|unless|only)\b|除了|除非|仅|例外/gi;
@@ -78,8 +82,9 @@ export function lossesOf(
   const inLock = (committed ? entriesOf(committed, "Done") : []).filter((item) => lock?.done[itemKey(item)]);
   const before = lock?.titles ? Object.values(lock.titles) : inLock.map(({ text }) => text);
   const texts = checkpoint.items.map(({ text }) => text);
+  const successorOf = successorsIn(checkpoint);
   const hasLostDetail = (decision: string): boolean => {
-    const now: string[] = (successorOf(decision, checkpoint) ?? decision).toLowerCase().match(DETAIL) ?? [];
+    const now: string[] = (successorOf(decision) ?? decision).toLowerCase().match(DETAIL) ?? [];
     return (decision.toLowerCase().match(DETAIL) ?? []).some((detail) => !now.includes(detail));
   };
   return { doneItems: unlike(before, texts, 0.6), details: lock?.decisions.filter(hasLostDetail) ?? [] };
