@@ -140,6 +140,11 @@ export function firstStepOf(checkpoint: Checkpoint): Item | undefined {
   return open.find(isListItem) ?? open[0];
 }
 
+/** 0 for a checkpoint that was never saved. */
+export function savedAtOf({ updated = "" }: FrontMatter): number {
+  return Date.parse(updated) || 0;
+}
+
 export function citationsOf(checkpoint: Checkpoint): Citation[] {
   return checkpoint.items.flatMap((item) => item.citations);
 }

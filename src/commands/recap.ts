@@ -2,17 +2,17 @@
 
 import { count, inert } from "../base/text.js";
 import { within } from "../briefing/clip.js";
-import { pointerLines } from "../briefing/pointers.js";
 import { recapOf } from "../briefing/recap.js";
 import { findFence } from "../checkpoint/fence.js";
 import { maskSecrets } from "../checkpoint/secrets.js";
 import type { WorkTree } from "../git/work-tree.js";
 import { readWorkTree } from "../git/work-tree.js";
 import { readUnclosed } from "../project/catalog.js";
-import { activeByAge, latestOf, pointerTo } from "../project/latest.js";
+import { activeByAge, latestOf } from "../project/latest.js";
 import type { Project } from "../project/project.js";
-import { checkpointOf, merge } from "../session/account.js";
+import { checkpointOf } from "../session/account.js";
 import { TEMPLATES } from "./new.js";
+import { linesFor } from "./shared/brief.js";
 import { tryReadSession, withPredecessors, workSinceSave } from "./shared/sessions.js";
 
 export interface Recapped {
@@ -35,11 +35,7 @@ export async function recap(project: Project, transcript: string | undefined): P
     ? active.find(({ path }) => path === checkpointOf(session.account))
     : await latestOf(project, active);
   const others = active.filter((entry) => entry !== own);
-  const account =
-    session &&
-    (own
-      ? workSinceSave(project, own, session).account
-      : merge(withPredecessors(project, session).map((each) => each.account)));
+  const account = session && (own ? workSinceSave(project, own, session).account : withPredecessors(project, session));
   const uncommitted = [...tree.dirty.keys()];
   const isChinese = session?.account.messages.some(
     ({ text }) => /\p{sc=Han}{2}/u.test(text) && !/\p{sc=Hiragana}/u.test(text),
@@ -51,10 +47,9 @@ export async function recap(project: Project, transcript: string | undefined): P
       ? `${session ? "This session's" : "The latest"} checkpoint is ${own.path}. Update it, unless it is about another task.`
       : "This session has no checkpoint yet.",
     others.length > 0 &&
-      [
-        "Other active checkpoints. If one is about this task, read it and update it:",
-        ...pointerLines(await Promise.all(others.slice(0, 5).map(pointerTo)), others.length),
-      ].join("\n"),
+      ["Other active checkpoints. If one is about this task, read it and update it:", ...(await linesFor(others))].join(
+        "\n",
+      ),
     `## Git\n${describeGit(tree, uncommitted)}`,
     `## ${own ? "Since the save" : "This session"}\n${
       account

@@ -8,7 +8,7 @@ import { fetchNewest } from "../hosts/transcripts.js";
 import { readUnclosed } from "../project/catalog.js";
 import { activeByAge, pointerTo } from "../project/latest.js";
 import type { Project } from "../project/project.js";
-import { checkpointOf, merge } from "../session/account.js";
+import { checkpointOf } from "../session/account.js";
 import type { Ending } from "../session/events.js";
 import { brief } from "./shared/brief.js";
 import type { PastSession } from "./shared/sessions.js";
@@ -56,9 +56,7 @@ export async function recover(project: Project, request: RecoverRequest): Promis
   const own = active.find(({ path }) => path === checkpointOf(session.account));
   const entry = own && !(await pointerTo(own)).unusable ? own : undefined;
   const briefing = entry && (await brief(project, tree, entry, active, { withRecap: false }));
-  const account = entry
-    ? workSinceSave(project, entry, session).account
-    : merge(withPredecessors(project, session).map((each) => each.account));
+  const account = entry ? workSinceSave(project, entry, session).account : withPredecessors(project, session);
   const recap = [
     describeSession(session),
     entry &&

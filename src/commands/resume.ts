@@ -1,5 +1,4 @@
 import { Refusal } from "../base/errors.js";
-import { MAX_POINTERS, pointerLines } from "../briefing/pointers.js";
 import { wordsOf } from "../briefing/recap.js";
 import type { WorkTree } from "../git/work-tree.js";
 import { BRIEFING_GIT_MS, readWorkTree } from "../git/work-tree.js";
@@ -13,9 +12,9 @@ import type { Project } from "../project/project.js";
 import { isTooOld } from "../project/project.js";
 import type { Placed } from "../project/standing.js";
 import { place } from "../project/standing.js";
-import { checkpointOf, merge } from "../session/account.js";
+import { checkpointOf } from "../session/account.js";
 import type { Briefing } from "./shared/brief.js";
-import { allowsRecap, brief, briefPerson, point } from "./shared/brief.js";
+import { allowsRecap, brief, briefPerson, linesFor, point } from "./shared/brief.js";
 import type { Start } from "./shared/feed.js";
 import { tryReadSession, withPredecessors } from "./shared/sessions.js";
 
@@ -36,7 +35,7 @@ export async function resume(
     ? await place(project, tree, await byAge(tree, [named]))
     : [(await latestOf(project, askedFor(project, active))) ?? (await onlyUsable(active))];
   if (forPerson && !entry) {
-    const choices = pointerLines(await Promise.all(active.slice(0, MAX_POINTERS).map(pointerTo)), active.length);
+    const choices = await linesFor(active);
     throw new Refusal(active.length > 0 ? `Name a checkpoint. ${choices.join(" ")}` : "There is no active checkpoint.");
   }
   const briefing = entry ? await (forPerson ? briefPerson : brief)(project, tree, entry, active) : await point(active);
@@ -62,8 +61,7 @@ export async function briefSession(
   if (own && isFull && !(await pointerTo(own)).unusable) return brief(project, tree, own, active, { own: session });
 
   if (session && start.after === "compaction") {
-    const accounts = allowsRecap(project) ? withPredecessors(project, session).map(({ account }) => account) : [];
-    const words = await wordsOf(merge(accounts), 6000);
+    const words = allowsRecap(project) ? await wordsOf(withPredecessors(project, session), 6000) : [];
     return point(active, words.length > 0 ? [WORDS_PREFACE, ...words].join("\n") : "");
   }
   const latest = isFull ? await latestOf(project, askedFor(project, active)) : undefined;

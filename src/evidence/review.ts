@@ -6,6 +6,7 @@ import {
   entriesOf,
   type FileCitation,
   type Item,
+  savedAtOf,
 } from "../checkpoint/model.js";
 import { isCode } from "../session/events.js";
 import type { SessionEvidence } from "../session/evidence.js";
@@ -58,7 +59,7 @@ export interface Review extends Inputs {
 export function review(inputs: Inputs): Review {
   const { checkpoint, lock, facts, session } = inputs;
   const drifted = lock && checkpoint.frontMatter.status === "active" ? driftOf(lock, facts) : [];
-  const savedAt = Date.parse(checkpoint.frontMatter.updated ?? "") || 0;
+  const savedAt = savedAtOf(checkpoint.frontMatter);
   const drift = drifted.map(
     (entry): Drift => (session && hasEdited(session, entry.path, savedAt) ? { ...entry, own: true } : entry),
   );

@@ -43,7 +43,7 @@ const KEPT = { messages: 500, notes: 1, calls: 3, gitRuns: 3, checkRuns: 20, tod
 type List = keyof typeof KEPT;
 const LISTS = Object.keys(KEPT) as List[];
 
-export function emptyAccount(): Account {
+function emptyAccount(): Account {
   const lists = Object.fromEntries(LISTS.map((list) => [list, []]));
   return { ...(lists as Record<List, never[]>), hasWorked: false };
 }

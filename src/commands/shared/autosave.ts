@@ -4,6 +4,7 @@ import { digest } from "../../base/digest.js";
 import { entryAt } from "../../base/disk.js";
 import { explain } from "../../base/errors.js";
 import { inert } from "../../base/text.js";
+import { savedAtOf } from "../../checkpoint/model.js";
 import { isAutosaved, markAutosaved } from "../../project/autosaved.js";
 import { readUnclosed } from "../../project/catalog.js";
 import { datedPath } from "../../project/create.js";
@@ -31,10 +32,7 @@ export async function askForCheckpoint(
   const own = readUnclosed(project).find(
     (stored) => stored.path === (relayed ?? checkpointOf(session.account)) && isActive(stored),
   );
-  const savedAt = Math.max(
-    Date.parse((own && frontMatterOf(own).updated) ?? "") || 0,
-    own ? 0 : (session.account.own?.writtenAt ?? 0),
-  );
+  const savedAt = own ? savedAtOf(frontMatterOf(own)) : (session.account.own?.writtenAt ?? 0);
   const { edits, gitRuns } = sinceSave(session.account, savedAt);
   if (
     !hasEdited &&

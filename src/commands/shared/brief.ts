@@ -90,7 +90,7 @@ function editedSince({ root, dirty }: WorkTree, { lock, drift }: Review, { path:
   return [...dirty.keys()].filter((path) => path !== own && path !== lockPathOf(own) && isNews(path));
 }
 
-async function linesFor(entries: Entry[]): Promise<string[]> {
+export async function linesFor(entries: Entry[]): Promise<string[]> {
   return pointerLines(await Promise.all(entries.slice(0, MAX_POINTERS).map(pointerTo)), entries.length);
 }
 

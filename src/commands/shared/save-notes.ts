@@ -1,6 +1,7 @@
 // What `save` has to say that is no finding: each of these may well be meant.
 
 import { oneLine, printable } from "../../base/text.js";
+import { savedAtOf } from "../../checkpoint/model.js";
 import { maskerOf } from "../../checkpoint/secrets.js";
 import { lossesOf } from "../../evidence/continuity.js";
 import type { Review } from "../../evidence/review.js";
@@ -29,7 +30,7 @@ export async function notesOnSave(project: Project, tree: WorkTree, path: string
 
 /** Most sentences that sound like rules are not, so this only asks. */
 async function askAboutRules({ session, checkpoint, closingAs }: Review): Promise<string | undefined> {
-  const savedAt = Date.parse(checkpoint.frontMatter.updated ?? "") || 0;
+  const savedAt = savedAtOf(checkpoint.frontMatter);
   const said = (session?.messages ?? [])
     .filter(({ time = Infinity }) => time > savedAt)
     .map(({ text }) => printable(text));

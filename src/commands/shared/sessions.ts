@@ -56,22 +56,19 @@ export function tryReadSession(project: Project, file: string | undefined): Past
   }
 }
 
-/** A session with those that it took over from, oldest first. Its user may have said no more than "go on". */
-export function withPredecessors(project: Project, session: PastSession): PastSession[] {
+/** One account of a session and of those that it took over from. Its user may have said no more than "go on". */
+export function withPredecessors(project: Project, session: PastSession): Account {
   const chain = [session];
   for (let id = session.account.recovered; id && chain.length < MOST_SESSIONS; id = chain[0]?.account.recovered) {
-    const earlier = tryReadSession(project, findSession(project, (each) => each.id === id)?.file);
+    const earlier = tryReadSession(project, transcriptOf(project, id));
     if (!earlier || chain.some(({ file }) => file === earlier.file)) break;
     chain.unshift(earlier);
   }
-  return chain;
+  return merge(chain.map(({ account }) => account));
 }
 
-export function findSession(
-  project: Project,
-  test: (session: { host: string; id?: string; file: string }) => boolean,
-): { file: string } | undefined {
-  for (const session of sessionsOf(project)) if (test(session)) return session;
+function transcriptOf(project: Project, id: string): string | undefined {
+  for (const session of sessionsOf(project)) if (session.id === id) return session.file;
   return undefined;
 }
 
