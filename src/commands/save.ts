@@ -54,7 +54,7 @@ export async function save(project: Project, request: SaveRequest): Promise<Save
   if (isNewer) throw new Refusal(`${path}: ${lockProblem}`);
 
   const { review, ...reviewed } = await reviewOne(project, tree, stored, { transcript, closingAs, recording: true });
-  const { checkpoint, drift, session } = review;
+  const { checkpoint, drift } = review;
   const status = closingAs ?? checkpoint.frontMatter.status;
   const findings = reviewed.findings.filter(({ rule }) => rule !== "not-saved");
   const notes = [...tree.notes, ...reviewed.notes];
@@ -71,14 +71,15 @@ export async function save(project: Project, request: SaveRequest): Promise<Save
   const addedLines = await write(tree, path, review, request);
   for (const finding of findings) if (finding.line > 1) finding.line += addedLines;
 
-  // With no transcript, the command was typed by a person.
-  const isAskedFor =
-    session?.messages.some(({ text, time = Infinity }) => time > askedAt(root, path) && ASKS_FOR_HANDOFF.test(text)) ??
-    true;
-  if (isAutosaved(root, path) && status === "active" && !request.isUnasked && isAskedFor)
+  if (status === "active" && !request.isUnasked && isAutosaved(root, path) && isAskedFor(review, askedAt(root, path)))
     adopt(root, path, await prefersPrivate(root));
   if (status !== "abandoned") notes.push(...(await notesOnSave(project, tree, path, review)));
   return { ok: true, ...result };
+}
+
+/** Whether the user has asked for a handoff since then. With no transcript, the command was typed by a person. */
+function isAskedFor({ session }: Review, since: number): boolean {
+  return session?.messages.some(({ text, time = Infinity }) => time > since && ASKS_FOR_HANDOFF.test(text)) ?? true;
 }
 
 /** Writes the lock and then the front matter, and tells how many lines that added. */

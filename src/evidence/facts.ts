@@ -2,8 +2,11 @@ import type { FileCitation } from "../checkpoint/model.js";
 
 /** What a file citation leads to. */
 export type ResolvedPath =
-  /** A bare name or a suffix may match several files; `lines` is the length of the longest, if a line was cited. */
-  | { kind: "file"; paths: string[]; lines?: number /** A name after `::` that no such file holds. */; lacks?: string }
+  /**
+   * A bare name or a suffix may match several files. `lines` is the length of the longest, if a line was cited, and
+   * `lacks` a name after `::` that none of them holds.
+   */
+  | { kind: "file"; paths: string[]; lines?: number; lacks?: string }
   /** Also a glob that matches. */
   | { kind: "folder" }
   | { kind: "ignored" }

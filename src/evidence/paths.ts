@@ -58,12 +58,8 @@ export function isClear(index: FileIndex, path: string): boolean {
   // A folder that exists is no glob, even if it is called `[id]`.
   // Neither are the segments of a web framework's routes, such as `(admin)` and `[...slug]`.
   const isRoute = /(?:^|\/)(?:app|pages|routes)\//.test(path) && hasFolder(index, first);
-  const doubted =
-    index.folders.has(posix.dirname(path)) && !isRoute
-      ? posix.basename(path)
-      : isRoute
-        ? path.replace(ROUTE_SEGMENT, "x")
-        : path;
+  const unproven = index.folders.has(posix.dirname(path)) ? posix.basename(path) : path;
+  const doubted = isRoute ? path.replace(ROUTE_SEGMENT, "x") : unproven;
   // `vercel/next.js` is a repository.
   if (rest.length === 1 && PROJECT_NAME.test(path) && !USUAL_FOLDER.test(first) && !hasFolder(index, first))
     return false;

@@ -75,7 +75,10 @@ export async function readOtherLocks(
   ]);
   const blobs = [...new Set(found.flat())].filter((blob) => blob !== tree.files.get(path));
   const locks: Lock[] = [];
-  for (const blob of blobs) locks.push(...[parseLock(await readBlob(tree, blob, path)).lock ?? []].flat());
+  for (const blob of blobs) {
+    const other = parseLock(await readBlob(tree, blob, path)).lock;
+    if (other) locks.push(other);
+  }
   return locks;
 }
 

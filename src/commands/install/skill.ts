@@ -78,7 +78,7 @@ export function copySkill(target: string, name: string | undefined, codeIn?: str
   const [wanted, present] = [wantedIn(target, codeIn), readSkill(target)];
   const differing = [...wanted].filter(([path, text]) => present.get(path) !== text);
   const isLink = entryAt(target, "")?.isSymbolicLink();
-  if (isLink && outdatedIn(target).different.length + outdatedIn(target).missing.length === 0) return [];
+  if (isLink && Object.values(outdatedIn(target)).flat().length === 0) return [];
   // A link to an older copy is replaced, not written through.
   const users = usersOf(target);
   if (isLink) rmSync(target);

@@ -30,17 +30,17 @@ export async function chooseTarget(
   const all = readAll(project);
   const active = await activeByAge(project, tree, all);
   const onBranch = active.filter(isForBranch);
-  const isEdited = await Promise.all(all.map((stored) => hasUnsavedEdits(tree, stored)));
-  const edited = await byAge(
-    tree,
-    all.filter((_, index) => isEdited[index]),
-  );
   // A long transcript is not read for a foregone answer.
   if (all.length === 1 && onBranch[0]) return onBranch[0];
   const session = tryReadSession(project, transcript && resolve(project.cwd, transcript));
   const own = session && all.find(({ path }) => path === checkpointOf(session.account));
   if (own) return own;
 
+  const isEdited = await Promise.all(all.map((stored) => hasUnsavedEdits(tree, stored)));
+  const edited = await byAge(
+    tree,
+    all.filter((_, index) => isEdited[index]),
+  );
   if (isClosing && active.length > 0) {
     const isAlone = edited.every(({ path }) => path === onBranch[0]?.path);
     if (onBranch[0] && onBranch.length === 1 && isAlone) return onBranch[0];
