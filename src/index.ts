@@ -1,10 +1,10 @@
 // The library. Each export, and each key of its types, is kept working in every later release.
 
+import { resume } from "./briefing/resume.js";
+import { openProject } from "./checkpoint/project.js";
 import { check as checkProject } from "./commands/check.js";
-import { openProject } from "./project/project.js";
 import { SECTIONS } from "./validator/checkpoint/model.js";
 import { parseCheckpoint } from "./validator/checkpoint/parse.js";
-import { resume } from "./workflow/resume.js";
 
 export interface Finding {
   rule: string;

@@ -1,4 +1,4 @@
-import { hasCheckpointName } from "./project/catalog.js";
+import { hasCheckpointName } from "./checkpoint/catalog.js";
 import { isMarked } from "./validator/checkpoint/fence.js";
 import { parseCheckpoint } from "./validator/checkpoint/parse.js";
 import { NO_FACTS } from "./validator/evidence/facts.js";

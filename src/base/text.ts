@@ -9,7 +9,7 @@ export function cleanLineEnds(text: string): string {
 }
 
 /** Equal for texts that differ only in whitespace, case, markup and sentence punctuation. `1.5` is not `15`. */
-export function wording(text: string): string {
+export function normalise(text: string): string {
   return text
     .normalize("NFKC")
     .toLowerCase()
@@ -43,12 +43,12 @@ export function positionIn(text: string, offset: number, start: Position = { lin
 }
 
 /** Text that can neither steer a terminal nor close our wrapper or a host's. It never grows. */
-export function inert(text: string): string {
+export function escapeForPrompt(text: string): string {
   return printable(text).replace(/<(?=[\s/]*(?:handoff-briefing|handoff-prompt|system-reminder|hook_context))/gi, "[");
 }
 
 /** The texts of which none of `others` holds this share of the telling words. */
-export function unlike(texts: string[], others: string[], share: number): string[] {
+export function withoutSimilar(texts: string[], others: string[], share: number): string[] {
   const sets = others.map((other) => new Set(keyWords(other)));
   return texts.filter((text) => {
     const words = keyWords(text);

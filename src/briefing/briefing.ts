@@ -1,4 +1,4 @@
-import { count, inert, oneLine } from "../base/text.js";
+import { count, escapeForPrompt, oneLine } from "../base/text.js";
 import { type Mark, wrap } from "../session/mark.js";
 import type { Review } from "../validator/evidence/review.js";
 import { blocksOf, CONSTRAINTS, type FailedCheck } from "./blocks.js";
@@ -40,7 +40,7 @@ export interface BriefingInput {
 export function briefingOf(input: BriefingInput): string {
   const blocks = blocksOf(input.review, input.failed, input.others).map(({ name, items }) => ({
     name,
-    items: items.map(inert),
+    items: items.map(escapeForPrompt),
   }));
   // The notices about what was cut need room too, and their length depends on what was cut.
   for (let room = BUDGET - Buffer.byteLength(compose(input, [])); ; ) {
@@ -60,7 +60,7 @@ function withNews(blocks: Block[], { since, apart }: BriefingInput, room: number
     { name: SINCE, items },
     ...(apart ? [{ name: apart.heading, items: apartItems(apart, bytes - sizeOf(...items)) }] : []),
   ];
-  return blocks.toSpliced(2, 0, ...news.map(({ name, items }) => ({ name, items: items.map(inert) })));
+  return blocks.toSpliced(2, 0, ...news.map(({ name, items }) => ({ name, items: items.map(escapeForPrompt) })));
 }
 
 function compose(input: BriefingInput, blocks: Fitted[]): string {

@@ -1,7 +1,7 @@
 // The head of a recap: where the work stands, from what a session did and not from what it said.
 
 import { oneLine } from "../base/text.js";
-import type { Check, Deeds } from "../session/deeds.js";
+import type { Check, CommandResults } from "../session/command-results.js";
 import { filesEdited, lastRequest, type SessionSummary } from "../session/summary.js";
 import { isCode } from "../validator/evidence/paths.js";
 import { clip, fairShare, listWithin, sizeOf, within } from "./clip.js";
@@ -10,7 +10,10 @@ import type { Sanitise } from "./sanitiser.js";
 /** A heading, and its lines within a number of bytes. */
 type Part = [heading: string, lines: (bytes: number) => string[]];
 
-export function textsOfHead({ calls, todos, jobs, ...summary }: SessionSummary, { checks, lasting }: Deeds): string[] {
+export function textsOfHead(
+  { calls, todos, jobs, ...summary }: SessionSummary,
+  { checks, lasting }: CommandResults,
+): string[] {
   return [
     ...calls.map(({ about }) => about),
     ...[...checks, ...lasting].map(({ command }) => command),
@@ -25,7 +28,7 @@ export function textsOfHead({ calls, todos, jobs, ...summary }: SessionSummary, 
 /** Each part gets an equal share, and what the shorter ones leave. */
 export function headWithin(
   summary: SessionSummary,
-  { checks, lasting }: Deeds,
+  { checks, lasting }: CommandResults,
   show: Sanitise,
   bytes: number,
 ): string[] {

@@ -1,6 +1,6 @@
 // A checkpoint for a person: to paste into a pull request or a web chat. It holds nothing from a transcript.
 
-import { inert } from "../base/text.js";
+import { escapeForPrompt } from "../base/text.js";
 import type { Review } from "../validator/evidence/review.js";
 import { blocksOf, type FailedCheck } from "./blocks.js";
 import type { Pointer } from "./pointers.js";
@@ -33,7 +33,7 @@ export function markdownOf(review: Review, { path, title, branch }: Pointer, fai
     );
     return items.length > 0 ? [`## ${heading}`, joinBlocks(items)] : [];
   });
-  return inert([`# ${title}`, `${facts.filter(Boolean).join(", ")}.`, ...sections].join("\n\n"));
+  return escapeForPrompt([`# ${title}`, `${facts.filter(Boolean).join(", ")}.`, ...sections].join("\n\n"));
 }
 
 /** List items and table rows follow each other directly; anything else needs a blank line. */

@@ -1,7 +1,7 @@
 // A session as text for a model: a head, the conversation, and the way to read what was left out.
 
 import { oneLine } from "../base/text.js";
-import type { Deeds } from "../session/deeds.js";
+import type { CommandResults } from "../session/command-results.js";
 import { resetTimeIn } from "../session/limits.js";
 import type { Message, SessionSummary } from "../session/summary.js";
 import { listWithin, sizeOf } from "./clip.js";
@@ -25,19 +25,19 @@ export interface RecapOptions {
 export type Recap = (bytes: number) => string;
 
 /** The shell parser is loaded only for a session that ran something of interest. */
-export async function deedsIn(summary: SessionSummary): Promise<Deeds> {
-  if (summary.checkRuns.length + summary.lastingRuns.length === 0) return { checks: [], lasting: [] };
-  return (await import("../session/deeds.js")).deedsOf(summary);
+export async function loadCommandResults(summary: SessionSummary): Promise<CommandResults> {
+  if (summary.checkRuns.length + summary.sideEffectRuns.length === 0) return { checks: [], lasting: [] };
+  return (await import("../session/command-results.js")).commandResultsOf(summary);
 }
 
 export async function recapOf(
   summary: SessionSummary,
   { about = [], id, isUserOnly = false }: RecapOptions = {},
 ): Promise<Recap> {
-  const deeds = await deedsIn(summary);
+  const results = await loadCommandResults(summary);
   const turns = turnsOf(summary, isUserOnly);
   const said = turns.flatMap(({ question = "", text }) => [question, text]);
-  const show = await sanitiserFor([...summary.secretClues, ...said, ...textsOfHead(summary, deeds)]);
+  const show = await sanitiserFor([...summary.secretClues, ...said, ...textsOfHead(summary, results)]);
   const heading = `\n${isUserOnly ? "The user's messages" : "The conversation"}, oldest first:`;
   const more = id ? [`Parts are left out: \`handoff recover ${id} --full\` prints it all.`] : [];
   const whole = linesOf(turns, show);
@@ -48,7 +48,7 @@ export async function recapOf(
     // The head has a quarter, and whatever a short conversation leaves. In a small recap, the opening alone would take that.
     const least = Math.max(bytes / 4 - sizeOf(...opening), bytes / 8);
     const room = bytes - sizeOf(...opening);
-    const head = headWithin(summary, deeds, show, Math.max(least, room - wholeBytes));
+    const head = headWithin(summary, results, show, Math.max(least, room - wholeBytes));
     const left = room - sizeOf(...head);
     const lines =
       wholeBytes <= left

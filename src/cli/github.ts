@@ -1,7 +1,7 @@
 import { appendFileSync } from "node:fs";
 import { oneLine } from "../base/text.js";
+import type { FileFindings } from "../checkpoint/review.js";
 import { describeFinding } from "../validator/rules/findings.js";
-import type { FileFindings } from "../workflow/review.js";
 import { describeRetirements, print, QUOTE_NOTES } from "./text.js";
 
 /** GitHub drops a summary that passes 1 MiB. */

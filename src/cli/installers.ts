@@ -1,11 +1,11 @@
 import { createInterface } from "node:readline/promises";
 import { type Command, Option } from "commander";
 import { Refusal } from "../base/errors.js";
+import { findRoot } from "../checkpoint/project.js";
 import { describeDiagnosis, doctor } from "../commands/doctor/doctor.js";
 import { findHosts, install, uninstall } from "../commands/install/install.js";
 import type { Scope } from "../commands/install/plan.js";
 import { HOSTS, namesOf } from "../hosts/index.js";
-import { findRoot } from "../project/project.js";
 import { formats, report } from "./options.js";
 import { print } from "./text.js";
 

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
+import { findElsewhere } from "../checkpoint/elsewhere.js";
+import { describeListed, list } from "../checkpoint/list.js";
 import { readWorkTree } from "../git/work-tree.js";
-import { findElsewhere } from "../workflow/elsewhere.js";
-import { describeListed, list } from "../workflow/list.js";
 import { formats, here, report } from "./options.js";
 
 export function addList(handoff: Command): void {

@@ -1,9 +1,9 @@
 // What the verbs share: where they run, common options, and how a result is printed.
 
 import { Option } from "commander";
+import { findRoot, openProject, type Project } from "../checkpoint/project.js";
+import type { Checked } from "../checkpoint/review.js";
 import { findTranscript } from "../hosts/transcripts.js";
-import { findRoot, openProject, type Project } from "../project/project.js";
-import type { Checked } from "../workflow/review.js";
 import { reportToGitHub } from "./github.js";
 import { print, printFindings, printNotes } from "./text.js";
 

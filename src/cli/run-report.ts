@@ -1,9 +1,9 @@
 // The words in which `run` reports: before its first session, after each one, and at the end.
 
 import { count, oneLine, printable } from "../base/text.js";
-import type { SessionReport } from "../commands/run/machine.js";
-import type { Pin } from "../commands/run/pin.js";
-import type { RunRequest, RunResult } from "../commands/run/run.js";
+import type { SessionReport } from "../run/machine.js";
+import type { Pin } from "../run/pin.js";
+import type { RunRequest, RunResult } from "../run/run.js";
 
 const ENDINGS: Record<SessionReport["ending"], string> = {
   finished: "",

@@ -1,9 +1,9 @@
 import { buffer } from "node:stream/consumers";
 import { type Command, Option } from "commander";
+import { type Saved, type SaveRequest, save } from "../checkpoint/save.js";
 import { replacementFor } from "../commands/save-stdin.js";
 import { savedLine } from "../session/mark.js";
 import { describeDrift } from "../validator/evidence/drift.js";
-import { type Saved, type SaveRequest, save } from "../workflow/save.js";
 import { formats, here, report, sessionOf, transcripts } from "./options.js";
 import { tally } from "./text.js";
 

@@ -1,7 +1,7 @@
 import { count, oneLine, printable } from "../base/text.js";
+import type { Checked, FileFindings } from "../checkpoint/review.js";
 import type { Retirement } from "../validator/evidence/retirement.js";
 import { describeFinding, isError } from "../validator/rules/findings.js";
-import type { Checked, FileFindings } from "../workflow/review.js";
 
 export function print(text: string): void {
   if (text) process.stdout.write(`${printable(text).trimEnd()}\n`);

@@ -1,14 +1,14 @@
 import { follow } from "../base/disk.js";
 import { Refusal } from "../base/errors.js";
+import { findCheckpoints, hasCheckpointName, readCheckpoint } from "../checkpoint/catalog.js";
+import { lockPathOf } from "../checkpoint/locks.js";
+import { findNamed } from "../checkpoint/named.js";
+import type { Project } from "../checkpoint/project.js";
+import { type Checked, type FileFindings, reviewAll } from "../checkpoint/review.js";
+import { readSince } from "../checkpoint/versions.js";
 import { readWorkTree } from "../git/work-tree.js";
-import { findCheckpoints, hasCheckpointName, readCheckpoint } from "../project/catalog.js";
-import { lockPathOf } from "../project/locks.js";
-import { findNamed } from "../project/named.js";
-import type { Project } from "../project/project.js";
-import { readSince } from "../project/versions.js";
 import { retirementsOf } from "../validator/evidence/retirement.js";
 import { isError } from "../validator/rules/findings.js";
-import { type Checked, type FileFindings, reviewAll } from "../workflow/review.js";
 
 export interface CheckRequest {
   paths?: string[];

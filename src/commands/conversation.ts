@@ -1,11 +1,11 @@
 // `recover --full`: all that was said, and every command line. It is printed as it is read, so its size does not matter.
 
-import { inert } from "../base/text.js";
+import { escapeForPrompt } from "../base/text.js";
 import { lineOf, type Said, SPEAKERS } from "../briefing/conversation.js";
 import { describeSession, RECAP_PREFACE } from "../briefing/recap.js";
 import { sanitiserFor } from "../briefing/sanitiser.js";
+import type { Project } from "../checkpoint/project.js";
 import { openSession } from "../hosts/transcripts.js";
-import type { Project } from "../project/project.js";
 import type { SessionEvent } from "../session/events.js";
 import { wrap } from "../session/mark.js";
 import type { PastSession } from "../workflow/past-sessions.js";
@@ -22,7 +22,7 @@ export async function printConversation(
   const [opening = "", closing = ""] = wrap("…", { session: session.id }).split("…\n");
   print(`${opening}${RECAP_PREFACE}\n`);
   for (const each of sessions) {
-    print(`\n${inert(describeSession(each))}\n`);
+    print(`\n${escapeForPrompt(describeSession(each))}\n`);
     for (const batch of batchesOf(openSession(project.root, each.file).events)) {
       const show = await sanitiserFor([
         ...summary.secretClues,

@@ -1,18 +1,18 @@
 // All that a model needs to look up before it writes a checkpoint, in one call.
 
-import { inert } from "../base/text.js";
+import { escapeForPrompt } from "../base/text.js";
 import { describeGit, recapOf } from "../briefing/recap.js";
+import { readUnclosed } from "../checkpoint/catalog.js";
+import { activeByAge, parseFile } from "../checkpoint/entries.js";
+import type { Project } from "../checkpoint/project.js";
+import { TEMPLATES } from "../checkpoint/scaffold.js";
+import { noteSeen } from "../checkpoint/seen.js";
 import { readWorkTree } from "../git/work-tree.js";
-import { readUnclosed } from "../project/catalog.js";
-import { activeByAge, parseFile } from "../project/entries.js";
-import type { Project } from "../project/project.js";
 import { findFence } from "../validator/checkpoint/fence.js";
 import { maskSecrets } from "../validator/checkpoint/secrets.js";
 import { linesFor } from "../workflow/brief.js";
 import { chooseEntry } from "../workflow/choose.js";
 import { tryReadSession } from "../workflow/past-sessions.js";
-import { TEMPLATES } from "../workflow/scaffold.js";
-import { noteSeen } from "../workflow/seen.js";
 import { workOfSession, workSinceSave } from "../workflow/task-work.js";
 import { knownOf } from "../workflow/tasks.js";
 
@@ -71,7 +71,7 @@ export async function recap(project: Project, transcript: string | undefined): P
     branch: tree.branch ?? null,
     head: tree.head ?? null,
     uncommitted,
-    text: inert(parts.filter(Boolean).join("\n\n")),
+    text: escapeForPrompt(parts.filter(Boolean).join("\n\n")),
     notes: tree.notes,
   };
 }

@@ -6,15 +6,15 @@ import { decode, entryAt, follow, modified } from "../base/disk.js";
 import { editedMeanwhile } from "../base/edit.js";
 import { Refusal } from "../base/errors.js";
 import { assertInside } from "../base/write.js";
+import { hasCheckpointName, readCheckpoint } from "../checkpoint/catalog.js";
+import type { Replacement } from "../checkpoint/draft.js";
+import { readNamed } from "../checkpoint/named.js";
+import type { Project } from "../checkpoint/project.js";
+import { pathForSlug } from "../checkpoint/scaffold.js";
 import { prefersPrivate } from "../git/git.js";
-import { hasCheckpointName, readCheckpoint } from "../project/catalog.js";
-import { readNamed } from "../project/named.js";
-import type { Project } from "../project/project.js";
 import { isMarked } from "../validator/checkpoint/fence.js";
 import { LIMITS } from "../validator/checkpoint/model.js";
 import { hashBody } from "../validator/checkpoint/parse.js";
-import type { Replacement } from "../workflow/draft.js";
-import { pathForSlug } from "../workflow/scaffold.js";
 
 /** What `input` is to replace: the named checkpoint, or nothing at the path of a new one. */
 export async function replacementFor(project: Project, name: string | undefined, input: Buffer): Promise<Replacement> {

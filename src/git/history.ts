@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { entryAt } from "../base/disk.js";
 import { Refusal } from "../base/errors.js";
-import { inert, oneLine } from "../base/text.js";
+import { escapeForPrompt, oneLine } from "../base/text.js";
 import { fields, git, gitEach } from "./git.js";
 import type { WorkTree } from "./work-tree.js";
 
@@ -92,7 +92,7 @@ export async function lastCommitTimes(tree: WorkTree, paths: string[]): Promise<
 export async function authorsOf(tree: WorkTree, paths: string[]): Promise<Map<string, string>> {
   const spellings = new Map(paths.map((path) => [path.normalize("NFC"), path]));
   const authors = await lastCommits(tree, "%aN", paths);
-  return new Map(authors.map(([path, name]) => [spellings.get(path) ?? path, oneLine(inert(name), 60)]));
+  return new Map(authors.map(([path, name]) => [spellings.get(path) ?? path, oneLine(escapeForPrompt(name), 60)]));
 }
 
 export function isInHead({ head, files, dirty }: WorkTree, path: string): boolean {

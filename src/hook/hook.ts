@@ -8,9 +8,9 @@ import { readGauge } from "../hosts/gauge.js";
 import { commonReply, type HookAction, type HookEvent } from "../hosts/hooks.js";
 import type { Host } from "../hosts/host.js";
 import { callerOf, HOSTS } from "../hosts/index.js";
-import { clearedBefore, forgetTranscript, type LiveSession, rememberTranscript } from "../workflow/live/clearing.js";
-import { type Fed, feed } from "../workflow/live/feed.js";
-import { watch } from "../workflow/live/watch.js";
+import { clearedBefore, forgetTranscript, type LiveSession, rememberTranscript } from "./clearing.js";
+import { feed, type HookOutput } from "./session-start.js";
+import { watch } from "./watch.js";
 
 /** Whatever happens, the host sees exit code 0 and either its own JSON or nothing. */
 export async function runHook(name: string): Promise<void> {
@@ -50,7 +50,7 @@ async function carryOut(
   host: Host,
   event: HookEvent,
   isMine: () => boolean,
-): Promise<Fed | undefined> {
+): Promise<HookOutput | undefined> {
   const { cwd = process.cwd(), transcript_path, session_id: id, agent_id: subagent, context_window: context } = event;
   const transcript = transcript_path || undefined;
   const pid = process.env[host.variables?.pid ?? ""] ?? String(process.ppid);

@@ -3,8 +3,8 @@
 import { homedir } from "node:os";
 import { isAbsolute, join } from "node:path";
 import { type Json, listOf } from "../base/records.js";
-import { patchedFiles } from "../session/commands.js";
 import type { Run, SessionEvent } from "../session/events.js";
+import { patchedFiles } from "../shell/prefilter.js";
 
 export type ToolKinds = Record<string, "run" | "read" | "changed" | "patch" | "todos" | "subagent">;
 

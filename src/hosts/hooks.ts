@@ -1,6 +1,6 @@
 // The shapes of hooks: what they are told, what they answer, and how they are registered.
 
-import { patchedFiles } from "../session/commands.js";
+import { patchedFiles } from "../shell/prefilter.js";
 
 /** What a host writes to a hook's stdin, in Claude Code's terms. */
 export interface HookEvent extends ToolCall {
@@ -10,6 +10,8 @@ export interface HookEvent extends ToolCall {
   cwd?: string;
   source?: string;
   reason?: string;
+  /** The user's message, when the event comes with one. */
+  prompt?: string;
   permission_mode?: string;
   /** Present in a subagent. */
   agent_id?: string;

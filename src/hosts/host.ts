@@ -13,8 +13,8 @@ export interface Host {
   ownSkills?: { manifest: string };
   /** Its own way to install us: the folder or the settings file, under `userFolder`, in which that shows. */
   packages?: string;
-  /** The transcripts in its store that may be sessions of this work tree, written at or after `since`. `isGlance` wants speed above all. */
-  stored?(root: string, since: number, isGlance?: boolean): string[];
+  /** The transcripts in its store that may be sessions of this work tree, written at or after `since`. `isQuickScan` wants speed above all. */
+  stored?(root: string, since: number, isQuickScan?: boolean): string[];
   /** Whether a session that ends in this record has finished its turn. Undefined for a record that does not tell. */
   hasFinished?(record: Json): boolean | undefined;
   /** How much of a command's output reaches its model whole, where that is less than `recover` would print. */

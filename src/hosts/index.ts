@@ -29,10 +29,14 @@ export interface StoredFile {
 }
 
 /** The files in the hosts' stores that may be sessions of the work tree at `root`, newest first. None is parsed. */
-export function storedFiles(root: string, since: number, hosts = HOSTS, isGlance = false): StoredFile[] {
+export function storedFiles(root: string, since: number, hosts = HOSTS, isQuickScan = false): StoredFile[] {
   return hosts
     .flatMap(({ name, stored }) =>
-      orNone(() => stored?.(root, since, isGlance) ?? []).map((file) => ({ host: name, file, time: modified(file) })),
+      orNone(() => stored?.(root, since, isQuickScan) ?? []).map((file) => ({
+        host: name,
+        file,
+        time: modified(file),
+      })),
     )
     .filter(({ time }) => time >= since)
     .sort((a, b) => b.time - a.time);

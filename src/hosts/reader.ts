@@ -9,6 +9,8 @@ export interface Header {
   /** Where the session began, or the work tree that it has moved to. */
   folder?: string;
   isSubagent?: boolean;
+  /** A script started the session, and no person was at its terminal. */
+  isHeadless?: boolean;
 }
 
 export interface TranscriptReader {

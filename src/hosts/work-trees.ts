@@ -5,7 +5,7 @@ import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { follow, isOutside, startOfFile } from "../base/disk.js";
 import { findProgram } from "../base/programs.js";
-import { findRoot } from "../project/project.js";
+import { findRoot } from "../checkpoint/project.js";
 import type { Run } from "../session/events.js";
 
 /** Whether a session that began in `folder` is of the project at `root`. A clone inside it is another project too. */

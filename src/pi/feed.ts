@@ -1,9 +1,9 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { printable } from "../base/text.js";
-import { hasCheckpointName } from "../project/catalog.js";
-import { type Fed, feed } from "../workflow/live/feed.js";
-import type { Start } from "../workflow/live/start.js";
-import { watch } from "../workflow/live/watch.js";
+import { hasCheckpointName } from "../checkpoint/catalog.js";
+import type { Start } from "../hook/new-session.js";
+import { feed, type HookOutput } from "../hook/session-start.js";
+import { watch } from "../hook/watch.js";
 import { ENTRY, hasConversation, hasJustFailed, isBriefed, tell, watchLoop } from "./session.js";
 
 export function registerFeed(pi: ExtensionAPI): void {
@@ -70,7 +70,7 @@ export function registerFeed(pi: ExtensionAPI): void {
   });
 }
 
-function show(ctx: ExtensionContext, { warnings, notice }: Omit<Fed, "text">): void {
+function show(ctx: ExtensionContext, { warnings, notice }: Omit<HookOutput, "text">): void {
   if (notice && ctx.hasUI) tell(ctx, `handoff: ${notice}`);
   for (const warning of warnings) tell(ctx, `handoff: ${warning}`, "warning");
 }

@@ -1,6 +1,6 @@
 // Which task a session belongs to, and from when. Nothing is stored about that: it is read from what the session did.
 
-import { type Contact, sessionOfTask } from "./mark.js";
+import { sessionOfTask, type TaskEvent } from "./mark.js";
 import { isRealRequest, onlyAsksForHandoff, saysToContinue } from "./requests.js";
 import { type Edit, isCutOff, type Message, type SessionSummary, type Timed } from "./summary.js";
 
@@ -23,7 +23,7 @@ export function belongingOf(summary: SessionSummary, names: Names): Span[] {
   const walk = new Walk(names);
   const steps: [Timed, () => void][] = [
     ...summary.messages.map((message): [Timed, () => void] => [message, () => walk.hear(message)]),
-    ...summary.contacts.map((contact): [Timed, () => void] => [contact, () => walk.meet(contact)]),
+    ...summary.taskEvents.map((contact): [Timed, () => void] => [contact, () => walk.meet(contact)]),
     ...summary.edits.map((edit): [Timed, () => void] => [edit, () => walk.edit(edit)]),
   ];
   for (const [, step] of steps.sort(([a], [b]) => a.time - b.time)) step();
@@ -59,7 +59,7 @@ class Walk {
     if (this.hold === "closed") this.move(undefined, "none");
   }
 
-  meet({ how, task }: Contact): void {
+  meet({ how, task }: TaskEvent): void {
     if (how === "fed") {
       this.fed.push(task);
       // Some hosts record the briefing after the first prompt.

@@ -1,12 +1,12 @@
 // Follows one cited command through a task's sessions, to the last run that speaks for it.
 
+import { filesWrittenBy, MAY_WRITE } from "../shell/edits.js";
+import { type Step, stepsOf } from "../shell/parse.js";
+import { compareCommands, isSetup } from "../shell/programs.js";
 import { isCode } from "../validator/evidence/paths.js";
 import type { LastRun } from "../validator/evidence/session.js";
 import type { Run, Session, SessionEvent } from "./events.js";
 import { outcomeOf } from "./outcomes.js";
-import { compareCommands, isSetup } from "./programs.js";
-import { type Step, stepsOf } from "./shell.js";
-import { filesWrittenBy, MAY_WRITE } from "./shell-edits.js";
 
 const CITED_ROOT = "/cited";
 

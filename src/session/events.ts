@@ -25,7 +25,12 @@ export type SessionEvent = { time?: number; bySubagent?: true } & (
   /** A tool call begins. `about` is its command, its path or the like. */
   | { type: "called"; id: string; tool: string; about: string; run?: Pick<Run, "command" | "folder"> }
   /** A call has its result. A command that was refused has this and no `ran`; one in the background has a second `ran`. */
-  | { type: "answered"; id: string }
+  | {
+      type: "answered";
+      id: string /** The user or the agent's permissions did not allow the call. */;
+      isRefused?: true;
+    }
+  | { type: "skill"; name: string }
   | ({ type: "ran"; id: string } & Run)
   | { type: "read" | "changed"; path: string }
   | { type: "todos"; open: string[] }

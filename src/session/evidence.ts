@@ -1,9 +1,9 @@
-import { wording } from "../base/text.js";
+import { normalise } from "../base/text.js";
+import { mayEdit } from "../shell/prefilter.js";
 import type { Citation } from "../validator/checkpoint/model.js";
 import { maskSecrets } from "../validator/checkpoint/secrets.js";
 import { isQuoted, type SessionEvidence } from "../validator/evidence/session.js";
 import type { CitedRun } from "./cited-runs.js";
-import { mayEdit } from "./commands.js";
 import type { Session } from "./events.js";
 import { shortened } from "./summary.js";
 import { type SessionSpan, timelineOf } from "./timeline.js";
@@ -39,7 +39,7 @@ export async function readEvidence(
     for (const run of runs.values()) run.see(event, session);
     if (event.type === "user") {
       evidence.messages.push({ text: shortened(event.text), time: event.time, isOwn: session === caller });
-      const words = quotes.length > 0 ? wording(event.text) : "";
+      const words = quotes.length > 0 ? normalise(event.text) : "";
       for (const quote of quotes) if (isQuoted(quote, words)) evidence.quotes.add(quote);
     } else if (event.type === "read" || event.type === "changed") {
       const path = session.inProject(event.path);

@@ -1,6 +1,6 @@
 // How our own output is recognised when it comes back in a transcript. Each pattern stands beside what prints it.
 
-import { inert } from "../base/text.js";
+import { escapeForPrompt } from "../base/text.js";
 import type { Run, Session, SessionEvent } from "./events.js";
 
 /** What a text of ours gives its reader whole: a checkpoint, the recap of a session, or a request to write a checkpoint. */
@@ -10,11 +10,11 @@ export interface Mark {
   write?: string;
 }
 
-/** The mark is the last line inside our tags. `inert` disarms a closing tag in the text, so nothing quoted can forge one. */
+/** The mark is the last line inside our tags. `escapeForPrompt` disarms a closing tag in the text, so nothing quoted can forge one. */
 export function wrap(text: string, mark: Mark = {}, tag: "briefing" | "prompt" = "briefing"): string {
   const fields = Object.entries(mark).flatMap(([key, value]) => (value ? `${key} ${value}` : []));
-  const line = fields.length > 0 ? inert(`[handoff-pack: ${fields.join("; ")}]\n`) : "";
-  return `<handoff-${tag}>\n${inert(text).trim()}\n\n${line}</handoff-${tag}>`;
+  const line = fields.length > 0 ? escapeForPrompt(`[handoff-pack: ${fields.join("; ")}]\n`) : "";
+  return `<handoff-${tag}>\n${escapeForPrompt(text).trim()}\n\n${line}</handoff-${tag}>`;
 }
 
 /** Gemini CLI escapes angle brackets. */
@@ -48,7 +48,7 @@ const VERB = /handoff(?:\.mjs|-pack)?["']? (new|import|save|close|resume|recover
 const TOLD_TO_CONTINUE = /continu\w+ the task in the briefing above|You are working unattended/;
 
 /** A session's dealings with a task: a checkpoint's path, or `sessionTask` of a session that had none. */
-export interface Contact {
+export interface TaskEvent {
   how: "fed" | "relayed" | "asked" | "wrote" | "saved" | "closed" | "prompted";
   task: string;
 }
@@ -64,28 +64,30 @@ export function sessionOfTask(task: string): string | undefined {
   return task.startsWith(SESSION) ? task.slice(SESSION.length) : undefined;
 }
 
-export function contactsIn(event: SessionEvent, session: Session): Contact[] {
+export function taskEventsIn(event: SessionEvent, session: Session): TaskEvent[] {
   if (event.type === "fed") {
     const { write, ...given } = markIn(event.text);
     return [
-      ...contactsWith("fed", given),
+      ...taskEventsFor("fed", given),
       ...(write?.split(" or ") ?? []).map((task) => ({ how: "prompted", task }) as const),
       ...(TOLD_TO_CONTINUE.test(event.text) ? [{ how: "relayed", task: "" } as const] : []),
     ];
   }
   if ((event.type === "changed" || event.type === "read") && /[/\\]handoff\.md$/.test(event.path))
-    return contactsWith(event.type === "read" ? "asked" : "wrote", { checkpoint: session.inProject(event.path) });
-  return event.type === "ran" && /handoff|\b(?:save|close)\b/.test(event.command) ? contactsOfRun(event, session) : [];
+    return taskEventsFor(event.type === "read" ? "asked" : "wrote", { checkpoint: session.inProject(event.path) });
+  return event.type === "ran" && /handoff|\b(?:save|close)\b/.test(event.command)
+    ? taskEventsOfRun(event, session)
+    : [];
 }
 
-function contactsOfRun({ command, output, folder }: Run, session: Session): Contact[] {
+function taskEventsOfRun({ command, output, folder }: Run, session: Session): TaskEvent[] {
   const verb = [...command.matchAll(VERB)].at(-1)?.[1];
   const [, word, printed, inJson] = (/\b(?:save|close)\b/.test(command) && SAVED.exec(output)) || [];
   const saved = printed ?? inJson;
   if (saved && (verb || saved.endsWith("/handoff.md")))
-    return contactsWith(word === "Closed" || (!word && verb === "close") ? "closed" : "saved", { checkpoint: saved });
+    return taskEventsFor(word === "Closed" || (!word && verb === "close") ? "closed" : "saved", { checkpoint: saved });
   if (verb === "resume" || verb === "recover")
-    return contactsWith(
+    return taskEventsFor(
       "asked",
       markIn(output.replace(/^ {2}"text": "(.*)/m, (_, text) => text.replaceAll("\\n", "\n"))),
     );
@@ -96,15 +98,15 @@ function contactsOfRun({ command, output, folder }: Run, session: Session): Cont
   if (verb) {
     const path = NAMED.exec(output)?.slice(1).join("");
     const checkpoint = path && verb === "new" && path.startsWith("../") ? fromHere(path) : path;
-    return contactsWith(output.includes("already exists and is active") ? "asked" : "wrote", { checkpoint });
+    return taskEventsFor(output.includes("already exists and is active") ? "asked" : "wrote", { checkpoint });
   }
   const [, writer, path] =
     /(?:(>|\btee|\bsed -i.*)|\b(?:cat|sed|head|nl|Get-Content)\b[^\n|;&>]*?) *["']?((?<![^\s"'>])[^\s"'*]+\/handoff\.md)/.exec(
       command,
     ) ?? [];
-  return contactsWith(writer ? "wrote" : "asked", { checkpoint: path && fromHere(path) });
+  return taskEventsFor(writer ? "wrote" : "asked", { checkpoint: path && fromHere(path) });
 }
 
-function contactsWith(how: Contact["how"], { checkpoint, session }: Mark): Contact[] {
+function taskEventsFor(how: TaskEvent["how"], { checkpoint, session }: Mark): TaskEvent[] {
   return [checkpoint, session && sessionTask(session)].flatMap((task) => (task ? { how, task } : []));
 }

@@ -2,11 +2,11 @@
 // own summary. This file and the shell parser are loaded only when there is a run to judge.
 
 import { cleanLineEnds, printable } from "../base/text.js";
+import type { Step } from "../shell/parse.js";
+import { FILTERS, isQuestion, isQuiet, isSetup, SETUP_FAILED } from "../shell/programs.js";
+import { isRunner, isSilentRunner, summariesOf } from "../shell/runners.js";
 import type { RunnerSummary, RunOutcome } from "../validator/evidence/session.js";
 import type { Run } from "./events.js";
-import { FILTERS, isQuestion, isQuiet, isSetup, SETUP_FAILED } from "./programs.js";
-import { isRunner, isSilentRunner, summariesOf } from "./runners.js";
-import type { Step } from "./shell.js";
 
 /** `targets` are the steps of `line` that are asked about: one, or those of a cited chain. */
 export function outcomeOf(targets: Step[], line: Step[], run: Run): RunOutcome {

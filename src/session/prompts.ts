@@ -1,6 +1,6 @@
 // What we say to a model to have it write a checkpoint, or continue from one.
 
-import { inert } from "../base/text.js";
+import { escapeForPrompt } from "../base/text.js";
 import { wrap } from "./mark.js";
 import type { Pressure } from "./threshold.js";
 
@@ -30,7 +30,7 @@ export function writePrompt(
   return [
     GENERATED,
     `${why}, so this task will go on in a fresh session. Start no new work: ${what}, then call ${tool} with its path, as the only tool call of that turn.`,
-    goal && `The next session is to focus on: ${inert(goal)}`,
+    goal && `The next session is to focus on: ${escapeForPrompt(goal)}`,
     WRITING_RULES,
     template,
   ]
@@ -43,7 +43,7 @@ export function refreshPrompt(checkpoint: string | undefined, tool: string): str
 }
 
 export function continuePrompt(goal: string | undefined): string {
-  const focus = goal ? ` The handoff asked this session to focus on: ${inert(goal)}` : "";
+  const focus = goal ? ` The handoff asked this session to focus on: ${escapeForPrompt(goal)}` : "";
   return `${GENERATED}\n\nThis session continues the task in the briefing above. Look at any drift, verify what you will rely on, then carry on with the first step, within the Constraints.${focus}`;
 }
 

@@ -1,4 +1,4 @@
-import { inert, oneLine } from "../base/text.js";
+import { escapeForPrompt, oneLine } from "../base/text.js";
 import { type PromptTarget, tagged, WRITING_RULES } from "./prompts.js";
 
 /** What a session of `run` is to do, below its briefing. */
@@ -7,7 +7,7 @@ export function relayPrompt({ path, template }: PromptTarget, problems: string[]
     template
       ? `You are working unattended on the user's request below. Before anything else, write the checkpoint ${path} from the template below.`
       : "You are continuing the task in the briefing above, unattended. Look at any drift, verify what you will rely on, then carry on with the first step, within the Constraints.",
-    ...problems.map(inert),
+    ...problems.map(escapeForPrompt),
     `Before you end your turn, bring ${path} up to date with your file tool; it is saved for you, and a fresh session goes on from it. \
 When the whole task is finished, write None under In Progress, Blocked and Next Steps, and set \`status: done\` in its front matter. \
 Nobody can answer you here. If you cannot go on without the user, add an item to Blocked that begins "Needs the user:", and end your turn.`,

@@ -1,6 +1,6 @@
 // The user's sentences that sound like rules. Fewer than half of them are, so this ranks and asks, and never decides.
 
-import { oneLine, unlike } from "../base/text.js";
+import { oneLine, withoutSimilar } from "../base/text.js";
 
 const RULE =
   /\b(?:never|always|don['’]?t|do not|must(?:n['’]t)?|should(?:n['’]t| not)|no (?:new|more)|only (?:use|touch|change|edit|run)|avoid|make sure|from now on|not allowed|ask (?:me )?(?:first|before)|without (?:asking|my)|leave \S+(?: \S+){0,3} (?:alone|as is|untouched))\b|不要|不许|不准|不得|不能|不可以|禁止|严禁|必须|务必|一定要|只能|只许|只用|千万|始终|一律|先问|(?<![特区分类级识告性差])别(?![人的处])/i;
@@ -16,5 +16,5 @@ export function statedRules(message: string): string[] {
 
 /** The stated rules that no item holds. Authors trim a sentence, so most of its words are enough. */
 export function omittedRules(messages: string[], items: string[]): string[] {
-  return unlike([...new Set(messages.flatMap(statedRules))], items, 0.7);
+  return withoutSimilar([...new Set(messages.flatMap(statedRules))], items, 0.7);
 }

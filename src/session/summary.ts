@@ -1,8 +1,8 @@
 // What is kept of a session in order to recap it. Every entry has its time, so one reading serves for any stretch of it.
 
-import { mayCheck, mayEdit } from "./commands.js";
+import { mayCheck, mayEdit } from "../shell/prefilter.js";
 import type { Ending, Run, Session, SessionEvent } from "./events.js";
-import { type Contact, contactsIn } from "./mark.js";
+import { type TaskEvent, taskEventsIn } from "./mark.js";
 import { isRealRequest } from "./requests.js";
 import { SecretClues } from "./secret-clues.js";
 
@@ -28,11 +28,11 @@ export interface SessionSummary {
   notes: Message[];
   plans: Message[];
   summaries: Message[];
-  contacts: (Timed & Contact)[];
+  taskEvents: (Timed & TaskEvent)[];
   calls: (Timed & { id: string; tool: string; about: string; isAnswered?: true })[];
   /** The shell lines that may hold a check, and those that may have a lasting effect. */
   checkRuns: (Timed & Run)[];
-  lastingRuns: (Timed & Run)[];
+  sideEffectRuns: (Timed & Run)[];
   todos: (Timed & { open: string[] })[];
   edits: Edit[];
   /** The background commands and subagents that have not ended, by id. */
@@ -54,10 +54,10 @@ const KEPT = {
   notes: 2000,
   plans: 1,
   summaries: 1,
-  contacts: 1000,
+  taskEvents: 1000,
   calls: 3,
   checkRuns: 30,
-  lastingRuns: 30,
+  sideEffectRuns: 30,
   todos: 1,
   edits: 2000,
 };
@@ -79,7 +79,7 @@ export function summarise(session: Session, directory: string): SessionSummary {
     time = Math.max(time + 0.001, event.time ?? 0);
     clues.see(event);
     if (!event.bySubagent) {
-      for (const contact of contactsIn(event, session)) keep(summary, "contacts", { time, ...contact });
+      for (const contact of taskEventsIn(event, session)) keep(summary, "taskEvents", { time, ...contact });
       trackTalk(summary, event, time);
       trackTurn(summary, event, time, session.folder);
     }
@@ -120,13 +120,13 @@ function trackTurn(summary: SessionSummary, event: SessionEvent, time: number, f
   }
 }
 
-/** Only a guess, so that most lines need no parsing. session/deeds.ts decides. */
+/** Only a guess, so that most lines need no parsing. command-results.ts decides. */
 const MAY_LAST =
   /\b(?:git .*\b(?:commit|push|pull|merge|rebase|reset|revert|restore|checkout|switch|cherry-pick|stash|tag|branch -[dDmM]|worktree add)|gh .*(?:create|merge|close|comment|edit|review|ready)|(?:un)?install|(?:npm|pnpm|yarn|bun|cargo|uv|poetry|go) (?:i|ci|add|remove|get)|apply|destroy|up(?:grade)?|push|publish|deploy|migrat\w+)\b/;
 
 function trackRun(summary: SessionSummary, run: Run, time: number): void {
   const { command } = run;
-  if (MAY_LAST.test(command)) keep(summary, "lastingRuns", { ...run, time, output: "" });
+  if (MAY_LAST.test(command)) keep(summary, "sideEffectRuns", { ...run, time, output: "" });
   if (mayCheck(command)) keep(summary, "checkRuns", { ...run, time, output: run.output.slice(-20_000) });
   if (mayEdit(command)) keep(summary, "edits", { time, command: command.slice(0, 1000) });
 }

@@ -7,19 +7,19 @@ import { sizeOf } from "../briefing/clip.js";
 import { markdownOf } from "../briefing/markdown.js";
 import { MAX_POINTERS, pointerLines, pointersOnly } from "../briefing/pointers.js";
 import { type Apart, apartItems } from "../briefing/since.js";
+import type { Entry } from "../checkpoint/catalog.js";
+import { pointerTo } from "../checkpoint/entries.js";
+import { lockPathOf, readLock } from "../checkpoint/locks.js";
+import type { Project } from "../checkpoint/project.js";
+import { reviewLeniently, reviewOne } from "../checkpoint/review.js";
 import { authorsOf, commitsAfter, isInHead } from "../git/history.js";
 import type { WorkTree } from "../git/work-tree.js";
-import type { Entry } from "../project/catalog.js";
-import { pointerTo } from "../project/entries.js";
-import { lockPathOf, readLock } from "../project/locks.js";
-import type { Project } from "../project/project.js";
 import { wrap } from "../session/mark.js";
 import { maskerOf } from "../validator/checkpoint/secrets.js";
 import type { Drift } from "../validator/evidence/drift.js";
 import type { Review } from "../validator/evidence/review.js";
 import { type Finding, isError } from "../validator/rules/findings.js";
 import type { PastSession } from "./past-sessions.js";
-import { reviewLeniently, reviewOne } from "./review.js";
 import { recapOfWork, workSinceSave } from "./task-work.js";
 
 export interface Briefing {

@@ -2,22 +2,22 @@
 
 import { fromRoot } from "../base/disk.js";
 import { Refusal } from "../base/errors.js";
+import { isAutosaved } from "../checkpoint/autosaved.js";
+import { isForBranch, type RelatedEntry, relateToBranch } from "../checkpoint/branch-relation.js";
+import { type CheckpointFile, readAll } from "../checkpoint/catalog.js";
+import { type Candidate, type Choice, choose, type Known, type Purpose } from "../checkpoint/choose.js";
+import { byAge, frontMatterOf, newestFirst, parseFile, pointerTo } from "../checkpoint/entries.js";
+import { readLock } from "../checkpoint/locks.js";
+import { pathsOf } from "../checkpoint/named.js";
+import { isTooOld, type Project } from "../checkpoint/project.js";
+import { openItemsOf } from "../checkpoint/save-notes.js";
 import { isInHead } from "../git/history.js";
 import type { WorkTree } from "../git/work-tree.js";
-import { isAutosaved } from "../project/autosaved.js";
-import { isForBranch, type RelatedEntry, relateToBranch } from "../project/branch-relation.js";
-import { type CheckpointFile, readAll } from "../project/catalog.js";
-import { type Candidate, type Choice, choose, type Known, type Purpose } from "../project/choose.js";
-import { byAge, frontMatterOf, newestFirst, parseFile, pointerTo } from "../project/entries.js";
-import { readLock } from "../project/locks.js";
-import { pathsOf } from "../project/named.js";
-import { isTooOld, type Project } from "../project/project.js";
 import { lastRequest } from "../session/summary.js";
 import { type Checkpoint, entriesOf } from "../validator/checkpoint/model.js";
 import { hashBody } from "../validator/checkpoint/parse.js";
 import { isSaved } from "../validator/evidence/lock.js";
 import { tryReadSession } from "./past-sessions.js";
-import { openItemsOf } from "./save-notes.js";
 import { knownOf, stintsSince, summaryOf } from "./tasks.js";
 
 type Chosen = Choice & { entry?: RelatedEntry };

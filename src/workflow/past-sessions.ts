@@ -4,9 +4,9 @@ import { resolve } from "node:path";
 import { entryAt, modified, realPath } from "../base/disk.js";
 import { oneLine } from "../base/text.js";
 import type { SessionFacts } from "../briefing/pointers.js";
+import type { Project } from "../checkpoint/project.js";
 import { HOSTS, type StoredFile, storedFiles } from "../hosts/index.js";
 import { openSession, sessionsAmong } from "../hosts/transcripts.js";
-import type { Project } from "../project/project.js";
 import { summarise } from "../session/summary.js";
 
 export interface PastSession extends SessionFacts {
@@ -53,10 +53,10 @@ export function tryReadSession(project: Project, file: string | undefined): Past
 export function readSessionsSince(
   project: Project,
   since: number,
-  isGlance = false,
+  isQuickScan = false,
 ): { sessions: PastSession[]; unread: string[] } {
   // File times are coarser than the clock.
-  return readSessions(project, storedFiles(project.root, since - 1000, HOSTS, isGlance));
+  return readSessions(project, storedFiles(project.root, since - 1000, HOSTS, isQuickScan));
 }
 
 /** The newest of these that are the project's and that `isWanted`, and a line for each that is too large. */

@@ -5,12 +5,12 @@ import { modified } from "../base/disk.js";
 import { oneLine } from "../base/text.js";
 import { listWithin, sizeOf } from "../briefing/clip.js";
 import { describeGit } from "../briefing/recap.js";
+import { type Entry, readCheckpoint } from "../checkpoint/catalog.js";
+import { byAge } from "../checkpoint/entries.js";
+import { withPersonalSettings } from "../checkpoint/personal-settings.js";
+import type { Project } from "../checkpoint/project.js";
 import { readWorkTree, type WorkTree } from "../git/work-tree.js";
 import { HOSTS } from "../hosts/index.js";
-import { type Entry, readCheckpoint } from "../project/catalog.js";
-import { byAge } from "../project/entries.js";
-import { withPersonalSettings } from "../project/personal-settings.js";
-import type { Project } from "../project/project.js";
 import { wrap } from "../session/mark.js";
 import { brief, point } from "./brief.js";
 import type { PastSession } from "./past-sessions.js";
@@ -96,6 +96,6 @@ export async function briefSuccessor(
 
 /** The first session of a goal was fed nothing, so its transcript may not show its task. */
 function asSessionOf(task: string, session: PastSession): PastSession {
-  const contacts = [{ time: 0, how: "wrote" as const, task }, ...session.summary.contacts];
-  return { ...session, summary: { ...session.summary, contacts } };
+  const taskEvents = [{ time: 0, how: "wrote" as const, task }, ...session.summary.taskEvents];
+  return { ...session, summary: { ...session.summary, taskEvents } };
 }

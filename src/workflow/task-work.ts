@@ -2,14 +2,14 @@
 
 import { resolve } from "node:path";
 import { modified } from "../base/disk.js";
-import { wording } from "../base/text.js";
+import { normalise } from "../base/text.js";
 import { sessionPointer } from "../briefing/pointers.js";
-import { deedsIn, describeSession, type Recap, type RecapOptions, recapOf } from "../briefing/recap.js";
-import type { Entry } from "../project/catalog.js";
-import { parseFile } from "../project/entries.js";
-import { readLock } from "../project/locks.js";
-import type { Project } from "../project/project.js";
-import { type Contact, sessionOfTask } from "../session/mark.js";
+import { describeSession, loadCommandResults, type Recap, type RecapOptions, recapOf } from "../briefing/recap.js";
+import type { Entry } from "../checkpoint/catalog.js";
+import { parseFile } from "../checkpoint/entries.js";
+import { readLock } from "../checkpoint/locks.js";
+import type { Project } from "../checkpoint/project.js";
+import { sessionOfTask, type TaskEvent } from "../session/mark.js";
 import { statedRules } from "../session/stated-rules.js";
 import { between, merge, type SessionSummary, type Timed } from "../session/summary.js";
 import { savedAtOf } from "../validator/checkpoint/model.js";
@@ -53,7 +53,7 @@ export function recapOfWork(
 /** The model's closing words after a save are no news, and nor is a commit, which git tells of. */
 export async function hasNews(summary: SessionSummary): Promise<boolean> {
   if (summary.messages.length + summary.edits.length + summary.plans.length > 0) return true;
-  const { checks, lasting } = await deedsIn(summary);
+  const { checks, lasting } = await loadCommandResults(summary);
   return checks.length > 0 || lasting.some(({ command }) => !/^git commit/.test(command));
 }
 
@@ -70,7 +70,7 @@ export async function workSinceSave(
   const hasSteppedBack = modified(resolve(project.root, path)) > Date.now() + SAVE_MS;
   // Front matter has only whole seconds.
   const savedAt = hasSteppedBack ? time - DAY_MS : written < time + 1000 ? written : time;
-  const isTheSave = (contact: Timed & Contact): boolean =>
+  const isTheSave = (contact: Timed & TaskEvent): boolean =>
     !(written < savedAtOf(frontMatter)) &&
     contact.how === "saved" &&
     contact.task === path &&
@@ -81,7 +81,7 @@ export async function workSinceSave(
   const own = stints.filter(({ task }) => task === path);
   const saves = own.flatMap((stint) =>
     summaryOf(stint)
-      .contacts.filter(isTheSave)
+      .taskEvents.filter(isTheSave)
       .map(({ time: at }) => ({ stint, at })),
   );
   const save = saves.sort((a, b) => a.at - b.at).at(-1);
@@ -106,16 +106,16 @@ async function rulesUnseenBy(
   saver: Stint,
   savedAt: number,
 ): Promise<[PastSession, SessionSummary][]> {
-  const { contacts, messages } = summaryOf(saver);
-  const since = Math.min(contacts[0]?.time || savedAt, messages[0]?.time || savedAt);
-  const held = new Set((await parseFile(entry)).items.map(({ text }) => wording(text)));
+  const { taskEvents, messages } = summaryOf(saver);
+  const since = Math.min(taskEvents[0]?.time || savedAt, messages[0]?.time || savedAt);
+  const held = new Set((await parseFile(entry)).items.map(({ text }) => normalise(text)));
   const others = (await stintsOf(project, readSessionsSince(project, since, true).sessions)).filter(
     ({ task, session }) => task === entry.path && !isSameFile(session.file, saver.session.file),
   );
   return others.flatMap((stint): [PastSession, SessionSummary][] => {
     const said = between(summaryOf(stint), since, savedAt).messages;
     // The author never heard these, so an item that is only like one is another rule.
-    const omitted = said.filter(({ text }) => statedRules(text).some((rule) => !held.has(wording(rule))));
+    const omitted = said.filter(({ text }) => statedRules(text).some((rule) => !held.has(normalise(rule))));
     return omitted.length > 0 ? [[stint.session, { ...summaryOf(stint, Infinity), messages: omitted }]] : [];
   });
 }

@@ -3,13 +3,13 @@
 
 import { resolve } from "node:path";
 import { entryAt, modified, realPath } from "../base/disk.js";
-import { folderTime, readCheckpoint } from "../project/catalog.js";
-import type { Known } from "../project/choose.js";
-import { parseFile } from "../project/entries.js";
-import { readLock } from "../project/locks.js";
-import type { Project } from "../project/project.js";
+import { folderTime, readCheckpoint } from "../checkpoint/catalog.js";
+import type { Known } from "../checkpoint/choose.js";
+import { parseFile } from "../checkpoint/entries.js";
+import { readLock } from "../checkpoint/locks.js";
+import type { Project } from "../checkpoint/project.js";
 import { belongingOf, type Names } from "../session/belonging.js";
-import { type Contact, sessionOfTask, sessionTask } from "../session/mark.js";
+import { sessionOfTask, sessionTask, type TaskEvent } from "../session/mark.js";
 import { between, type Edit, filesEdited, type SessionSummary } from "../session/summary.js";
 import { endsWithPath } from "../validator/evidence/paths.js";
 import { isSameFile, type PastSession, readSessionsSince, sessionWithId, tryReadSession } from "./past-sessions.js";
@@ -29,7 +29,7 @@ const FILE_NAME = /[\p{L}\p{N}_./@-]*[\p{L}\p{N}_]\.[a-z]\w*/gu;
 export async function stintsOf(project: Project, given: PastSession[], pending?: string): Promise<Stint[]> {
   const sessions = withPredecessors(project, given);
   const named = new Map<string, string[]>();
-  for (const { task } of sessions.flatMap(({ summary }) => summary.contacts))
+  for (const { task } of sessions.flatMap(({ summary }) => summary.taskEvents))
     if (task && !named.has(task)) named.set(task, await filesNamedBy(project, task));
 
   const stints: Stint[] = [];
@@ -37,11 +37,11 @@ export async function stintsOf(project: Project, given: PastSession[], pending?:
     stints.findLast(({ session }) => session.id === sessionOfTask(task))?.task ?? task;
   const names: Names = (task, edit) => (named.get(taskOf(task)) ?? []).some((name) => isEditOf(edit, name));
   // A first save that was refused has written nothing, and takes a session from no other task.
-  const isReal = ({ how, task }: Contact): boolean =>
+  const isReal = ({ how, task }: TaskEvent): boolean =>
     how !== "wrote" || task === pending || entryAt(project.root, task) !== undefined;
   for (const session of sessions) {
     for (const { task: own = sessionTask(session.id), was, from, to } of belongingOf(
-      { ...session.summary, contacts: session.summary.contacts.filter(isReal) },
+      { ...session.summary, taskEvents: session.summary.taskEvents.filter(isReal) },
       names,
     )) {
       const task = own === sessionTask(session.id) ? own : taskOf(own);
@@ -65,7 +65,7 @@ function withPredecessors(project: Project, given: PastSession[]): PastSession[]
   const visit = (session: PastSession | undefined, depth: number): void => {
     if (!session || seen.has(realPath(session.file))) return;
     seen.add(realPath(session.file));
-    const ids = new Set(session.summary.contacts.flatMap(({ task }) => sessionOfTask(task) ?? []));
+    const ids = new Set(session.summary.taskEvents.flatMap(({ task }) => sessionOfTask(task) ?? []));
     for (const id of depth < MOST_PREDECESSORS ? ids : [])
       visit(given.find((each) => each.id === id) ?? sessionWithId(project, id), depth + 1);
     ordered.push(session);
@@ -106,7 +106,7 @@ export function summaryOf({ session, from, to }: Stint, since = 0): SessionSumma
 export async function knownOf(project: Project, session: PastSession | undefined): Promise<Known> {
   if (!session) return {};
   const stint = lastStintOf(await stintsOf(project, [session]), session);
-  const offered = summaryOf(stint).contacts.filter(
+  const offered = summaryOf(stint).taskEvents.filter(
     ({ how, task }) => (how === "fed" || how === "asked") && !sessionOfTask(task),
   );
   return { isSession: true, own: sessionOfTask(stint.task) ? undefined : stint.task, fed: offered.at(-1)?.task };

@@ -1,8 +1,8 @@
 // The sessions here that did not finish, and whether anybody has taken them over.
 
 import { linesOf } from "../base/records.js";
+import type { Project } from "../checkpoint/project.js";
 import { HOSTS, type StoredFile, storedFiles } from "../hosts/index.js";
-import type { Project } from "../project/project.js";
 import { sessionOfTask, tracesOf } from "../session/mark.js";
 import { lastRequest } from "../session/summary.js";
 import { isSameFile, type PastSession, readSessions } from "./past-sessions.js";

@@ -1,7 +1,7 @@
 // Two people save one checkpoint. What `save` wrote, it settles; what they wrote stays theirs to settle.
 
 import { expect, test } from "vitest";
-import { settleFrontMatter } from "../../src/project/conflicts.js";
+import { settleFrontMatter } from "../../src/checkpoint/conflicts.js";
 import { CONSTRAINT, checkpoint, daysAgo, LOCK, PATH } from "../support/checkpoint.js";
 import { repositoryWithSavedCheckpoint } from "../support/repository.js";
 

@@ -70,9 +70,9 @@ test("the rule reference and the settings schema are up to date", async () => {
 });
 
 const LAYERS =
-  "base validator/checkpoint validator/evidence validator/rules session briefing git project hosts workflow"
+  "base validator/checkpoint validator/evidence validator/rules shell session git checkpoint hosts task briefing hook"
     .split(" ")
-    .concat("commands", "hook", "pi", "opencode", "cli");
+    .concat("commands", "run", "pi", "opencode", "cli");
 const layerOf = (file) => LAYERS.findIndex((layer) => file.startsWith(`${layer}/`));
 const SOURCES = readdirSync("src", { recursive: true })
   .map((file) => file.replaceAll("\\", "/"))
@@ -96,7 +96,7 @@ function reachedFrom(files, onlyLoaded) {
 test("imports point one way, those of types too, and no entry point but the CLI imports another", () => {
   const isAllowed = (file, target) =>
     layerOf(target) === layerOf(file) ||
-    (layerOf(target) < layerOf(file) && (layerOf(target) <= LAYERS.indexOf("workflow") || file.startsWith("cli/")));
+    (layerOf(target) < layerOf(file) && (layerOf(target) <= LAYERS.indexOf("hook") || file.startsWith("cli/")));
   const imports = SOURCES.flatMap((file) => importsOf(file).map((target) => [file, target]));
   const own = imports.filter(([, target]) => SOURCES.includes(target));
   expect(own.length).toBeGreaterThan(SOURCES.length);

@@ -2,8 +2,8 @@
 
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { carry } from "../../src/commands/run/loop.js";
-import { begin } from "../../src/commands/run/machine.js";
+import { carry } from "../../src/run/loop.js";
+import { begin } from "../../src/run/machine.js";
 
 const [MINUTE, HOUR] = [60_000, 3_600_000];
 const KILLED = new Error("killed");

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { summariesOf } from "../../src/session/runners.js";
-import { stepsOf } from "../../src/session/shell.js";
+import { stepsOf } from "../../src/shell/parse.js";
+import { summariesOf } from "../../src/shell/runners.js";
 import { checkpoint, PATH } from "../support/checkpoint.js";
 import { createRepository } from "../support/repository.js";
 import { SECRETS } from "../support/secrets.js";

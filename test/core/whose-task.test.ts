@@ -62,13 +62,13 @@ test.for([
   ["saved A, closed A", "A"],
   ["saved A, closed A, say Now the logo, edit a.ts", "A -@2"],
 ])("a session that goes %s belongs to %s", ([steps, expected]) => {
-  const summary = { messages: [], contacts: [], edits: [] };
+  const summary = { messages: [], taskEvents: [], edits: [] };
   for (const [time, step] of steps.split(", ").entries()) {
     const [how, rest] = step.split(/ (.*)/);
     if (how === "say") summary.messages.push({ time, text: rest });
     else if (how === "edit") summary.edits.push({ time, path: rest });
     else if (how === "limit") summary.ending = { how };
-    else summary.contacts.push({ time, how, task: rest });
+    else summary.taskEvents.push({ time, how, task: rest });
   }
   const spans = belongingOf(summary, (task, { path }) => [`${task.toLowerCase()}.ts`, "both.ts"].includes(path));
   expect(spans.map(({ task = "-", from }, index) => (index ? `${task}@${from}` : task)).join(" ")).toBe(expected);

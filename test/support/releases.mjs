@@ -7,7 +7,7 @@ import { fileURLToPath } from "node:url";
 
 const PACKAGE = fileURLToPath(new URL("../..", import.meta.url));
 
-export const RELEASES = { "0.1.0": "3f758b5", "0.2.0": "e2fc089" };
+export const RELEASES = { "0.1.0": "3f758b5", "0.2.0": "e2fc089", "0.3.0": "59b61a8" };
 
 /** A shallow clone lacks their commits. */
 export function hasRelease(version) {

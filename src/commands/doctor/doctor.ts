@@ -8,14 +8,14 @@ import { findProgram, SCRIPTS } from "../../base/programs.js";
 import { parseRecord } from "../../base/records.js";
 import { lastStart } from "../../base/state.js";
 import { count } from "../../base/text.js";
+import { CHECKPOINT_NAME } from "../../checkpoint/catalog.js";
+import { ignoredUnasked, type Problem, publishedBy } from "../../checkpoint/exposure.js";
+import { PERSONAL, withPersonalSettings } from "../../checkpoint/personal-settings.js";
+import { openProject, type Project } from "../../checkpoint/project.js";
 import type { Host } from "../../hosts/host.js";
 import { HOSTS, storedFiles } from "../../hosts/index.js";
 import { transcriptAt } from "../../hosts/transcripts.js";
 import { isInProject } from "../../hosts/work-trees.js";
-import { CHECKPOINT_NAME } from "../../project/catalog.js";
-import { ignoredUnasked, type Problem, publishedBy } from "../../project/exposure.js";
-import { PERSONAL, withPersonalSettings } from "../../project/personal-settings.js";
-import { openProject, type Project } from "../../project/project.js";
 import { readSession } from "../../workflow/past-sessions.js";
 import { findHosts } from "../install/install.js";
 import { type Install, installsOf } from "./installs.js";
@@ -121,7 +121,8 @@ function examine(project: Project, host: Host, installs: Install[]): AgentReport
       if (isSubagent || !isInProject(project.root, folder)) continue;
       const { summary, time } = readSession(project, file);
       report.transcriptReadable = true;
-      if (summary.contacts.some(({ how }) => how === "fed") || lastStart(name, folder) > since) report.hooksRan = true;
+      if (summary.taskEvents.some(({ how }) => how === "fed") || lastStart(name, folder) > since)
+        report.hooksRan = true;
       else if (!report.hooksRan && leavesNotes && time > since) report.hooksRan = false;
     } catch (error) {
       // A session that was opened and left has a file with nothing to read.

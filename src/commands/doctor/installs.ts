@@ -4,8 +4,8 @@ import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { entryAt, modified, pathsIn, readText, realPath } from "../../base/disk.js";
 import { explain } from "../../base/errors.js";
+import type { Problem } from "../../checkpoint/exposure.js";
 import type { Host } from "../../hosts/host.js";
-import type { Problem } from "../../project/exposure.js";
 import { plan, type Scope, shown, skillFolder, withoutHooks } from "../install/plan.js";
 import { hasOurSkill, isForwarder, outdatedIn, SOURCE, usersOf } from "../install/skill.js";
 

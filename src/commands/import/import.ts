@@ -5,18 +5,18 @@ import { count } from "../../base/text.js";
 import { clipAround } from "../../briefing/clip.js";
 import { joinBlocks } from "../../briefing/markdown.js";
 import { quoteOf, recapOf } from "../../briefing/recap.js";
+import { createCheckpoint, datedPath, slugFrom, toSlug } from "../../checkpoint/create.js";
+import type { Project } from "../../checkpoint/project.js";
+import { type FileFindings, reviewOne } from "../../checkpoint/review.js";
+import { freePath, TEMPLATES } from "../../checkpoint/scaffold.js";
 import { prefersPrivate } from "../../git/git.js";
 import { readWorkTree, type WorkTree } from "../../git/work-tree.js";
 import { openSession, transcriptAt } from "../../hosts/transcripts.js";
-import { createCheckpoint, datedPath, slugFrom, toSlug } from "../../project/create.js";
-import type { Project } from "../../project/project.js";
 import type { SessionSummary } from "../../session/summary.js";
 import { LIMITS, SECTIONS } from "../../validator/checkpoint/model.js";
 import { MASK, maskSecrets } from "../../validator/checkpoint/secrets.js";
 import { headingOf } from "../../validator/rules/rule.js";
 import { readSession } from "../../workflow/past-sessions.js";
-import { type FileFindings, reviewOne } from "../../workflow/review.js";
-import { freePath, TEMPLATES } from "../../workflow/scaffold.js";
 import { convert, type Draft } from "./convert.js";
 
 export interface Imported extends FileFindings {

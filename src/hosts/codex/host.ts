@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { modified } from "../../base/disk.js";
 import type { Json } from "../../base/records.js";
-import { findRoot } from "../../project/project.js";
+import { findRoot } from "../../checkpoint/project.js";
 import type { ContextUsage } from "../../session/threshold.js";
 import { commonAction, commonReply } from "../hooks.js";
 import { type Host, headerNames } from "../host.js";
@@ -22,8 +22,8 @@ export const codex: Host = {
     const type = payload?.item?.type ?? payload?.type;
     return /^(?:turn_aborted|user_message|UserMessage|\w+_call(?:_output)?)$/.test(type) ? false : undefined;
   },
-  stored(root, since, isGlance) {
-    const files = rollouts({ most: isGlance ? MOST_AT_A_GLANCE : Infinity });
+  stored(root, since, isQuickScan) {
+    const files = rollouts({ most: isQuickScan ? MOST_AT_A_GLANCE : Infinity });
     return newestOfThreads(files.filter((file) => (!since || modified(file) >= since) && headerNames(file, root)));
   },
   hooks: {

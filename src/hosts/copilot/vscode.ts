@@ -1,7 +1,7 @@
 // Copilot in VS Code runs the hooks of Copilot CLI, and may run those of Claude Code, but with events of its own.
 
 import { type Json, listOf } from "../../base/records.js";
-import { patchedFiles } from "../../session/commands.js";
+import { patchedFiles } from "../../shell/prefilter.js";
 import { commonAction, editorEvent } from "../hooks.js";
 import type { Host } from "../host.js";
 import { copilot } from "./host.js";

@@ -1,7 +1,7 @@
 import type { ExtensionCommandContext, RegisteredCommand } from "@earendil-works/pi-coding-agent";
 import { explain, Refusal } from "../../base/errors.js";
-import { readUnclosed, slugOf } from "../../project/catalog.js";
-import { openProject } from "../../project/project.js";
+import { readUnclosed, slugOf } from "../../checkpoint/catalog.js";
+import { openProject } from "../../checkpoint/project.js";
 import { tell } from "../session.js";
 import { COMMAND_DESCRIPTION, type Driver } from "./driver.js";
 import { isBusy, isUnderWay, needsConsent } from "./machine.js";

@@ -3,7 +3,7 @@
 import { randomUUID } from "node:crypto";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { explain } from "../../base/errors.js";
-import { findRoot } from "../../project/project.js";
+import { findRoot } from "../../checkpoint/project.js";
 import { NO_CHAIN } from "../../session/chain.js";
 import { refreshPrompt, writePrompt } from "../../session/prompts.js";
 import { isOver } from "../../session/threshold.js";

@@ -1,5 +1,5 @@
 import type { Nodes } from "mdast";
-import { oneLine, wording } from "../../base/text.js";
+import { normalise, oneLine } from "../../base/text.js";
 import { quotesIn } from "./citations.js";
 import { childrenOf, startOf } from "./markdown.js";
 import type { Constraint, Item } from "./model.js";
@@ -13,7 +13,7 @@ export function constraintsIn(nodes: Nodes[], item: Item, struckAbove?: Constrai
   const all = blocks.flatMap(passagesOf);
 
   const strike = own[0]?.struck[0];
-  const isStruck = strike !== undefined && wording(own[0]?.text.slice(0, strike.start) ?? "") === "";
+  const isStruck = strike !== undefined && normalise(own[0]?.text.slice(0, strike.start) ?? "") === "";
   const reason = oneLine(all.map(unstruckText).join(" "));
   // A quote inside the struck words is how the user made the rule, and not how they lifted it.
   const lifting = isStruck ? all.flatMap(quotesIn).filter(({ span }) => reason.includes(oneLine(span))) : [];
@@ -27,7 +27,7 @@ export function constraintsIn(nodes: Nodes[], item: Item, struckAbove?: Constrai
   const children = lists.flatMap(childrenOf).flatMap((child) => constraintsIn([child], item, struck));
   const [first] = nodes;
   const isReason = struckAbove && !isStruck && own.some((passage) => quotesIn(passage).length > 0);
-  if (!first || isReason || wording(text) === "") return children;
+  if (!first || isReason || normalise(text) === "") return children;
   const at = startOf(first);
   const quotes = struck?.quotes ?? own.flatMap(quotesIn);
   const whole = struck ? undefined : /^["“「]([^"“”「」]+)["”」][.。]?$/.exec(text)?.[1];
@@ -62,7 +62,7 @@ export function isSameRule(
   now: Pick<Constraint, "text" | "markdown">,
 ): boolean {
   if (before.text === now.text && before.markdown === now.markdown) return true;
-  if (wording(before.text) !== wording(now.text)) return false;
+  if (normalise(before.text) !== normalise(now.text)) return false;
   const links = ({ markdown = "" }: typeof now): string => markdown.match(/\]\([^\s)]+/g)?.join() ?? "";
   const spellings = [now.text, now.text.replace(/__(\w+)__(?=\.py)/g, "$1")].map(literalsIn);
   return spellings.includes(literalsIn(before.text)) && (!before.markdown || links(before) === links(now));

@@ -1,6 +1,6 @@
 // What the previous version of a checkpoint said, and this one no longer does.
 
-import { oneLine, unlike, wording } from "../../base/text.js";
+import { normalise, oneLine, withoutSimilar } from "../../base/text.js";
 import { isRetired, isSameRule } from "../checkpoint/constraints.js";
 import { type Checkpoint, type Constraint, entriesOf } from "../checkpoint/model.js";
 import { itemKey, type Lock, type RecordedConstraint } from "./lock.js";
@@ -55,9 +55,9 @@ export function decisionsOf(checkpoint: Checkpoint): string[] {
 
 /** A decision is known by its subject, the words before a colon or a dash, so its reasons may be rewritten. */
 function successorsIn(checkpoint: Checkpoint): (decision: string) => string | undefined {
-  const decisions = entriesOf(checkpoint, "Decisions").map(({ text }) => ({ text, words: wording(text) }));
+  const decisions = entriesOf(checkpoint, "Decisions").map(({ text }) => ({ text, words: normalise(text) }));
   return (decision) => {
-    const subject = wording(decision.split(/[:：]|\s[—–-]\s/, 1)[0] ?? "");
+    const subject = normalise(decision.split(/[:：]|\s[—–-]\s/, 1)[0] ?? "");
     return decisions.find(({ words }) => words.includes(subject))?.text;
   };
 }
@@ -85,14 +85,14 @@ export function lossesOf(
     const now: string[] = (successorOf(decision) ?? decision).toLowerCase().match(DETAIL) ?? [];
     return (decision.toLowerCase().match(DETAIL) ?? []).some((detail) => !now.includes(detail));
   };
-  return { doneItems: unlike(before, texts, 0.6), details: lock?.decisions.filter(hasLostDetail) ?? [] };
+  return { doneItems: withoutSimilar(before, texts, 0.6), details: lock?.decisions.filter(hasLostDetail) ?? [] };
 }
 
 /** Whether `now` is a later version of `before`: how a checkpoint is followed when its folder is renamed. */
 export function isSameTask(before: Checkpoint, now: Checkpoint): boolean {
-  const kept = new Set(now.items.map(({ section, text }) => section + wording(text)));
+  const kept = new Set(now.items.map(({ section, text }) => section + normalise(text)));
   const entries = before.items.filter(({ kind }) => kind === "entry");
-  const shared = entries.filter(({ section, text }) => kept.has(section + wording(text)));
-  const hasSameTitle = before.title !== undefined && wording(before.title.text) === wording(now.title?.text ?? "");
+  const shared = entries.filter(({ section, text }) => kept.has(section + normalise(text)));
+  const hasSameTitle = before.title !== undefined && normalise(before.title.text) === normalise(now.title?.text ?? "");
   return hasSameTitle || shared.some(({ section }) => section === "Goal") || shared.length * 2 > entries.length;
 }

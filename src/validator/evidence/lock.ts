@@ -1,5 +1,5 @@
 import { digest } from "../../base/digest.js";
-import { wording } from "../../base/text.js";
+import { normalise } from "../../base/text.js";
 import type { Checkpoint, Citation, Item } from "../checkpoint/model.js";
 import type { FileState } from "./facts.js";
 
@@ -53,15 +53,15 @@ export interface Lock {
 }
 
 // Keys are digests because spans may hold absolute paths and command output. They are stored, so a change to what
-// goes into them, `wording` included, is a new lock version.
+// goes into them, `normalise` included, is a new lock version.
 
 export function itemKey({ text, citations }: Item): string {
   const targets = citations.flatMap((citation) => (citation.kind === "file" && citation.link ? [citation.span] : []));
-  return digest([wording(text), ...targets].join("\n")).slice(0, 16);
+  return digest([normalise(text), ...targets].join("\n")).slice(0, 16);
 }
 
 export function spanKey(citation: Citation): string {
-  const result = citation.kind === "run" ? wording(citation.result) : "";
+  const result = citation.kind === "run" ? normalise(citation.result) : "";
   return `${citation.kind}-${digest(`${citation.span}\n${result}`).slice(0, 12)}`;
 }
 
@@ -75,7 +75,7 @@ export function contentKey({ title, items }: Checkpoint): string {
     const spelt = [text, ...new Set(citations.map(({ span }) => span))].join().replace(/\s+/g, "");
     return [section, checked, spelt, source.split("~~").length];
   });
-  return digest(JSON.stringify([wording(title?.text ?? ""), described])).slice(0, 32);
+  return digest(JSON.stringify([normalise(title?.text ?? ""), described])).slice(0, 32);
 }
 
 export function isSaved(checkpoint: Checkpoint, lock: Lock | undefined): boolean {

@@ -1,6 +1,6 @@
 // The constraints that this version of a checkpoint retires, and the retired ones that it brings back.
 
-import { wording } from "../../base/text.js";
+import { normalise } from "../../base/text.js";
 import { hasQuote } from "../checkpoint/citations.js";
 import { isRetired, isSameRule } from "../checkpoint/constraints.js";
 import type { Constraint } from "../checkpoint/model.js";
@@ -20,10 +20,10 @@ export interface Retirement {
 export function retirementsOf(review: Review): Retirement[] {
   const before = retiredBefore(review);
   // "~~Never~~ push to main" retires nothing: it is the dropped constraint "Never push to main".
-  const dropped = review.droppedConstraints.map(wording);
+  const dropped = review.droppedConstraints.map(normalise);
   return constraintsOf(review).flatMap(({ text, markdown, retired: reason, quote = "attested" }) =>
     reason &&
-    !dropped.includes(wording(text + reason)) &&
+    !dropped.includes(normalise(text + reason)) &&
     !before.some((other) => isSameRule(other, { text, markdown }))
       ? { text, reason, quote: hasQuote(reason) ? quote : "none" }
       : [],

@@ -1,4 +1,4 @@
-import { wording } from "../../base/text.js";
+import { normalise } from "../../base/text.js";
 import {
   type Checkpoint,
   type Constraint,
@@ -147,8 +147,9 @@ function judgeQuotes(inputs: Inputs): Evidence[] {
   const before = new Set(baseline && citationsOf(baseline).map(({ span }) => span));
   // Locks of the first release hold a verdict only on the quotes of constraints.
   const inConstraint = (span: string): Verdict | undefined =>
-    lock?.constraints.find(({ text, retired = "", quote }) => quote && wording(text + retired).includes(wording(span)))
-      ?.quote;
+    lock?.constraints.find(
+      ({ text, retired = "", quote }) => quote && normalise(text + retired).includes(normalise(span)),
+    )?.quote;
   return checkpoint.items
     .filter(({ section, kind }) => !(section === "Done" && kind === "entry"))
     .flatMap(({ citations }) => citations.filter(({ kind }) => kind === "user"))

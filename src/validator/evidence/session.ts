@@ -1,6 +1,6 @@
 // What the transcripts of a task show, as the validator takes it. src/session reads it from the events.
 
-import { wording } from "../../base/text.js";
+import { normalise } from "../../base/text.js";
 
 export interface RunnerSummary {
   text: string;
@@ -52,8 +52,8 @@ export function hasEdited({ own }: SessionEvidence, path: string, since: number)
   return isInShell || (own?.changed.get(path) ?? 0) > since;
 }
 
-/** Whether a quote is in a text that `wording` has been applied to. An ellipsis skips words. */
+/** Whether a quote is in a text that `normalise` has been applied to. An ellipsis skips words. */
 export function isQuoted(quote: string, words: string): boolean {
-  const parts = quote.split(/…+|\.{3}/).map(wording);
+  const parts = quote.split(/…+|\.{3}/).map(normalise);
   return parts.join("") !== "" && parts.every((part) => words.includes(part));
 }

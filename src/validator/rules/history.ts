@@ -1,6 +1,6 @@
 // What has changed since an earlier version.
 
-import { wording } from "../../base/text.js";
+import { normalise } from "../../base/text.js";
 import { citationsOf, START } from "../checkpoint/model.js";
 import { describeDrift, shiftedLines } from "../evidence/drift.js";
 import { isSaved } from "../evidence/lock.js";
@@ -16,7 +16,7 @@ export const constraintDropped: Rule = {
   check: ({ checkpoint, droppedConstraints }) =>
     droppedConstraints.map((text) => {
       const struck = checkpoint.constraints.find(
-        (constraint) => constraint.struck && wording(constraint.markdown ?? constraint.text) === wording(text),
+        (constraint) => constraint.struck && normalise(constraint.markdown ?? constraint.text) === normalise(text),
       );
       const problem = struck ? "is struck through without a reason" : "is gone or reworded";
       return {

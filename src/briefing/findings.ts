@@ -1,0 +1,42 @@
+import { entryAt, isOutside } from "../base/disk.js";
+import { escapeForPrompt } from "../base/text.js";
+import { type CheckpointFile, readCheckpoint } from "../checkpoint/catalog.js";
+import type { Project } from "../checkpoint/project.js";
+import { type FileFindings, reviewAll } from "../checkpoint/review.js";
+import { readWorkTree } from "../git/work-tree.js";
+import { isMarked } from "../validator/checkpoint/fence.js";
+import { describeFinding, isError } from "../validator/rules/findings.js";
+import { BUDGET, fit } from "./budget.js";
+
+export async function findingsForModel(project: Project, paths: string[], transcript?: string): Promise<string> {
+  const { root, settings } = project;
+  // Elsewhere, a HANDOFF.md may be another tool's, unless it has our front matter or our headings.
+  const isOurs = ({ path, text = "" }: CheckpointFile): boolean =>
+    path.startsWith(`${settings.directory}/`) || isMarked(text) || /^#+ In Progress/m.test(text);
+  const files = paths
+    .filter((path) => !isOutside(path) && entryAt(root, path))
+    .map((path) => readCheckpoint(root, path))
+    .filter(isOurs);
+  if (files.length === 0) return "";
+
+  const reviewed = await reviewAll(project, await readWorkTree(root), files, { transcript });
+  return describeForModel(
+    reviewed.map(({ path, findings }) => ({ path, findings: findings.filter(({ rule }) => rule !== "not-saved") })),
+  );
+}
+
+/** Errors first, within the budget that hosts allow. */
+export function describeForModel(files: FileFindings[], remedy = "Mend the errors, then save."): string {
+  const all = files.flatMap(({ path, findings }) => findings.map((finding) => ({ path, finding })));
+  if (all.length === 0) return "";
+  const ranked = all.toSorted((a, b) => Number(isError(b.finding)) - Number(isError(a.finding)));
+  const [shown] = fit(
+    [{ name: "", items: ranked.map(({ path, finding }) => describeFinding(path, finding)) }],
+    BUDGET - 500,
+  );
+  const advice = all.some(({ finding }) => isError(finding))
+    ? `${remedy} Never invent evidence or delete an item to pass.`
+    : "These are only warnings; the checkpoint can be saved.";
+  const rest = shown?.omitted ? [`${shown.omitted} more: run \`check\`.`] : [];
+  return escapeForPrompt(["handoff-pack checked the checkpoint:", ...(shown?.items ?? []), ...rest, advice].join("\n"));
+}

@@ -1,0 +1,193 @@
+// The active checkpoints that are not in this work tree, or are newer elsewhere. No hook looks there.
+
+import { posix } from "node:path";
+import { entryAt } from "../base/disk.js";
+import { explain } from "../base/errors.js";
+import { escapeForPrompt, oneLine } from "../base/text.js";
+import { describeAge, type Pointer } from "../briefing/pointers.js";
+import { deletedSince, escapeGlob, isInHead } from "../git/history.js";
+import {
+  type Branch,
+  listBranches,
+  otherWorkTrees,
+  readBlobs,
+  skippingFailures,
+  unmergedChanges,
+} from "../git/other-branches.js";
+import type { WorkTree } from "../git/work-tree.js";
+import { maskSecrets } from "../validator/checkpoint/secrets.js";
+import { CHECKPOINT_NAME, type CheckpointFile, type Entry, readCheckpoint, readUnclosed, slugOf } from "./catalog.js";
+import { frontMatterOf, pointerTo } from "./entries.js";
+import type { Project } from "./project.js";
+
+export interface Elsewhere extends Pointer {
+  /** The branch that holds it: `fix`, or `origin/fix`. */
+  branch?: string;
+  /** The folder of the other work tree that holds it. */
+  workTree?: string;
+  /** Of its last commit. */
+  author?: string;
+  /** The way there, for a shell. */
+  command: string;
+}
+
+/** A checkpoint as one place has it. */
+type Copy = Entry & { branch?: Branch; workTree?: string; author?: string };
+type Places = { branches: Branch[]; workTrees: Awaited<ReturnType<typeof otherWorkTrees>> };
+
+const WITHIN_MS = 4000;
+const [MOST_READ, MOST_SHOWN] = [100, 20];
+
+/** Newest first. With a `name`, only those that it stands for. `lines` say the same in words, under a heading. */
+export async function findElsewhere(
+  project: Project,
+  workTree: WorkTree,
+  name?: string,
+): Promise<{ elsewhere: Elsewhere[]; notes: string[]; lines: string[] }> {
+  if (workTree.history === "none") return { elsewhere: [], notes: [], lines: [] };
+  const tree = { ...workTree, deadline: Date.now() + WITHIN_MS };
+  try {
+    const [{ branches, broken }, workTrees] = await Promise.all([listBranches(tree), otherWorkTrees(tree)]);
+    const isWanted = ({ path }: { path: string }): boolean => name === undefined || isNamed(path, name);
+    const { copies: committed, unreadable, isCut } = await onBranches(project, tree, branches, isWanted);
+    const copies = workTrees.flatMap(({ root, branch }) => {
+      // What is closed there counts too, if a branch still has it as active.
+      const paths = [...readUnclosed({ ...project, root }), ...committed].filter(isWanted).map(({ path }) => path);
+      return [...new Set(paths)]
+        .filter((path) => entryAt(root, path))
+        .map((path) => ({
+          ...dated(readCheckpoint(root, path)),
+          workTree: root,
+          branch: branches.find((each) => each.name === branch),
+          author: committed.find((each) => each.path === path && each.branch?.name === branch)?.author,
+        }));
+    });
+    const tasks = await stillActive(tree, [...copies, ...committed]);
+    const described = await Promise.all(
+      tasks.slice(0, MOST_SHOWN).map((copy) => describe(copy, tree, { branches, workTrees })),
+    );
+    const elsewhere = described.filter(({ unusable }) => !unusable);
+
+    const skipped = [...broken, ...unreadable];
+    const notes = [
+      skipped.length > 0 &&
+        `Skipped, as git could not read them in this clone: ${oneLine(escapeForPrompt(skipped.join(", ")), 400)}.`,
+      (isCut || tasks.length > MOST_SHOWN) &&
+        "Looked only at the newest checkpoints on other branches. `resume <slug>` looks for any one.",
+    ].filter((note) => note !== false);
+    const lines = elsewhere.length > 0 ? ["In other work trees and unmerged branches:", ...elsewhere.map(lineFor)] : [];
+    return { elsewhere, notes, lines };
+  } catch (error) {
+    return { elsewhere: [], notes: [`Other branches were not searched: ${explain(error)}.`], lines: [] };
+  }
+}
+
+function isNamed(path: string, name: string): boolean {
+  const word = name
+    .normalize("NFC")
+    .toLowerCase()
+    .replaceAll("\\", "/")
+    .replace(/^\.\/|\/$/g, "");
+  const folder = posix.dirname(path);
+  return [slugOf(path), posix.basename(folder), folder, path].some((each) => each.toLowerCase() === word);
+}
+
+function dated(stored: CheckpointFile, committed?: number): Entry {
+  const frontMatter = frontMatterOf(stored);
+  return { ...stored, frontMatter, time: frontMatter.updated ? Date.parse(frontMatter.updated) : committed };
+}
+
+async function onBranches(
+  { settings }: Project,
+  tree: WorkTree,
+  branches: Branch[],
+  isWanted: (file: { path: string }) => boolean,
+): Promise<{ copies: Copy[]; unreadable: string[]; isCut: boolean }> {
+  const failed = new Set<string>();
+  const tips = [...new Set(branches.map(({ commit }) => commit))];
+  const glob = `${escapeGlob(settings.directory)}/**/${CHECKPOINT_NAME}`;
+  const all = await skippingFailures(tips, (some) => unmergedChanges(tree, some, glob), failed);
+  // After a squash merge the branch stays unmerged, and this work tree has its very file.
+  const changes = all.filter(
+    (change) => change.blob && change.blob !== tree.files.get(change.path) && isWanted(change),
+  );
+  const blobs = [...new Set(changes.map(({ blob = "" }) => blob))];
+  const texts = new Map(await skippingFailures(blobs.slice(0, MOST_READ), (some) => readBlobs(tree, some), failed));
+
+  const copies = changes.flatMap(({ path, blob = "", tip, time, author, hasParents }) => {
+    if (failed.has(blob)) failed.add(tip);
+    const text = texts.get(blob);
+    if (text === undefined) return [];
+    const entry = dated({ path, text }, time);
+    const holders = branches.filter(({ commit }) => commit === tip);
+    const branch = holders.find((each) => localName(each) === entry.frontMatter.branch) ?? holders[0];
+    // A shallow clone's oldest commits seem to add every file.
+    return { ...entry, branch, author: hasParents || tree.history === "full" ? author : undefined };
+  });
+  const unreadable = branches.filter(({ commit }) => failed.has(commit)).map(({ name }) => name);
+  return { copies, unreadable, isCut: blobs.length > MOST_READ };
+}
+
+/** Each task's last save, unless that closed it, or this work tree has the same save, or has closed or deleted the task. */
+async function stillActive(tree: WorkTree, copies: Copy[]): Promise<Copy[]> {
+  const isClosed = ({ frontMatter }: Entry): boolean => frontMatter.status !== "active";
+  const newest = copies
+    .toSorted((a, b) => (b.time ?? 0) - (a.time ?? 0) || Number(isClosed(b)) - Number(isClosed(a)))
+    .filter((copy, index, all) => all.findIndex((other) => isSameTask(copy, other)) === index && !isClosed(copy));
+  const absent = newest.filter(({ path }) => !entryAt(tree.root, path));
+  const deleted = await deletedSince(
+    tree,
+    absent.map(({ path }) => path),
+    absent.at(-1)?.time,
+  );
+  return newest.filter((copy) => {
+    if (absent.includes(copy)) return !deleted.has(copy.path) && !isInHead(tree, copy.path);
+    const here = dated(readCheckpoint(tree.root, copy.path));
+    return (
+      !isSameTask(here, copy) || (!isClosed(here) && here.text !== copy.text && (copy.time ?? 0) > (here.time ?? 0))
+    );
+  });
+}
+
+/** Two people may give two tasks one folder on one day. Those differ in both title and branch. */
+function isSameTask(a: Entry, b: Entry): boolean {
+  const titleOf = ({ text = "" }: Entry): string | undefined => /^# (.*)/m.exec(text)?.[1];
+  return a.path === b.path && (a.frontMatter.branch === b.frontMatter.branch || titleOf(a) === titleOf(b));
+}
+
+function localName({ name, isRemote }: Branch): string {
+  return isRemote ? name.slice(name.indexOf("/") + 1) : name;
+}
+
+async function describe(copy: Copy, tree: WorkTree, places: Places): Promise<Elsewhere> {
+  const { branch, workTree, author } = copy;
+  // Parsing is slow, and only the title and the Goal matter here. A secret in them may be recognised further down.
+  const text = copy.text && (await maskSecrets(copy.text)).masked.split(/^(?=## )/m, 2).join("");
+  return {
+    ...(await pointerTo(text ? { ...copy, text, problem: undefined } : copy)),
+    branch: branch?.name,
+    workTree,
+    author: author && oneLine(escapeForPrompt(author), 60),
+    command: branch && !workTree ? wayTo(branch, tree, places) : `cd ${quoted(workTree)}`,
+  };
+}
+
+function wayTo(branch: Branch, tree: WorkTree, { branches, workTrees }: Places): string {
+  const local = localName(branch);
+  if (!branches.some(({ name, isRemote }) => !isRemote && name === local))
+    return `git switch --track ${quoted(branch.name)}`;
+  // Git refuses to switch to a branch that another work tree has.
+  const folder = workTrees.find((each) => each.branch === local)?.root;
+  const go = folder ? `cd ${quoted(folder)}` : local !== tree.branch && `git switch ${quoted(local)}`;
+  return [go, branch.isRemote && `git merge ${quoted(branch.name)}`].filter(Boolean).join(" && ");
+}
+
+/** A branch's name may hold `$` or `;`, and whoever pushed it chose that. */
+function quoted(word = ""): string {
+  return /^[\p{L}\p{N}_./:-]+$/u.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+function lineFor({ path, title, branch, ageMs, author, command }: Elsewhere): string {
+  const about = [branch ?? "no branch", describeAge(ageMs), author && `by ${author}`].filter(Boolean).join(", ");
+  return escapeForPrompt(`${oneLine(path, 250)}: ${oneLine(title, 80)} (${about}). To get there: ${command}`);
+}

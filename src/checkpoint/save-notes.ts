@@ -1,0 +1,92 @@
+// What `save` has to say that is no finding: each of these may well be meant.
+
+import { oneLine, printable } from "../base/text.js";
+import type { WorkTree } from "../git/work-tree.js";
+import { omittedRules } from "../session/stated-rules.js";
+import { type Checkpoint, entriesOf, type Item, savedAtOf } from "../validator/checkpoint/model.js";
+import { maskerOf } from "../validator/checkpoint/secrets.js";
+import { lossesOf } from "../validator/evidence/continuity.js";
+import type { Review } from "../validator/evidence/review.js";
+import { hasCheckpointName } from "./catalog.js";
+import { describeProblem, ignoredUnasked } from "./exposure.js";
+import { lockPathOf } from "./locks.js";
+import { withPersonalSettings } from "./personal-settings.js";
+import type { Project } from "./project.js";
+
+export async function notesOnSave(
+  project: Project,
+  tree: WorkTree,
+  path: string,
+  review: Review,
+  wasConflicted = false,
+): Promise<string[]> {
+  const { directory } = project.settings;
+  const { doneItems, details } = lossesOf(review.checkpoint, review);
+  const isListed = [path, lockPathOf(path)].every((file) => tree.files.has(file));
+  const ignored = isListed ? undefined : await ignoredUnasked(project, path);
+  const isFed = path.startsWith(`${directory}/`) && hasCheckpointName(path);
+  return [
+    await askAboutRules(project, review),
+    listed("These Done items of the last save are gone. If you did not mean that, put them back:", doneItems, 10),
+    listed("These decisions have lost a number or an exception. If it still holds, put it back:", details, 10),
+    wasConflicted
+      ? `The merge conflict is settled. Now run: git add ${path} ${lockPathOf(path)}`
+      : review.lockProblem && "The previous lock was damaged, so drift since the last save is unknown.",
+    describeLooseEnds(path, review),
+    ignored && describeProblem(ignored),
+    !isFed && `Only a handoff.md under ${directory}/ is fed to new sessions. Open this one with \`resume ${path}\`.`,
+  ].filter((note): note is string => Boolean(note));
+}
+
+/** What a finished task would not have: work in progress, an obstacle, or a step that is neither ticked nor struck. */
+export function openItemsOf(checkpoint: Checkpoint): Item[] {
+  return (["In Progress", "Blocked", "Next Steps"] as const)
+    .flatMap((section) => entriesOf(checkpoint, section))
+    .filter(({ checked, source }) => !checked && !/^(?:\S+\s+)?(?:\[ \] )?~~/.test(source));
+}
+
+function describeLooseEnds(path: string, { checkpoint, closingAs, done }: Review): string | undefined {
+  if ((closingAs ?? checkpoint.frontMatter.status) !== "done") return undefined;
+  const open = openItemsOf(checkpoint).map(({ section, text }) => `${section}: ${text}`);
+  const failed = done
+    .flatMap(({ isNew, evidence }) => (isNew ? [] : evidence))
+    .flatMap(({ verdict, citation }) => (verdict === "outdated" ? [citation.span] : []));
+  const lists = [
+    listed("It is closed with these still open:", open, 10),
+    listed("Done cites these checks, which have since failed or gone out of date:", [...new Set(failed)], 10),
+  ].filter(Boolean);
+  const remedy = `To reopen it, set \`status: active\` in its front matter and run \`save ${path}\`.`;
+  return lists.length > 0 ? [...lists, remedy].join("\n") : undefined;
+}
+
+export function describeUnseen(path: string, items: string[]): string | undefined {
+  const heading = `${path} has been saved by somebody else since this session saw it, and this text would drop what they added. Read the file, keep what still holds, and send the text again:`;
+  return listed(heading, items, 10);
+}
+
+/** Most sentences that sound like rules are not, so this only asks. */
+async function askAboutRules(
+  project: Project,
+  { session, checkpoint, closingAs }: Review,
+): Promise<string | undefined> {
+  const savedAt = savedAtOf(checkpoint.frontMatter);
+  const messages = (session?.messages ?? []).filter(({ time = Infinity }) => time > savedAt);
+  // What was said to another agent is quoted only if a recap of it may be fed.
+  const mayQuoteAll = messages.every(({ isOwn }) => isOwn) || (await withPersonalSettings(project)).settings.recap;
+  const said = messages.filter(({ isOwn }) => isOwn || mayQuoteAll).map(({ text }) => printable(text));
+  const omitted = omittedRules(
+    said,
+    [...checkpoint.items, ...checkpoint.constraints].map(({ text }) => text),
+  ).slice(-5);
+  if (omitted.length === 0 || closingAs) return undefined;
+  const question =
+    "The user said these, and the checkpoint does not. If one is a rule that outlasts this session, add it to Constraints and save again:";
+  return listed(question, omitted.map(await maskerOf(said.join("\n"))), 5);
+}
+
+function listed(heading: string, texts: string[], most: number): string | undefined {
+  const lines = texts.slice(0, most).map((text) => `  "${oneLine(text, 300)}"`);
+  return texts.length > 0
+    ? [heading, ...lines, ...(texts.length > most ? [`  and ${texts.length - most} more`] : [])].join("\n")
+    : undefined;
+}

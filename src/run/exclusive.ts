@@ -1,0 +1,62 @@
+// One `run` a task, by a file that names its process and the program that it has started.
+
+import { rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
+import { startOfFile } from "../base/disk.js";
+import { codeOf, Refusal } from "../base/errors.js";
+import { isAlive } from "../base/programs.js";
+import { listOf, parseRecord } from "../base/records.js";
+import { prepareFolder, stateFolder } from "../base/state.js";
+import { GRACE_MS, signalGroup } from "./child.js";
+import type { Pin } from "./pin.js";
+
+interface Process {
+  pid: number;
+  /** Tells it from a later process of the same id, as a restarted container has. Only Linux says. */
+  born?: string;
+}
+
+export interface Exclusive {
+  share(pid: number): void;
+  release(): void;
+}
+
+export async function holdExclusive({ key, path }: Pin): Promise<Exclusive> {
+  const file = join(prepareFolder(stateFolder("runs")), key);
+  const write = (flag: string, ...pids: number[]): void =>
+    writeFileSync(file, JSON.stringify([process.pid, ...pids].map(identify)), { flag, mode: 0o600 });
+  const release = (): void => rmSync(file, { force: true });
+  for (;;) {
+    try {
+      write("wx");
+      return { share: (pid) => write("w", pid), release };
+    } catch (error) {
+      if (codeOf(error) !== "EEXIST") throw error;
+    }
+    const [run, child]: (Process | undefined)[] = listOf(parseRecord(startOfFile(file)));
+    // An agent that has outlived a killed `run` is ended, but only if it is certain to be that agent.
+    const holder = [run, child?.born ? undefined : child].find(isRunning);
+    if (holder) throw new Refusal(`Another \`run\` is carrying ${path} (process ${holder.pid}).`);
+    if (child && isRunning(child)) await end(child);
+    release();
+  }
+}
+
+function identify(pid: number): Process {
+  // The fields after the name are the state and, 19 later, the time of the start since the boot.
+  const [state, ...fields] = startOfFile(`/proc/${pid}/stat`).split(") ").at(-1)?.split(" ") ?? [];
+  const born = state === "Z" ? "ended" : `${startOfFile("/proc/sys/kernel/random/boot_id")}${fields[18]}`;
+  return { pid, born: state ? born : undefined };
+}
+
+function isRunning(known: Process | undefined): boolean {
+  if (!known || known.pid === process.pid || known.born === "ended") return false;
+  return isAlive(known.pid) && identify(known.pid).born === known.born;
+}
+
+async function end(child: Process): Promise<void> {
+  signalGroup(child.pid, "SIGTERM");
+  for (let waited = 0; waited < GRACE_MS && isRunning(child); waited += 50) await setTimeout(50);
+  signalGroup(child.pid, "SIGKILL");
+}

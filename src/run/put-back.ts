@@ -1,0 +1,41 @@
+// Undoing what a session's git command did to the checkpoint and its lock, and to nothing else.
+
+import { join } from "node:path";
+import { entryAt, readText } from "../base/disk.js";
+import { readCheckpoint } from "../checkpoint/catalog.js";
+import { lockPathOf, parseLock, readLock } from "../checkpoint/locks.js";
+import { writeCheckpoint } from "../checkpoint/write-checkpoint.js";
+import { git } from "../git/git.js";
+import { isSameRule } from "../validator/checkpoint/constraints.js";
+import { hashBody } from "../validator/checkpoint/parse.js";
+import type { Pin } from "./pin.js";
+
+type Copy = NonNullable<Pin["copy"]>;
+
+export function copyOf(root: string, path: string): Copy | undefined {
+  const { text } = readCheckpoint(root, path);
+  const isPrivate = /^\*$/m.test(readText(root, join(path, "../.gitignore"), 8).text ?? "");
+  return text ? { text, lock: readText(root, lockPathOf(path), 8192).text, isPrivate } : undefined;
+}
+
+/** Tells whether anything was put back. `head` is the commit at which the session began. */
+export async function putBack(root: string, path: string, copy: Copy, head?: string): Promise<boolean> {
+  const { text } = readCheckpoint(root, path);
+  const isTaken = !entryAt(root, path) || text?.trim() === "" || (await isOldVersion(root, path, copy, head));
+  // The model may have gone on from an old version. Our lock then tells which rules that lacks.
+  const { lock, isNewer } = readLock(root, path);
+  const rules = parseLock(copy.lock ?? "").lock?.constraints ?? [];
+  const hasLostRules = !isNewer && rules.some((rule) => !lock?.constraints.some((other) => isSameRule(rule, other)));
+  if (!isTaken && !(text && hasLostRules)) return false;
+  await writeCheckpoint(root, path, (now) => (isTaken ? copy.text : now), copy);
+  return true;
+}
+
+/** Whether its body has changed, and it is now just as some commit from before the session has it. */
+async function isOldVersion(root: string, path: string, copy: Copy, head?: string): Promise<boolean> {
+  const { text } = readCheckpoint(root, path);
+  if (!text || !head || hashBody(text) === hashBody(copy.text)) return false;
+  const ask = (...args: string[]): Promise<string> => git(root, [...args, "--", path]).catch(() => "");
+  const blob = (await ask("hash-object")).trim();
+  return (await ask("--literal-pathspecs", "log", "-n1", "--format=%H", `--find-object=${blob}`, head)) !== "";
+}
