@@ -10,18 +10,40 @@ export type Json = any;
 
 const MAX_LINE_BYTES = 16 * 2 ** 20;
 
+/** The part of a file to read. The default is all of the file. */
+export interface Extent {
+  /** Treat the file as if it ended after this many bytes. */
+  bytes?: number;
+  /** Read only the lines that reach into this many bytes at each end. A compressed file is always read whole. */
+  endsOnly?: number;
+}
+
+/** The empty line that `linesOf` yields in place of the middle of a file, when it reads only the ends. */
+export const SKIPPED_MIDDLE = Buffer.alloc(0);
+
+export function* linesOf(file: string, { bytes = Infinity, endsOnly }: Extent = {}): Generator<Buffer> {
+  if (file.endsWith(".zst")) return void (yield* splitLines([decompressed(file).subarray(0, bytes)]));
+  const headEnd = yield* splitLines(chunksOf(file, 0, bytes), endsOnly);
+  if (!endsOnly || headEnd === undefined) return;
+  const tailStart = startOfLine(file, Math.min(bytes, statSync(file).size) - endsOnly);
+  if (tailStart > headEnd) yield SKIPPED_MIDDLE;
+  yield* splitLines(chunksOf(file, Math.max(headEnd, tailStart), bytes));
+}
+
 /**
- * The lines in the first `bytes` of a file. It splits at LF alone: `readline` may also split at U+2028, which JSON
- * leaves unescaped. An overlong line comes out empty.
+ * Splits at LF alone: `readline` may also split at U+2028, which JSON leaves unescaped. An overlong line comes out
+ * empty. If the lines so far fill `enough` bytes, this stops and returns the offset of the next line.
  */
-export function* linesOf(file: string, bytes = Infinity): Generator<Buffer> {
+function* splitLines(chunks: Iterable<Buffer>, enough = Infinity): Generator<Buffer, number | undefined> {
   let parts: Buffer[] = [];
-  let length = 0;
-  for (const chunk of file.endsWith(".zst") ? [decompressed(file).subarray(0, bytes)] : chunksOf(file, bytes)) {
+  let [length, offset] = [0, 0];
+  for (const chunk of chunks) {
     let start = 0;
     for (let end = chunk.indexOf(10); end >= 0; start = end + 1, end = chunk.indexOf(10, start)) {
       const tail = chunk.subarray(start, end);
       yield length === 0 ? tail : Buffer.concat(length > MAX_LINE_BYTES ? [] : [...parts, tail]);
+      offset += length + tail.length + 1;
+      if (offset >= enough) return offset;
       [parts, length] = [[], 0];
     }
     length += chunk.length - start;
@@ -31,15 +53,25 @@ export function* linesOf(file: string, bytes = Infinity): Generator<Buffer> {
   yield Buffer.concat(parts);
 }
 
-function* chunksOf(file: string, bytes: number): Generator<Buffer> {
+/** The offset at which the line that holds the byte at `offset` begins. */
+function startOfLine(file: string, offset: number): number {
+  for (let end = offset; end > 0; end -= 2 ** 14) {
+    const start = Math.max(0, end - 2 ** 14);
+    const lineBreak = Buffer.concat([...chunksOf(file, start, end)]).lastIndexOf(10);
+    if (lineBreak >= 0) return start + lineBreak + 1;
+  }
+  return 0;
+}
+
+function* chunksOf(file: string, start: number, end: number): Generator<Buffer> {
   const descriptor = openSync(file, "r");
   try {
-    // Often only the top of a file is wanted.
-    for (let size = 2 ** 14, left = bytes; left > 0; size = Math.min(size * 4, 2 ** 20)) {
-      const buffer = Buffer.allocUnsafe(Math.min(size, left));
-      const length = readSync(descriptor, buffer);
+    // Often only the top of a file is wanted, so the first chunks are small.
+    for (let size = 2 ** 14, offset = start; offset < end; size = Math.min(size * 4, 2 ** 20)) {
+      const buffer = Buffer.allocUnsafe(Math.min(size, end - offset));
+      const length = readSync(descriptor, buffer, { position: offset });
       if (length === 0) break;
-      left -= length;
+      offset += length;
       yield buffer.subarray(0, length);
     }
   } finally {
@@ -65,9 +97,9 @@ export function parseRecord(line: Buffer | string): Json {
 }
 
 /** A file that is one indented JSON object is one record. */
-export function* recordsOf(file: string): Generator<Json> {
+export function* recordsOf(file: string, extent?: Extent): Generator<Json> {
   const isIndented = /^\s*\{\r?\n/.test(startOfFile(file, 8)) && statSync(file).size <= 4 * MAX_LINE_BYTES;
-  for (const line of isIndented ? [readFileSync(file)] : linesOf(file)) {
+  for (const line of isIndented ? [readFileSync(file)] : linesOf(file, extent)) {
     const record = parseRecord(line);
     if (record) yield record;
   }

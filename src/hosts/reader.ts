@@ -1,6 +1,6 @@
 // What it takes to read one host's transcripts. It is apart from `Host`, so that an idle hook loads none of it.
 
-import type { Json } from "../base/records.js";
+import type { Extent, Json } from "../base/records.js";
 import type { SessionEvent } from "../session/events.js";
 
 /** What a transcript says of itself at its top. */
@@ -16,7 +16,7 @@ export interface Header {
 export interface TranscriptReader {
   /** Undefined unless this record, near the top of a file, marks the file as this host's. */
   headerOf(record: Json, file: string): Header | undefined;
-  events(file: string, header: Header): Iterable<SessionEvent>;
+  events(file: string, header: Header, extent?: Extent): Iterable<SessionEvent>;
   subagentFiles?(file: string, header: Header): string[];
   /** The files that may be the session which is running this process, going by the environment. */
   calling(root: string): string[];

@@ -1,6 +1,6 @@
 // What the readers of all hosts share: times, and the live branch of a transcript that was rewound.
 
-import { type Json, linesOf, parseRecord } from "../base/records.js";
+import { type Extent, type Json, linesOf, parseRecord } from "../base/records.js";
 import type { SessionEvent } from "../session/events.js";
 
 export function timeOf(timestamp: Json): number | undefined {
@@ -32,11 +32,13 @@ export type LinkReader = (line: Buffer, earlier: ReadonlyMap<string, number>) =>
  * reads only how the lines are linked. A line whose parent was damaged follows the line before. So does one that a
  * resumed session writes again under the same id, which is not read twice.
  */
-export function* liveRecords(file: string, linkOf: LinkReader, bytes?: number): Generator<Json> {
+export function* liveRecords(file: string, linkOf: LinkReader, extent?: Extent): Generator<Json> {
+  // The tail of a file moves as the file grows, so both passes share one reading of the ends.
+  const ends = extent?.endsOnly ? [...linesOf(file, extent)] : undefined;
   const lineOf = new Map<string, number>();
   const parents: number[] = [];
   const skipped: number[] = [];
-  for (const line of linesOf(file, bytes)) {
+  for (const line of ends ?? linesOf(file, extent)) {
     const { id, parent, isSkipped } = linkOf(line, lineOf);
     const [before, isRepeat] = [parents.length - 1, id !== undefined && lineOf.has(id)];
     parents.push(isRepeat ? before : parent === null ? -1 : (lineOf.get(parent ?? "") ?? before));
@@ -49,7 +51,7 @@ export function* liveRecords(file: string, linkOf: LinkReader, bytes?: number): 
   for (let index = parents.length - 1; index >= 0; index = parents[index] ?? -1) isLive[index] = 1;
   for (const index of skipped) isLive[index] = 0;
   let index = 0;
-  for (const line of linesOf(file, bytes)) {
+  for (const line of ends ?? linesOf(file, extent)) {
     const record = isLive[index++] ? parseRecord(line) : undefined;
     if (record) yield record;
   }

@@ -3,7 +3,7 @@
 import { existsSync, statSync } from "node:fs";
 import { follow, fromRoot, isOutside, modified } from "../base/disk.js";
 import { Refusal } from "../base/errors.js";
-import { recordsOf } from "../base/records.js";
+import { type Extent, recordsOf } from "../base/records.js";
 import type { Session, SessionEvent } from "../session/events.js";
 import { claudeTranscripts } from "./claude/transcript.js";
 import { codexTranscripts } from "./codex/transcript.js";
@@ -59,8 +59,11 @@ export function callingHost(root: string, transcript: string | undefined): strin
   return written || READERS.find(({ reader }) => orNone(() => reader.calling(root)).length > 0)?.host;
 }
 
-/** Throws, at once or while its events are read, if the file is no transcript or nothing in it can be understood. */
-export function openSession(root: string, file: string): Session & Transcript {
+/**
+ * Throws, at once or while the events are read, if the file is not a transcript or nothing in it can be understood.
+ * With `endsOnly`, subagents are left out, and a call or a job near the start may lack its end.
+ */
+export function openSession(root: string, file: string, extent: Pick<Extent, "endsOnly"> = {}): Session & Transcript {
   const transcript = transcriptAt(file);
   if (!transcript) throw new Error("it is not a transcript of a known host");
   const { folder = root } = transcript;
@@ -84,17 +87,18 @@ export function openSession(root: string, file: string): Session & Transcript {
       yield event;
     }
   }
-  return { ...transcript, folder, inProject, events: events(withSubagents(transcript)) };
+  return { ...transcript, folder, inProject, events: events(withSubagents(transcript, extent)) };
 }
 
 /** Subagents' runs and edits take their place by time. */
-function* withSubagents({ file, reader, ...header }: Transcript): Generator<SessionEvent> {
-  const others = (reader.subagentFiles?.(file, header) ?? [])
+function* withSubagents({ file, reader, ...header }: Transcript, extent: Extent): Generator<SessionEvent> {
+  const subagentFiles = extent.endsOnly ? [] : (reader.subagentFiles?.(file, header) ?? []);
+  const others = subagentFiles
     .flatMap((other) => [...reader.events(other, { ...header, ...transcriptAt(other), isSubagent: true })])
     .sort((a, b) => (a.time ?? 0) - (b.time ?? 0))
     .reverse();
   let isEmpty = true;
-  for (const event of reader.events(file, header)) {
+  for (const event of reader.events(file, header, extent)) {
     while (others.length > 0 && (others.at(-1)?.time ?? 0) < (event.time ?? 0)) yield others.pop() as SessionEvent;
     isEmpty = false;
     yield event;

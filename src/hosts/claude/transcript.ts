@@ -8,9 +8,14 @@ import { claudeFolder, storeName } from "./host.js";
 import { Reader } from "./records.js";
 
 export const claudeTranscripts: TranscriptReader = {
-  headerOf: ({ type, message, cwd, sessionId, isSidechain }, file) =>
+  headerOf: ({ type, message, cwd, sessionId, isSidechain, entrypoint }, file) =>
     (type === "user" || type === "assistant") && message
-      ? { id: sessionId, folder: movedTo(file, cwd) ?? cwd, isSubagent: isSidechain }
+      ? {
+          id: sessionId,
+          folder: movedTo(file, cwd) ?? cwd,
+          isSubagent: isSidechain,
+          isHeadless: /^sdk-/.test(entrypoint),
+        }
       : undefined,
 
   calling() {
@@ -20,10 +25,10 @@ export const claudeTranscripts: TranscriptReader = {
 
   subagentFiles: (file) => pathsIn(join(file.replace(/\.jsonl$/, ""), "subagents"), isJsonl),
 
-  *events(file, { folder, isSubagent }) {
+  *events(file, { folder, isSubagent }, extent) {
     const reader = new Reader(folder);
     const hasSubagentFiles = existsSync(join(file.replace(/\.jsonl$/, ""), "subagents"));
-    for (const record of liveRecords(file, rewinds())) {
+    for (const record of liveRecords(file, rewinds(), extent)) {
       // Older versions copy a subagent's messages into the parent's file.
       const copied = record.data?.type === "agent_progress" && !hasSubagentFiles ? record.data.message : undefined;
       const events = reader.eventsOf(copied ? { ...copied, cwd: record.cwd } : record);

@@ -6,10 +6,10 @@ import type { ContextUsage } from "../../session/threshold.js";
 import { commonAction, commonReply } from "../hooks.js";
 import { type Host, headerNames } from "../host.js";
 import { settingIn } from "../settings.js";
-import { codexFolder, newestOfThreads, rollouts } from "./store.js";
+import { codexFolder, newestOfThreads, recentRollouts, rollouts } from "./store.js";
 
-/** The store mixes all projects, so a glance takes only the threads that began last. */
-const MOST_AT_A_GLANCE = 300;
+/** The store mixes all projects, so a quick scan looks for resumed threads only among this many of the newest. */
+const QUICK_SCAN_THREADS = 300;
 
 export const codex: Host = {
   name: "codex",
@@ -23,7 +23,7 @@ export const codex: Host = {
     return /^(?:turn_aborted|user_message|UserMessage|\w+_call(?:_output)?)$/.test(type) ? false : undefined;
   },
   stored(root, since, isQuickScan) {
-    const files = rollouts({ most: isQuickScan ? MOST_AT_A_GLANCE : Infinity });
+    const files = isQuickScan ? recentRollouts(since, QUICK_SCAN_THREADS) : rollouts();
     return newestOfThreads(files.filter((file) => (!since || modified(file) >= since) && headerNames(file, root)));
   },
   hooks: {

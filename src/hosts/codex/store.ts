@@ -9,12 +9,24 @@ export function codexFolder(): string {
   return process.env.CODEX_HOME || join(homedir(), ".codex");
 }
 
-/** The store is `sessions/YYYY/MM/DD`, by the day on which each file began. Whole days are taken, newest first, up to `most` files. */
-export function rollouts({ home = codexFolder(), firstDay = "", most = Infinity, test = isJsonl } = {}): string[] {
+/** The store is `sessions/YYYY/MM/DD`, by the local day on which each file began. The newest day comes first. */
+function dayFolders(home: string): string[] {
   const days = pathsIn(join(home, "sessions")).flatMap((year) => pathsIn(year).flatMap((month) => pathsIn(month)));
+  return days.sort().reverse();
+}
+
+export function rollouts({ home = codexFolder(), firstDay = "", test = isJsonl } = {}): string[] {
+  return dayFolders(home).flatMap((day) => (day >= firstDay ? pathsIn(day, test) : []));
+}
+
+/** Every rollout that began at or after `since`. An older thread may have been resumed, so older days fill the list up to `least`. */
+export function recentRollouts(since: number, least: number): string[] {
   const files: string[] = [];
-  for (const day of days.sort().reverse())
-    if (day >= firstDay && files.length < most) files.push(...pathsIn(day, test));
+  for (const day of dayFolders(codexFolder())) {
+    // In every time zone, a day has ended 36 hours after it began in UTC.
+    const dayEnd = Date.parse(day.slice(-10).replace(/\D/g, "-")) + 36 * 3_600_000;
+    if (dayEnd >= since || files.length < least) files.push(...pathsIn(day, isJsonl));
+  }
   return files;
 }
 

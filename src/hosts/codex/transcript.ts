@@ -1,5 +1,6 @@
 import { dirname, join, resolve } from "node:path";
 import { modified, startOfFile } from "../../base/disk.js";
+import { SKIPPED_MIDDLE } from "../../base/records.js";
 import { numberIn } from "../../base/text.js";
 import type { TranscriptReader } from "../reader.js";
 import { type LinkReader, liveRecords, stamped, timeOf } from "../records.js";
@@ -10,7 +11,12 @@ import { everyRollout, newestOfThreads, rollouts, threadOf } from "./store.js";
 export const codexTranscripts: TranscriptReader = {
   headerOf: ({ type, payload }) =>
     type === "session_meta" || type === "event_msg"
-      ? { id: payload?.id, folder: payload?.cwd, isSubagent: Boolean(payload?.source?.subagent) }
+      ? {
+          id: payload?.id,
+          folder: payload?.cwd,
+          isSubagent: Boolean(payload?.source?.subagent),
+          isHeadless: payload?.source === "exec",
+        }
       : undefined,
 
   calling() {
@@ -31,11 +37,11 @@ export const codexTranscripts: TranscriptReader = {
     return later.filter((other) => startOfFile(other, 2048).includes(`"parent_thread_id":"${id}"`));
   },
 
-  *events(file, { folder, isSubagent }) {
+  *events(file, { folder, isSubagent }, extent) {
     const reader = new Reader(folder);
     // A subagent may be a fork of its parent, whose turns are read already.
     for (const part of isSubagent ? [{ file }] : historyOf(file))
-      for (const record of liveRecords(part.file, rollbacks(), part.bytes))
+      for (const record of liveRecords(part.file, rollbacks(), { ...extent, bytes: part.bytes }))
         yield* stamped(reader.eventsOf(record), timeOf(record.timestamp), isSubagent);
     if (!isSubagent) yield* reader.settlePlan();
   },
@@ -48,11 +54,13 @@ const UNREAD =
 /** `thread_rolled_back` drops the last few turns. */
 function rollbacks(): LinkReader {
   /** The line before each live turn. */
-  const starts: number[] = [];
+  let starts: number[] = [];
   let index = 0;
   return (line) => {
     const head = line.toString("latin1", 0, 300);
     const id = String(index++);
+    // A rollback may drop turns that were not read. It must not drop the first turns in their place.
+    if (line === SKIPPED_MIDDLE) starts = [index - 1];
     if (/"type":"(?:user_message|UserMessage)"/.test(head)) starts.push(index - 2);
     const isSkipped =
       UNREAD.test(head) || (head.includes('"type":"token_count"') && !line.includes('"used_percent":100'));

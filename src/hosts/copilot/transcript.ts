@@ -26,10 +26,10 @@ export const copilotTranscripts: TranscriptReader = {
   calling: () =>
     process.env.COPILOT_AGENT_SESSION_ID ? [copilotTranscript(process.env.COPILOT_AGENT_SESSION_ID)] : [],
 
-  *events(file, { folder }) {
+  *events(file, { folder }, extent) {
     const calls = new Calls(TOOLS);
     const seen = new Set<string>();
-    for (const { id, type, data, timestamp, agentId } of recordsOf(file)) {
+    for (const { id, type, data, timestamp, agentId } of recordsOf(file, extent)) {
       if (id && seen.has(id)) continue;
       seen.add(id);
       if (/^subagent\.(?:completed|failed)$/.test(type)) yield* stamped(calls.end(data?.toolCallId), timeOf(timestamp));

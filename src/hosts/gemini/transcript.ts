@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { digest } from "../../base/digest.js";
 import { startOfFile } from "../../base/disk.js";
-import { type Json, listOf, parseRecord, recordsOf } from "../../base/records.js";
+import { type Extent, type Json, listOf, parseRecord, recordsOf } from "../../base/records.js";
 import { numberIn } from "../../base/text.js";
 import type { SessionEvent } from "../../session/events.js";
 import { endingOf } from "../../session/limits.js";
@@ -32,14 +32,14 @@ export const geminiTranscripts: TranscriptReader = {
   calling: (root) => (process.env.GEMINI_CLI ? chatsOf(root) : []),
   subagentFiles: (file, { id }) => subagentChats(file, id),
 
-  *events(file, { folder, isSubagent }) {
+  *events(file, { folder, isSubagent }, extent) {
     const calls = new Calls(TOOLS);
     // A message is written again whenever one of its calls changes state.
     const seen = new Set<string>();
     const isNew = (key: string): boolean => !seen.has(key) && Boolean(seen.add(key));
     let prompt: Json;
     let compressedAt = 0;
-    for (const message of messagesOf(file)) {
+    for (const message of messagesOf(file, extent)) {
       const text = contentOf(message.content);
       // Only the next message tells a prompt from a summary.
       if (prompt) yield* stamped(fromPrompt(prompt, text === COMPRESSED), timeOf(prompt.timestamp), isSubagent);
@@ -55,10 +55,10 @@ export const geminiTranscripts: TranscriptReader = {
   },
 };
 
-function* messagesOf(file: string): Generator<Json> {
+function* messagesOf(file: string, extent?: Extent): Generator<Json> {
   const [first] = recordsOf(file);
   // Older versions wrote one JSON object.
-  for (const record of first?.messages ? listOf(first.messages) : liveRecords(file, rewinds())) {
+  for (const record of first?.messages ? listOf(first.messages) : liveRecords(file, rewinds(), extent)) {
     for (const message of record?.$set?.messages ? listOf(record.$set.messages) : [record])
       if (message?.type) yield message;
   }

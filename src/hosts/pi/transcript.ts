@@ -26,11 +26,11 @@ export const piTranscripts: TranscriptReader = {
 
   calling: () => (process.env.PI_SESSION_FILE ? [process.env.PI_SESSION_FILE] : []),
 
-  *events(file, { folder }) {
+  *events(file, { folder }, extent) {
     const calls = new Calls(TOOLS);
     const generated = new Set<string>();
     // A session is a tree in one file. Compactions are entries like any other, and hide nothing here.
-    for (const entry of liveRecords(file, linkOf)) {
+    for (const entry of liveRecords(file, linkOf, extent)) {
       if (entry.customType === GENERATED_PROMPT) generated.add(entry.data?.digest);
       const prompt = entry.message?.role === "user" && generated.size > 0 ? contentOf(entry.message.content) : "";
       const events = prompt && generated.delete(digest(prompt)) ? ifOurs(prompt) : fromEntry(entry, calls, folder);
