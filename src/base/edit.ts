@@ -1,80 +1,107 @@
 // Editing a file that a model, a person or another of our processes may be writing at the same moment.
 
-import { chmodSync, closeSync, openSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { resolve } from "node:path";
+import {
+  chmodSync,
+  closeSync,
+  existsSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { join, resolve } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { entryAt, realPath, startOfFile } from "./disk.js";
-import { causeOf, codeOf, Refusal } from "./errors.js";
-import { isAlive } from "./programs.js";
-import { ABANDONED_MS, replaceFile, sweep } from "./write.js";
+import { realPath } from "./disk.js";
+import { codeOf, Refusal } from "./errors.js";
+import { acquireLock } from "./file-lock.js";
+import { BUSY_MS, cannotWrite, removeAbandoned, replaceFile } from "./write.js";
 
-/** An edit takes milliseconds, so a turn that has lasted this long, and whose process is gone, was cut short by a kill. */
-const TURN_MS = 2000;
+interface EditOptions {
+  /** A second file that describes the first. It is written last, so it never describes a text that was not stored. */
+  companion?: { path: string; text: string };
+  /** For a file that does not exist yet. */
+  mode?: number;
+}
 
 export function editedMeanwhile(path: string): Refusal {
   return new Refusal(`${path} was edited while it was being saved. Read it, and save again.`);
 }
 
 /**
- * Replaces a file with `edit` of its text, and `companion` with it. If somebody else writes the file meanwhile, or a
- * write fails, this refuses, and leaves both as they would have been without it.
+ * Replaces a file with `edit` of its text, which is empty if there is no file. If somebody else writes the file
+ * meanwhile, or a write fails, this refuses, and leaves the file and its companion as they would have been without it.
  */
 export async function editFile(
   root: string,
   path: string,
   edit: (text: string) => string,
-  companion?: { path: string; text: string },
+  { companion, mode = 0o666 }: EditOptions,
 ): Promise<void> {
   const file = realPath(resolve(root, path));
-  const [turn, temporary] = [`${file}.tmp-turn`, `${file}.tmp-${process.pid}`];
-  let [hasTurn, old] = [false, -1];
-  let undo: (() => void) | undefined;
+  const staging = `${file}.saving`;
+  const clearStaging = (): void => rmSync(staging, { recursive: true, force: true, maxRetries: 3 });
+  const stage = (name: string, text: string): string => {
+    writeFileSync(join(staging, name), text, { mode, flush: true });
+    if (existsSync(file)) chmodSync(join(staging, name), statSync(file).mode & 0o666);
+    return join(staging, name);
+  };
+  let release: (() => void) | undefined;
   try {
-    await takeTurn(turn);
-    hasTurn = true;
-    sweep(file);
-    const [before, { mode }] = [readFileSync(file, "utf8"), statSync(file)];
-    writeFileSync(temporary, edit(before), { flag: "wx", mode: 0o600, flush: true });
-    chmodSync(temporary, mode);
-    if (companion) undo = replaceForNow(root, companion.path, companion.text, mode & 0o666);
-    // The old file is held open, to catch a write that lands between the last look and the rename. Windows forbids that.
-    if (process.platform !== "win32") old = openSync(file, "r");
-    if (readFileSync(file, "utf8") !== before) throw editedMeanwhile(path);
-    renameSync(temporary, file);
-    const late = old < 0 ? before : readFileSync(old, "utf8");
-    if (late === before) return;
-    replaceFile(root, path, late);
-    throw editedMeanwhile(path);
+    release = await acquireLock(file);
+    removeAbandoned(file);
+    clearStaging();
+    mkdirSync(staging, { mode: 0o700 });
+    // If we are killed, git does not show the files that we leave behind.
+    writeFileSync(join(staging, ".gitignore"), "*\n");
+
+    const before = await retryWhileBusy(() => readIfPresent(file));
+    const after = edit(before ?? "");
+    const stagedText = stage("text", after);
+    const stagedCompanion = stage("companion", companion?.text ?? "");
+    await retryWhileBusy(() => replaceIfUnchanged(file, stagedText, before, path));
+    if (!companion) return;
+    await retryWhileBusy(() => renameSync(stagedCompanion, realPath(resolve(root, companion.path)))).catch((error) => {
+      if (readIfPresent(file) !== after) throw editedMeanwhile(path);
+      if (before === undefined) rmSync(file);
+      else replaceFile(root, path, before);
+      throw cannotWrite(companion.path, error);
+    });
   } catch (error) {
-    undo?.();
-    throw error instanceof Refusal
-      ? error
-      : new Refusal(`Cannot write ${path}: ${causeOf(error)}. The file is unchanged.`);
+    throw error instanceof Refusal ? error : cannotWrite(path, error);
   } finally {
-    if (old >= 0) closeSync(old);
-    if (hasTurn) for (const each of [temporary, turn]) rmSync(each, { force: true });
+    if (release) clearStaging();
+    release?.();
   }
 }
 
-/** Gives the way to put the file back as it was. */
-function replaceForNow(root: string, path: string, text: string, mode: number): () => void {
-  const file = resolve(root, path);
-  const before = entryAt(root, path)?.isFile() ? readFileSync(file) : undefined;
-  replaceFile(root, path, text, mode);
-  return () => (before ? replaceFile(root, path, before) : rmSync(file));
+function readIfPresent(file: string): string | undefined {
+  return existsSync(file) ? readFileSync(file, "utf8") : undefined;
 }
 
-async function takeTurn(turn: string): Promise<void> {
-  for (;;) {
+function replaceIfUnchanged(file: string, staged: string, before: string | undefined, path: string): void {
+  // The old file is held open, to catch a write that lands between the last read and the rename. Windows forbids that.
+  const old = before === undefined || process.platform === "win32" ? undefined : openSync(file, "r");
+  try {
+    if (readIfPresent(file) !== before) throw editedMeanwhile(path);
+    renameSync(staged, file);
+    const late = old === undefined ? undefined : readFileSync(old, "utf8");
+    if (late === undefined || late === before) return;
+    replaceFile("", file, late);
+    throw editedMeanwhile(path);
+  } finally {
+    if (old !== undefined) closeSync(old);
+  }
+}
+
+async function retryWhileBusy<T>(work: () => T): Promise<T> {
+  for (const deadline = Date.now() + BUSY_MS; ; await setTimeout(50)) {
     try {
-      return writeFileSync(turn, `${process.pid}`, { flag: "wx" });
+      return work();
     } catch (error) {
-      if ((error as NodeJS.ErrnoException).syscall === "write") rmSync(turn);
-      if (codeOf(error) !== "EEXIST") throw error;
-      const patience = isAlive(Number(startOfFile(turn))) ? ABANDONED_MS : TURN_MS;
-      const taken = entryAt("", turn)?.mtimeMs ?? Date.now();
-      if (Math.abs(Date.now() - taken) > patience) rmSync(turn, { recursive: true, force: true });
-      await setTimeout(10);
+      if (!["EBUSY", "EPERM", "EACCES"].includes(codeOf(error)) || Date.now() > deadline) throw error;
     }
   }
 }

@@ -1,6 +1,6 @@
 import { oneLine, printable } from "./text.js";
 
-/** The command could not run, for a reason that the user can mend. */
+/** The command could not run, for a reason that the user can fix. */
 export class Refusal extends Error {
   override name = "Refusal";
 }
@@ -8,6 +8,7 @@ export class Refusal extends Error {
 const CAUSES: Record<string, string> = {
   EACCES: "permission denied",
   EPERM: "permission denied",
+  EBUSY: "another program has it open",
   EROFS: "the file system is read-only",
   ENOSPC: "the disk is full",
   EDQUOT: "the disk quota is used up",

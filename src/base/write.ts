@@ -1,14 +1,19 @@
-import { mkdirSync, readdirSync, rmSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { mkdirSync, rmSync } from "node:fs";
+import { basename, dirname, resolve } from "node:path";
 import { writeFileSync } from "atomically";
-import { entryAt, follow, isOutside } from "./disk.js";
+import { follow, isOutside, modified, pathsIn } from "./disk.js";
 import { causeOf, Refusal } from "./errors.js";
+import { ABANDONED_MS } from "./file-lock.js";
 
-/** No write that is still under way is this old. */
-export const ABANDONED_MS = 60_000;
+/** How long a write is retried. On Windows, it fails while a virus scanner or a sync client has the file open. */
+export const BUSY_MS = 2000;
 
 export function assertInside(root: string, path: string): void {
   if (isOutside(follow(root, path))) throw new Refusal(`${path} leads outside the repository, so it is not written.`);
+}
+
+export function cannotWrite(path: string, error: unknown): Refusal {
+  return new Refusal(`Cannot write ${path}: ${causeOf(error)}. The file is unchanged.`);
 }
 
 /** Replaces a file whole or not at all. It keeps its mode unless one is given. */
@@ -16,18 +21,15 @@ export function replaceFile(root: string, path: string, text: string | Buffer, m
   const file = resolve(root, path);
   try {
     mkdirSync(dirname(file), { recursive: true });
-    // With no time to retry, a refused write fails at once.
-    writeFileSync(file, text, { mode, timeout: 0 });
-    sweep(file);
+    writeFileSync(file, text, { mode, timeout: BUSY_MS });
+    removeAbandoned(file);
   } catch (error) {
-    throw new Refusal(`Cannot write ${path}: ${causeOf(error)}. The file is unchanged.`);
+    throw cannotWrite(path, error);
   }
 }
 
 /** Removes the temporary files of writes that were killed. */
-export function sweep(file: string): void {
-  const folder = dirname(file);
-  for (const name of readdirSync(folder).filter((each) => each.startsWith(`${basename(file)}.tmp-`))) {
-    if (Date.now() - (entryAt(folder, name)?.mtimeMs ?? 0) > ABANDONED_MS) rmSync(join(folder, name), { force: true });
-  }
+export function removeAbandoned(file: string): void {
+  for (const temporary of pathsIn(dirname(file), (name) => name.startsWith(`${basename(file)}.tmp-`)))
+    if (Date.now() - modified(temporary) > ABANDONED_MS) rmSync(temporary, { force: true });
 }

@@ -1,5 +1,6 @@
 import { chmodSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { entryAt } from "../base/disk.js";
 import { causeOf, codeOf, Refusal } from "../base/errors.js";
 import { assertInside } from "../base/write.js";
 import { CHECKPOINT_NAME } from "./catalog.js";
@@ -14,7 +15,7 @@ export function toSlug(name: string): string {
     .replace(/ +/g, "-");
   if (/^[\p{L}\p{N}](?:\.?[\p{L}\p{N}\p{M}_-]){0,59}$/u.test(slug)) return slug;
   throw new Refusal(
-    "A slug is up to 60 letters, digits and hyphens, and begins with a letter or a digit: rate-limit, for one.",
+    "A slug is up to 60 letters, digits and hyphens, and begins with a letter or a digit, for example rate-limit.",
   );
 }
 
@@ -24,28 +25,37 @@ export function datedPath({ settings }: Project, slug: string, attempt: number):
   return `${settings.directory}/${date}-${slug}${attempt > 1 ? `-${attempt}` : ""}/${CHECKPOINT_NAME}`;
 }
 
-/** False, with nothing changed, if the file exists. A private checkpoint's folder ignores itself. */
+/** A private checkpoint's folder ignores itself. */
+export function prepareCheckpointFolder(root: string, path: string, isPrivate: boolean): void {
+  const folder = dirname(resolve(root, path));
+  try {
+    mkdirSync(folder, { recursive: true });
+    if (!isPrivate) return;
+    chmodSync(folder, 0o700);
+    writeFileSync(join(folder, ".gitignore"), "*\n", { mode: 0o600 });
+  } catch (error) {
+    throw new Refusal(`Cannot create ${path}: ${causeOf(error)}.`);
+  }
+}
+
+/** False, with nothing changed, if the file exists. */
 export function createCheckpoint(root: string, path: string, text: string, isPrivate = false): boolean {
   assertInside(root, path);
+  if (entryAt(root, path)) return false;
+  prepareCheckpointFolder(root, path, isPrivate);
   const file = resolve(root, path);
   try {
-    mkdirSync(dirname(file), { recursive: true });
     writeFileSync(file, text, { flag: "wx", mode: isPrivate ? 0o600 : 0o666 });
-    if (isPrivate) {
-      chmodSync(dirname(file), 0o700);
-      writeFileSync(join(dirname(file), ".gitignore"), "*\n", { mode: 0o600 });
-    }
     return true;
   } catch (error) {
-    const { syscall } = error as NodeJS.ErrnoException;
-    if (codeOf(error) === "EEXIST" && syscall === "open") return false;
-    if (syscall === "write") rmSync(file, { force: true });
+    if (codeOf(error) === "EEXIST") return false;
+    if ((error as NodeJS.ErrnoException).syscall === "write") rmSync(file, { force: true });
     throw new Refusal(`Cannot create ${path}: ${causeOf(error)}.`);
   }
 }
 
 export function slugFrom(title: string, fallback = "task"): string {
   const words = title.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
-  const telling = words.filter((word) => !/^(?:handoff|md|\d+)$/.test(word));
-  return [...telling.slice(0, 5).join("-")].slice(0, 50).join("").replace(/-$/, "") || fallback;
+  const keyWords = words.filter((word) => !/^(?:handoff|md|\d+)$/.test(word));
+  return [...keyWords.slice(0, 5).join("-")].slice(0, 50).join("").replace(/-$/, "") || fallback;
 }

@@ -1,19 +1,21 @@
-// One `run` a task, by a file that names its process and the program that it has started.
+// Allows one `run` for each task. A file names the process of that `run`, and the program that it has started.
 
-import { rmSync, writeFileSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { startOfFile } from "../base/disk.js";
-import { codeOf, Refusal } from "../base/errors.js";
+import { Refusal } from "../base/errors.js";
+import { acquireLock } from "../base/file-lock.js";
 import { isAlive } from "../base/programs.js";
 import { listOf, parseRecord } from "../base/records.js";
 import { prepareFolder, stateFolder } from "../base/state.js";
+import { replaceFile } from "../base/write.js";
 import { GRACE_MS, signalGroup } from "./child.js";
 import type { Pin } from "./pin.js";
 
 interface Process {
   pid: number;
-  /** Tells it from a later process of the same id, as a restarted container has. Only Linux says. */
+  /** The start time, known only on Linux. A restarted container gives the same id to a different process. */
   born?: string;
 }
 
@@ -24,22 +26,19 @@ export interface Exclusive {
 
 export async function holdExclusive({ key, path }: Pin): Promise<Exclusive> {
   const file = join(prepareFolder(stateFolder("runs")), key);
-  const write = (flag: string, ...pids: number[]): void =>
-    writeFileSync(file, JSON.stringify([process.pid, ...pids].map(identify)), { flag, mode: 0o600 });
-  const release = (): void => rmSync(file, { force: true });
-  for (;;) {
-    try {
-      write("wx");
-      return { share: (pid) => write("w", pid), release };
-    } catch (error) {
-      if (codeOf(error) !== "EEXIST") throw error;
-    }
+  const record = (...children: number[]): void =>
+    replaceFile("", file, JSON.stringify([process.pid, ...children].map(identify)), 0o600);
+  const unlock = await acquireLock(file);
+  try {
     const [run, child]: (Process | undefined)[] = listOf(parseRecord(startOfFile(file)));
     // An agent that has outlived a killed `run` is ended, but only if it is certain to be that agent.
     const holder = [run, child?.born ? undefined : child].find(isRunning);
     if (holder) throw new Refusal(`Another \`run\` is carrying ${path} (process ${holder.pid}).`);
     if (child && isRunning(child)) await end(child);
-    release();
+    record();
+    return { share: record, release: () => rmSync(file, { force: true }) };
+  } finally {
+    unlock();
   }
 }
 

@@ -11,8 +11,8 @@ const RULES = `- No new dependencies.\n- ${CONSTRAINT}`;
 const filesBeside = (repo) => readdirSync(repo.path(`${PATH}/..`));
 
 test.for([
-  ["while the lock is written", "renameSync", 1],
-  ["at the very moment of the rename", "renameSync", 2],
+  ["while the lock is written", "writeSync", 2],
+  ["at the very moment of the rename", "renameSync", 1],
 ])("an edit %s survives, and the save refuses", async ([, call, nth]) => {
   const repo = await repositoryWithSavedCheckpoint();
   const rival = justBefore(call, nth, `fs.appendFileSync(${JSON.stringify(repo.path(PATH))}, "- A late note.");`);

@@ -99,7 +99,7 @@ test.for([
 ])("of two saves of %s at once, neither passes and is lost", async ([, name]) => {
   const repo = await repositoryWithSavedCheckpoint();
   // The first stalls, between its last look at the file and its rename, for longer than a killed save is waited for.
-  const stall = justBefore("renameSync", 2, "Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 3000);");
+  const stall = justBefore("renameSync", 1, "Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 3000);");
   const goals = ["Goal one.", "Goal two."];
   const results = await Promise.all(goals.map((goal) => send(repo, checkpoint({ goal }), ["save", name], stall)));
   expect(results.map(({ exitCode }) => exitCode).sort()).toEqual([0, 2]);
@@ -159,8 +159,8 @@ const TEXTS = {
 const failing = (call, nth) => justBefore(call, nth, 'throw Object.assign(new Error(), { code: "ENOSPC" });');
 const FAULTS = {
   none: () => ({}),
-  "the lock is not written": () => failing("renameSync", 1),
-  "the checkpoint is not written": () => failing("renameSync", 2),
+  "the lock is not written": () => failing("renameSync", 2),
+  "the checkpoint is not written": () => failing("renameSync", 1),
 };
 const command = fc.record({
   verb: fc.constantFrom(["save"], ["save"], ["close"], ["close", "--abandoned"]),
@@ -195,10 +195,10 @@ test("whatever came before, a refused command leaves every file as it was", asyn
   expect([...exits].sort()).toEqual([0, 1, 2]);
 });
 
-test("a save that loses to a late edit takes its lock back", async () => {
+test("a save that loses to a late edit leaves the lock as it was", async () => {
   const repo = await repositoryWithSavedCheckpoint();
   const [text, lock] = [repo.read(PATH), repo.read(LOCK)];
-  const rival = justBefore("renameSync", 2, `fs.appendFileSync(${JSON.stringify(repo.path(PATH))}, "- Late.");`);
+  const rival = justBefore("renameSync", 1, `fs.appendFileSync(${JSON.stringify(repo.path(PATH))}, "- Late.");`);
   expect((await send(repo, checkpoint({ goal: "New." }), ["save", PATH], rival)).exitCode).toBe(2);
   expect([repo.read(PATH), repo.read(LOCK)]).toEqual([`${text}- Late.`, lock]);
 });
