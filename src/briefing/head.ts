@@ -47,8 +47,10 @@ export function headWithin(
     ({ tool, about, isAnswered }) =>
       `${brief(tool, 40)} ${brief(about)}${isAnswered ? "" : " [no result: it may not have run]"}`,
   );
-  const effects = lasting.map(({ command, hasFailed }) => brief(command, 90) + (hasFailed ? " [its line failed]" : ""));
-  const outcomes = checks.map(({ command, result, summary: gist, time, exit }) => {
+  const effects = lasting.map(
+    ({ command, isUncertain }) => brief(command, 90) + (isUncertain ? " [its line failed]" : ""),
+  );
+  const outcomes = checks.slice(0, 5).map(({ command, result, summary: gist, time, exit }) => {
     const outcome =
       (result === "unknown" ? `outcome unknown${exit ? ", in a line that failed" : ""}` : result) +
       (time < editedAt ? ", before the last edit" : "");

@@ -1,89 +1,120 @@
 // Follows one cited command through a task's sessions, to the last run that speaks for it.
 
-import { filesWrittenBy, MAY_WRITE } from "../shell/edits.js";
 import { type Step, stepsOf } from "../shell/parse.js";
-import { compareCommands, isSetup } from "../shell/programs.js";
+import { checksWrappedBy, commandsWrappedBy, compareCommands, isSetup, mayWrap } from "../shell/programs.js";
 import { isCode } from "../validator/evidence/paths.js";
-import type { LastRun } from "../validator/evidence/session.js";
+import type { LastRun, RunOutcome } from "../validator/evidence/session.js";
+import type { FileEdit } from "./commands.js";
 import type { Run, Session, SessionEvent } from "./events.js";
 import { outcomeOf } from "./outcomes.js";
 
 const CITED_ROOT = "/cited";
 
+/** An edit, a call of the command, or both in that order. A call keeps its place even if its result arrives late. */
+interface Entry {
+  time: number;
+  edited?: string;
+  run?: LastRun;
+  /** The run had more arguments, or its folder is unknown. */
+  isPartial?: boolean;
+}
+
+interface Match {
+  line: Step[];
+  targets: Step[];
+  isSame: boolean;
+  isWrapped: boolean;
+}
+
 export class CitedRun {
-  last?: LastRun;
-  /** The newest call of the command, and what was known before it. A result that arrives late must not outrank it. */
-  private call?: Call;
+  private readonly entries: Entry[] = [];
+  private readonly calls = new Map<string, { entry: Entry; session: Session; hasRun?: true }>();
   private readonly cited: Step[];
-  /** A word that every spelling of the command has, so that most lines need no parsing. */
-  private readonly keyword: string;
+  /** Every spelling of the command has one of these words, so most lines need no parsing. */
+  private readonly keywords: string[];
 
-  /** `directory` holds checkpoints, whose edits outdate nothing. */
-  constructor(
-    span: string,
-    private readonly directory: string,
-  ) {
+  constructor(span: string) {
     this.cited = stepsOf(span.replace(/^\$ /, ""), CITED_ROOT).filter((step) => !step.isFilter && !isSetup(step.words));
-    this.keyword = /^[a-z]*/i.exec(this.cited[0]?.words[0] ?? "")?.[0] ?? "";
+    const words = this.cited[0]?.words ?? [];
+    this.keywords = [words, ...checksWrappedBy(words)].map(([program = ""]) => /^py|^[a-z]*/i.exec(program)?.[0] ?? "");
   }
 
-  see(event: SessionEvent, session: Session): void {
-    const call = "id" in event && event.id === this.call?.id && session === this.call.session ? this.call : undefined;
-    if (event.type === "called" && call) this.call = undefined; // Some providers reuse ids.
+  /** `edits` are the files that the event wrote. */
+  see(event: SessionEvent, session: Session, time: number, edits: FileEdit[]): void {
+    if (event.type === "called") this.calls.delete(event.id); // Some providers reuse ids.
     if (event.type === "called" && event.run && this.match(event.run, session)) {
-      this.call = { id: event.id, session, before: this.last };
-      this.last = { result: "unknown", summaries: [] };
-    } else if (event.type === "ran") {
-      const match = call && this.match(event, session);
-      if (call && match) {
-        call.hasRun = true;
-        this.last = this.after(event, match, call);
-      }
-      this.seeShellEdits(event, session, match);
-    } else if (event.type === "answered" && call && !call.hasRun) this.last = call.before;
-    else if (event.type === "changed") this.edited(session.inProject(event.path));
+      const entry: Entry = { time, run: { result: "unknown", summaries: [], doubt: "unfinished", since: event.time } };
+      this.entries.push(entry);
+      this.calls.set(event.id, { entry, session });
+    }
+    const found = "id" in event ? this.calls.get(event.id) : undefined;
+    const call = found?.session === session ? found : undefined;
+    if (event.type === "answered" && call && !call.hasRun) call.entry.run = undefined;
+
+    let later = edits.filter(({ path }) => path && isCode(path));
+    const match = event.type === "ran" && call && this.match(event, session);
+    if (match) {
+      const { folder } = match.targets[0] as Step;
+      const end = match.line.findLastIndex((step) => match.targets.includes(step));
+      // The copy frees the output, which the summaries' texts are slices of.
+      const outcome = structuredClone(judge(match, event));
+      call.hasRun = true;
+      call.entry.run = { ...outcome, folder: folder && (session.inProject(folder) ?? folder), since: event.time };
+      call.entry.isPartial = !match.isSame || !folder;
+      call.entry.edited = later.find(({ step }) => step < end)?.path;
+      later = later.filter(({ step }) => step > end && !match.line[step]?.isFilter);
+    }
+    if (later[0]) this.entries.push({ time, edited: later[0].path });
   }
 
-  /** On the cited command's own line, only what follows it counts. */
-  private seeShellEdits({ command, folder }: Run, session: Session, own?: Match): void {
-    if (!this.last || this.last.outdatedBy || !MAY_WRITE.test(command)) return;
-    const steps = own
-      ? own.line
-          .slice(own.line.findLastIndex((step) => own.targets.includes(step)) + 1)
-          .filter((step) => !step.isFilter)
-      : stepsOf(command, (folder ?? session.folder).replaceAll("\\", "/"));
-    for (const path of steps.flatMap((step) => filesWrittenBy(step, command))) this.edited(session.inProject(path));
-  }
-
-  private edited(path: string | undefined): void {
-    if (!path || !isCode(path) || path.startsWith(`${this.directory}/`)) return;
-    for (const each of [this.last, this.call, this.call?.before]) if (each) each.outdatedBy ??= path;
-  }
-
-  private after(run: Run & { time?: number }, { line, targets, isSame }: Match, call: Call): LastRun | undefined {
-    const { session, before, outdatedBy } = call;
-    const outcome = outcomeOf(targets, line, run);
-    if (outcome.result === "skipped") return before;
-    const failedBefore = before?.failedBefore || before?.result === "failed";
-    const since = outcome.result === "failed" && before?.result === "failed" ? before.since : run.time;
-    const { folder } = targets[0] as Step;
-    if (isSame && folder)
-      return { ...outcome, folder: session.inProject(folder) ?? folder, outdatedBy, failedBefore, since };
-    // A part of the suite, or a run in an unknown folder, proves nothing. It only puts a different result in doubt.
-    return outcome.result === before?.result ? before : { result: "unknown", summaries: [], failedBefore };
+  last(): LastRun | undefined {
+    let last: LastRun | undefined;
+    for (const { edited, run, isPartial } of this.entries.sort((a, b) => a.time - b.time)) {
+      if (last) last.outdatedBy ??= edited;
+      if (!run || run.result === "skipped" || (isPartial && run.result === last?.result)) continue;
+      const failedBefore = last?.failedBefore || last?.result === "failed";
+      const since = run.result === "failed" && last?.result === "failed" ? last.since : run.since;
+      // A part of the suite, or a run in an unknown folder, proves nothing. It only puts a different result in doubt.
+      const outcome: RunOutcome = isPartial ? { result: "unknown", summaries: [], doubt: "different" } : run;
+      last = { ...outcome, failedBefore, since };
+    }
+    return last;
   }
 
   private match({ command, folder }: Pick<Run, "command" | "folder">, session: Session): Match | undefined {
-    if (this.cited.length === 0 || !command.includes(this.keyword)) return undefined;
-    const line = stepsOf(command, (folder ?? session.folder).replaceAll("\\", "/"));
-    const find = (cited: Step, how: string): Step | undefined =>
-      line.findLast(
-        (step) => compareCommands(cited.words, step.words) === how && isIn(cited.folder, step.folder, session),
-      );
-    const same = this.cited.map((cited) => find(cited, "same"));
-    const targets = this.cited.flatMap((cited, index) => same[index] ?? find(cited, "longer") ?? []);
-    return targets.length === this.cited.length ? { line, targets, isSame: same.every(Boolean) } : undefined;
+    if (this.cited.length === 0 || !this.keywords.some((keyword) => command.includes(keyword))) return undefined;
+    const typed = stepsOf(command, folder ?? session.folder);
+    const line = typed.map((step) => this.unwrapped(step));
+    const find = (cited: Step, isWanted: (words: string[]) => boolean): Step | undefined =>
+      line.findLast((step) => isWanted(step.words) && isIn(cited.folder, step.folder, session));
+    const same = this.cited.map((cited) => find(cited, (words) => compareCommands(cited.words, words) === "same"));
+    // If the citation has a wrapper, a run without the wrapper is similar too.
+    const isSimilar = (cited: string[], words: string[]): boolean =>
+      [cited, ...checksWrappedBy(cited)].some((each) => compareCommands(each, words));
+    const targets = this.cited.flatMap(
+      (cited, index) => same[index] ?? find(cited, (words) => isSimilar(cited.words, words)) ?? [],
+    );
+    const isWrapped = targets.some((step) => !typed.includes(step));
+    return targets.length === this.cited.length ? { line, targets, isSame: same.every(Boolean), isWrapped } : undefined;
   }
+
+  /** The cited command inside a wrapper, as a step that the wrapper's exit code says nothing about. */
+  private unwrapped(step: Step): Step {
+    const isCited = (words: string[]): boolean => this.cited.some((cited) => compareCommands(cited.words, words));
+    if (isCited(step.words) || !mayWrap(step.words)) return step;
+    // A wrapper may also take a whole line as one argument, as `ssh` and `nix-shell --run` do.
+    const quoted = step.words.flatMap((word) => (/\s/.test(word) ? stepsOf(word, "/") : []));
+    const words = [...commandsWrappedBy(step.words), ...quoted.map(({ words }) => words)].find(isCited);
+    return words ? { ...step, words, decidesExit: false, echoesExit: undefined } : step;
+  }
+}
+
+/** A wrapper may run something else, or somewhere else, so only the runner's own report of a failure is trusted. */
+function judge({ targets, line, isWrapped }: Match, run: Run): RunOutcome {
+  const outcome = outcomeOf(targets, line, run);
+  const isTrusted =
+    !isWrapped || outcome.result === "skipped" || (outcome.result === "failed" && outcome.summaries.length > 0);
+  return isTrusted ? outcome : { result: "unknown", summaries: [], doubt: "wrapped" };
 }
 
 /** A citation that names no folder stands for any folder of the project. */
@@ -94,18 +125,4 @@ function isIn(cited: string | undefined, ran: string | undefined, session: Sessi
   const trimmed = (path: string): string => path.replace(/\/$/, "");
   if (!cited.startsWith(`${CITED_ROOT}/`)) return trimmed(ran).endsWith(trimmed(cited));
   return inProject !== undefined && `/${inProject}`.endsWith(trimmed(cited.slice(CITED_ROOT.length)) || "/");
-}
-
-interface Call {
-  id: string;
-  session: Session;
-  before?: LastRun;
-  outdatedBy?: string;
-  hasRun?: boolean;
-}
-
-interface Match {
-  line: Step[];
-  targets: Step[];
-  isSame: boolean;
 }

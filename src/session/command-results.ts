@@ -1,81 +1,103 @@
-// What a session's shell lines did: its checks with their outcomes, and the commands whose effects outlast it.
+// What a session's commands did: the last result of each check, and the side effects.
 
-import { type Step, stepsOf } from "../shell/parse.js";
-import { isRunner } from "../shell/runners.js";
+import { posix } from "node:path";
+import { classify } from "../shell/classify.js";
+import type { Step } from "../shell/parse.js";
+import { compareCommands } from "../shell/programs.js";
+import type { SideEffectKind } from "../shell/side-effects.js";
 import type { RunnerSummary } from "../validator/evidence/session.js";
+import type { CommandRecord, RecordedRun } from "./commands.js";
 import { outcomeOf } from "./outcomes.js";
-import type { SessionSummary } from "./summary.js";
 
 export interface Check {
   command: string;
+  /** The command's plain spelling, without any wrapper. */
+  words: string[];
+  /** Empty for the folder where the session began. */
+  folder: string;
   result: "passed" | "failed" | "unknown";
   summary?: string;
+  /** The output and the exit code of the check's whole line. */
   output: string;
-  /** That of its whole line. */
   exit?: number;
   time: number;
 }
 
-export interface CommandResults {
-  /** The last outcome of each distinct check, newest first. */
-  checks: Check[];
-  /** Newest first. */
-  lasting: { command: string; hasFailed: boolean }[];
+export interface SideEffect {
+  /** One command of a shell line, or an MCP tool's call. */
+  command: string;
+  /** `remote` is outside this machine: a push, a deployment, ssh, a cloud account or an MCP tool. */
+  kind: SideEffectKind;
+  /** A commit's subject. */
+  subject?: string;
+  /** The line failed or did not end, so the command may not have taken effect. */
+  isUncertain?: boolean;
+  time: number;
 }
 
-const MOST_CHECKS = 5;
-const SCRIPT =
-  /^(?:npm|pnpm|yarn|bun|make|just|mise|task|node|deno|go|cargo) (?:\S+ ){0,3}?(?:--)?(?:test|lint|(?:type)?check|build|verify|ci|vet|clippy)\b/;
-const LASTING = [
-  /^git (?:commit|push|pull|merge|rebase|reset|revert|restore|checkout|switch|cherry-pick|stash(?! list| show)|tag(?= \w| -[ad])|branch -[dDmM]|worktree add)(?: |$)/,
-  /^gh (?:pr|issue|release) (?:create|merge|close|comment|edit|review|ready)\b/,
-  /^(?:sudo )?(?:npm|pnpm|yarn|bun|pip3?|uv|uv pip|poetry|cargo|go|gem|bundle|composer|brew|apt|apt-get) (?:-\S+ )*(?:i|ci|(?:un)?install|add|remove|get)(?: |$)/,
-  /^(?:terraform|tofu|pulumi|kubectl|helm|docker|docker compose|alembic|prisma db|supabase db) (?:apply|destroy|up|upgrade|install|push)\b/,
-  // A script or a subcommand by its name, as in `npm run db:migrate`, `./deploy.sh` or `python manage.py migrate`.
-  /^(?!(?:git|gh|cat|ls|cd|sed|rg|e?grep|find|head|tail|nl|wc|echo|mkdir|rm|cp|mv|chmod) )(?:\S+ ){0,3}?(?:\S*[/:.])?(?:migrate|deploy|publish)(?::\S+|\.sh)?(?: |$)/,
-];
+export interface CommandResults {
+  /** The last result of each check, newest first. A check is left out if a later pass covers it. */
+  checks: Check[];
+  /** The side effects, newest first. */
+  lasting: SideEffect[];
+}
 
-export function commandResultsOf({ checkRuns, sideEffectRuns }: SessionSummary): CommandResults {
-  const lasting = sideEffectRuns.toReversed().flatMap((run) => {
-    const line = stepsOf(run.command, "/");
-    const steps = line.filter(
-      ({ words }) => !isRunner(words) && LASTING.some((pattern) => pattern.test(words.join(" "))),
-    );
-    return steps
-      .reverse()
-      .map((step) => ({ command: asTyped(step), hasFailed: Boolean(run.exit) && step.decidesExit }));
+export function commandResultsOf({ checkRuns, sideEffectRuns }: CommandRecord): CommandResults {
+  return { checks: lastChecks(checkRuns), lasting: sideEffectRuns.flatMap(sideEffectsOf).reverse() };
+}
+
+function sideEffectsOf({ command, folder, home, exit, isUnfinished, isTool, time }: RecordedRun): SideEffect[] {
+  if (isTool) return [{ command, kind: "remote", time }];
+  return classify(command, folder ?? home).flatMap(({ step, sideEffect: kind }) => {
+    const isInScratchFolder = /^(?:\/private)?\/(?:tmp|var\/folders)\b/.test(folderOf(step, home));
+    if (!kind || (kind !== "remote" && isInScratchFolder)) return [];
+    const subject = kind === "commit" ? subjectOf(step, command) : undefined;
+    return { command: asTyped(step), kind, subject, isUncertain: isUnfinished || (!!exit && step.decidesExit), time };
   });
-  return { checks: lastChecks(checkRuns), lasting };
+}
+
+/** The first line of a commit's message, which follows `-m` or comes from a here-document. */
+function subjectOf({ written }: Step, line: string): string | undefined {
+  const option = written.findIndex((word) => /^(?:-[a-z]*m|--message)$/.test(word));
+  const message = option >= 0 ? written[option + 1] : /\bcommit\b.*<<.*\n(.+)/.exec(line)?.[1];
+  return message?.trim().split("\n", 1)[0];
 }
 
 function asTyped({ written }: Step): string {
   return written.map((word) => (/\s/.test(word) ? `'${word}'` : word)).join(" ");
 }
 
-function lastChecks(runs: SessionSummary["checkRuns"]): Check[] {
-  const checks = new Map<string, Check>();
-  for (const run of runs.toReversed()) {
-    if (checks.size >= MOST_CHECKS) break;
-    const line = stepsOf(run.command, "/");
-    for (const step of line.toReversed()) {
-      const key = step.words.join(" ");
-      if (checks.has(key) || key === "npm ci" || !(isRunner(step.words) || SCRIPT.test(key))) continue;
-      const { result, summaries } = outcomeOf([step], line, run);
-      if (result !== "skipped")
-        checks.set(key, {
-          command: asTyped(step),
-          result,
-          summary: summaryLine(summaries),
-          output: run.output,
-          exit: run.exit,
-          time: run.time,
-        });
-    }
-  }
-  return [...checks.values()].slice(0, MOST_CHECKS);
+/** Relative to `home`, unless the step ran outside it. */
+function folderOf({ folder = "" }: Step, home: string): string {
+  const relative = folder && posix.relative(home.replaceAll("\\", "/"), folder);
+  return /^\.\.\/.*\w/.test(relative) ? folder : relative;
 }
 
-/** A command may print several summaries, and the last may be of no interest, as that of cargo's empty doc-tests. */
+function lastChecks(runs: RecordedRun[]): Check[] {
+  const checks: Check[] = [];
+  for (const run of runs.toReversed()) {
+    const { command, home, output, exit, time } = run;
+    const steps = classify(command, run.folder ?? home);
+    const line = steps.map(({ step }) => step);
+    for (const { step, check: words } of steps.reverse()) {
+      const folder = folderOf(step, home);
+      if (!words || checks.some((later) => later.folder === folder && replaces(later, words))) continue;
+      const { result, summaries } = outcomeOf([step], line, run);
+      const summary = summaryLine(summaries);
+      if (result !== "skipped")
+        checks.push({ command: asTyped(step), words, folder, result, summary, output, exit, time });
+    }
+  }
+  return checks;
+}
+
+/** A later run replaces an earlier run of the same check. A later pass also replaces a run of a part of that check. */
+function replaces(later: Check, words: string[]): boolean {
+  const relation = later.words[0] === words[0] && compareCommands(later.words, words);
+  return relation === "same" || (relation === "longer" && later.result === "passed");
+}
+
+/** A command may print several summaries, and the last may be of no interest, like the summary of cargo's empty doc-tests. */
 function summaryLine(summaries: RunnerSummary[]): string | undefined {
   const counts = summaries.flatMap((summary) => summary.counts?.passed || []);
   if (summaries.some(({ ok }) => !ok)) return summaries.findLast(({ ok }) => !ok)?.text;

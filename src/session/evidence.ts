@@ -1,9 +1,7 @@
 import { normalise } from "../base/text.js";
-import { mayEdit } from "../shell/prefilter.js";
 import type { Citation } from "../validator/checkpoint/model.js";
 import { maskSecrets } from "../validator/checkpoint/secrets.js";
 import { isQuoted, type SessionEvidence } from "../validator/evidence/session.js";
-import type { CitedRun } from "./cited-runs.js";
 import type { Session } from "./events.js";
 import { shortened } from "./summary.js";
 import { type SessionSpan, timelineOf } from "./timeline.js";
@@ -18,7 +16,9 @@ export async function readEvidence(
   directory: string,
   others: SessionSpan[] = [],
 ): Promise<SessionEvidence> {
-  const own: SessionEvidence["own"] = caller && { changed: new Map(), shellEdits: [] };
+  // These load the shell parser, which a plain `check` does not need.
+  const [{ CitedRun }, { editsIn }] = await Promise.all([import("./cited-runs.js"), import("./commands.js")]);
+  const own: SessionEvidence["own"] = caller && { changed: new Map() };
   const evidence: SessionEvidence = {
     runs: new Map(),
     quotes: new Set(),
@@ -31,26 +31,27 @@ export async function readEvidence(
     ...new Set(citations.filter((each) => each.kind === kind).map(({ span }) => span)),
   ];
   const quotes = spans("user");
-  const runs = new Map<string, CitedRun>();
-  for (const span of spans("run")) runs.set(span, new (await import("./cited-runs.js")).CitedRun(span, directory));
+  const runs = new Map(spans("run").map((span) => [span, new CitedRun(span)]));
+  const messages: { time: number; message: SessionEvidence["messages"][number] }[] = [];
 
   const sessions = caller ? [...others, { session: caller, from: 0, to: Infinity }] : others;
-  for (const { event, session } of timelineOf(sessions)) {
-    for (const run of runs.values()) run.see(event, session);
+  for (const { event, session, time } of timelineOf(sessions)) {
+    const edits = runs.size > 0 || session === caller ? editsIn(event, session, directory) : [];
+    for (const run of runs.values()) run.see(event, session, time, edits);
+    for (const { path } of edits) if (path && session === caller) own?.changed.set(path, event.time ?? Infinity);
     if (event.type === "user") {
-      evidence.messages.push({ text: shortened(event.text), time: event.time, isOwn: session === caller });
+      messages.push({ time, message: { text: shortened(event.text), time: event.time, isOwn: session === caller } });
       const words = quotes.length > 0 ? normalise(event.text) : "";
       for (const quote of quotes) if (isQuoted(quote, words)) evidence.quotes.add(quote);
     } else if (event.type === "read" || event.type === "changed") {
       const path = session.inProject(event.path);
-      if (!path || path.startsWith(`${directory}/`)) continue;
-      evidence[event.type].add(path);
-      if (event.type === "changed" && session === caller) own?.changed.set(path, event.time ?? Infinity);
-    } else if (event.type === "ran" && session === caller && mayEdit(event.command))
-      own?.shellEdits.push({ command: event.command.slice(0, 1000), time: event.time ?? Infinity });
+      if (path && !path.startsWith(`${directory}/`)) evidence[event.type].add(path);
+    }
   }
+  evidence.messages = messages.sort((a, b) => a.time - b.time).map(({ message }) => message);
 
-  for (const [span, { last }] of runs) {
+  for (const [span, run] of runs) {
+    const last = run.last();
     // Findings quote the summaries.
     for (const summary of last?.summaries ?? []) summary.text = (await maskSecrets(summary.text)).masked;
     if (last) evidence.runs.set(span, last);

@@ -1,31 +1,42 @@
-// How one command of a shell line ended. The exit code decides where it speaks for that command, and else the runner's
-// own summary. This file and the shell parser are loaded only when there is a run to judge.
+// How one command of a shell line ended. The exit code decides if it belongs to that command. Otherwise the runner's own
+// summary decides.
 
 import { cleanLineEnds, printable } from "../base/text.js";
 import type { Step } from "../shell/parse.js";
-import { FILTERS, isQuestion, isQuiet, isSetup, SETUP_FAILED } from "../shell/programs.js";
+import { checksWrappedBy, FILTERS, isCheck, isQuestion, isQuiet, isSetup, SETUP_FAILED } from "../shell/programs.js";
 import { isRunner, isSilentRunner, summariesOf } from "../shell/runners.js";
 import type { RunnerSummary, RunOutcome } from "../validator/evidence/session.js";
 import type { Run } from "./events.js";
 
+/** A task runner goes on with its other tasks or workspaces after one fails, so a pass may follow this line. */
+const TASK_FAILED = /^ERROR +task failed|^npm (?:error|ERR!) (?:Lifecycle script|command)/;
+const NOT_FOUND =
+  /command not found: (\S+)$|(?:sh|: \d+|line \d+): (\S+): (?:(?:command )?not found|No such file or directory)$|'(\S+)' is not recognized as.*|: No module named (\S+)$/gm;
+
 /** `targets` are the steps of `line` that are asked about: one, or those of a cited chain. */
 export function outcomeOf(targets: Step[], line: Step[], run: Run): RunOutcome {
-  if (run.isUnfinished) return { result: "unknown", summaries: [] };
+  if (run.isUnfinished) return { result: "unknown", summaries: [], doubt: "unfinished" };
   const output = printable(cleanLineEnds(run.output.slice(-200_000)));
   const each = targets.map((step) => outcomeOfStep(step, line, { ...run, output }, targets));
   const results = each.map(({ result }) => result);
   const result = (["failed", "skipped", "unknown"] as const).find((worst) => results.includes(worst)) ?? "passed";
-  return { result, summaries: each.flatMap(({ summaries }) => summaries) };
+  const doubt = targets.some(({ filters }) => filters.length > 0) ? "piped" : "no-exit-code";
+  return { result, summaries: each.flatMap(({ summaries }) => summaries), ...(result === "unknown" && { doubt }) };
 }
 
 function outcomeOfStep(step: Step, line: Step[], { exit, output: all }: Run, targets: Step[]): RunOutcome {
   const { output, rivals } = shareOf(step, line, all);
   const printedBy = (by: Step): RunnerSummary[] => summariesOf(by.words, output);
-  const theirs = rivals.flatMap(printedBy);
+  // A check that is known to have passed did not print a failure.
+  const mayHaveFailed = (rival: Step): boolean => !(exit === 0 && rival.decidesExit && isCheck(rival.words));
+  const theirs = rivals.flatMap((rival) => printedBy(rival).filter(({ ok }) => ok || mayHaveFailed(rival)));
   const summaries = printedBy(step).filter(({ end }) => !theirs.some((other) => other.end === end));
   const outcome = (result: RunOutcome["result"]): RunOutcome => ({ result, summaries });
 
-  if (exit === 0 && step.decidesExit) return outcome("passed");
+  const last = summaries.at(-1);
+  // A wrapper may exit with 0 although the check inside it failed.
+  const isHidden = last?.ok === false && checksWrappedBy(step.words).length > 0;
+  if (exit === 0 && step.decidesExit) return outcome(isHidden ? "failed" : "passed");
   if (isQuestion(step.words) || step.isConditional) return outcome("unknown");
   const begun = line.filter((each) => bannerOf(each, all) >= 0);
   const hasPassed = (each: Step): boolean =>
@@ -43,8 +54,8 @@ function outcomeOfStep(step: Step, line: Step[], { exit, output: all }: Run, tar
   const isVerdict = exit !== undefined && exit !== 0 && !(exit === 124 || (exit > 128 && exit < 160));
   if (isVerdict && step.decidesExit && suspects.every((other) => targets.includes(other))) return outcome("failed");
 
-  const last = summaries.at(-1);
-  if (last && !last.ok) return outcome("failed");
+  if (last?.ok === false || summaries.some(({ text }) => TASK_FAILED.test(text))) return outcome("failed");
+  if (!last && wasNotFound(step, output)) return outcome("failed");
   if (last) return outcome(provesPass(step, line, summaries, output, exit) ? "passed" : "unknown");
   const hasStopped = (earlier: Step): boolean =>
     isRunner(earlier.words) && earlier.filters.length === 0 && printedBy(earlier).at(-1)?.ok === false;
@@ -57,11 +68,22 @@ function outcomeOfStep(step: Step, line: Step[], { exit, output: all }: Run, tar
   );
 }
 
+/** True if the shell could not find the command, or the tool that the command's script ends with. */
+function wasNotFound(step: Step, output: string): boolean {
+  return [...output.matchAll(NOT_FOUND)].some((match) => {
+    const name = match.slice(1).find(Boolean);
+    const isLastLine = output.trimEnd().endsWith(match[0]);
+    return name === step.written[0] || name === step.words[0] || (isLastLine && bannerOf(step, output) >= 0);
+  });
+}
+
 /** Where a package manager or task runner announced the script that this step runs: `> app@1.0.0 test`, `[test] $`. */
 function bannerOf({ words: [program, ...rest] }: Step, output: string): number {
   const name = /^(?:npm|pnpm|mise)$/.test(program ?? "") ? rest.find((word) => word !== "run") : undefined;
   if (!name || !/^\w[\w:-]*$/.test(name)) return -1;
-  return output.search(new RegExp(`^(?:> (?:\\S+@\\S* )?${name}(?: /.*)?$|\\[${name}\\] (?:\\$ |ERROR ))`, "m"));
+  return output.search(
+    new RegExp(`^(?:> (?:\\S+@\\S* )?${name}(?: /.*)?$|\\[${name}(?::\\S+)?\\] (?:\\$ |ERROR ))`, "m"),
+  );
 }
 
 /** The part of the output that may be this step's, and the other steps that may have printed in it. */
@@ -69,7 +91,8 @@ function shareOf(step: Step, line: Step[], output: string): { output: string; ri
   const others = line.filter(
     (other) => other !== step && !other.isFilter && !isQuiet(other.words) && !showsLog(other, step),
   );
-  const start = bannerOf(step, output);
+  // A script that runs in several workspaces has several banners, and the first may have been cut off.
+  const start = others.length > 0 ? bannerOf(step, output) : -1;
   const later = others.filter((other) => line.indexOf(other) > line.indexOf(step));
   const end = later[0] ? bannerOf(later[0], output) : -1;
   const isCut = end > start;
@@ -83,7 +106,7 @@ function cannotFail({ isFilter, words }: Step): boolean {
   return isFilter && keepsAll(words[0] ?? "");
 }
 
-/** It shows the end of its input, where a failure is reported. */
+/** True if the filter shows the end of its input, where a failure is reported. */
 function keepsAll(filter: string): boolean {
   return /^(?:tail|tee|cat)$/.test(filter);
 }

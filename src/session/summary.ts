@@ -1,7 +1,7 @@
 // What is kept of a session in order to recap it. Every entry has its time, so one reading serves for any stretch of it.
 
-import { mayCheck, mayEdit } from "../shell/prefilter.js";
-import type { Ending, Run, Session, SessionEvent } from "./events.js";
+import { type CommandRecord, CommandRecorder, editsIn } from "./commands.js";
+import type { Ending, Session, SessionEvent } from "./events.js";
 import { type TaskEvent, taskEventsIn } from "./mark.js";
 import { isRealRequest } from "./requests.js";
 import { SecretClues } from "./secret-clues.js";
@@ -16,23 +16,21 @@ export interface Message extends Timed {
   question?: string;
 }
 
-/** By an edit tool, which names the file, or by a shell line that seems to write one. */
 export interface Edit extends Timed {
+  /** Relative to the project's root. Absent if a shell command wrote files without naming them. */
   path?: string;
+  /** The shell line, for an edit that has no path. */
   command?: string;
 }
 
-export interface SessionSummary {
+export interface SessionSummary extends CommandRecord {
   /** What the user said, what the model said, the approved plans and the summaries of compactions. */
   messages: Message[];
   notes: Message[];
   plans: Message[];
   summaries: Message[];
   taskEvents: (Timed & TaskEvent)[];
-  calls: (Timed & { id: string; tool: string; about: string; isAnswered?: true })[];
-  /** The shell lines that may hold a check, and those that may have a lasting effect. */
-  checkRuns: (Timed & Run)[];
-  sideEffectRuns: (Timed & Run)[];
+  calls: (Timed & { id: string; tool: string; about: string; isAnswered?: true; isRefused?: true })[];
   todos: (Timed & { open: string[] })[];
   edits: Edit[];
   /** The background commands and subagents that have not ended, by id. */
@@ -56,8 +54,10 @@ const KEPT = {
   summaries: 1,
   taskEvents: 1000,
   calls: 3,
-  checkRuns: 30,
-  sideEffectRuns: 30,
+  checkRuns: Infinity,
+  sideEffectRuns: Infinity,
+  refused: Infinity,
+  skills: Infinity,
   todos: 1,
   edits: 2000,
 };
@@ -73,6 +73,7 @@ function emptySummary(): SessionSummary {
 export function summarise(session: Session, directory: string): SessionSummary {
   const summary = emptySummary();
   const clues = new SecretClues();
+  const commands = new CommandRecorder(summary, session.folder);
   let time = 0;
   for (const event of session.events) {
     // The order in the file counts, whatever the clock did. Events of one record share a time, and some have none.
@@ -83,9 +84,11 @@ export function summarise(session: Session, directory: string): SessionSummary {
       trackTalk(summary, event, time);
       trackTurn(summary, event, time, session.folder);
     }
-    if (event.type === "ran") trackRun(summary, event, time);
-    const path = event.type === "changed" ? session.inProject(event.path) : undefined;
-    if (path && !path.startsWith(`${directory}/`)) keep(summary, "edits", { time, path });
+    commands.see(event, time);
+    for (const { path } of editsIn(event, session, directory)) {
+      const isUnnamed = event.type === "ran" && (!path || path.includes("*"));
+      keep(summary, "edits", isUnnamed ? { time, command: event.command.slice(0, 1000) } : { time, path });
+    }
   }
   return { ...summary, secretClues: clues.all() };
 }
@@ -113,22 +116,11 @@ function trackTurn(summary: SessionSummary, event: SessionEvent, time: number, f
       !/^(?:activate_)?skill$/i.test(event.tool) && !/handoff(?:\.mjs|.SKILL\.md)|^handoff /.test(about);
   } else if (event.type === "answered") {
     const call = summary.calls.findLast(({ id }) => id === event.id);
-    if (call) call.isAnswered = true;
+    if (call) Object.assign(call, { isAnswered: true, isRefused: event.isRefused });
   } else if (event.type === "job") {
     if (event.isRunning) summary.jobs.set(event.id, shortened(event.about));
     else summary.jobs.delete(event.id);
   }
-}
-
-/** Only a guess, so that most lines need no parsing. command-results.ts decides. */
-const MAY_LAST =
-  /\b(?:git .*\b(?:commit|push|pull|merge|rebase|reset|revert|restore|checkout|switch|cherry-pick|stash|tag|branch -[dDmM]|worktree add)|gh .*(?:create|merge|close|comment|edit|review|ready)|(?:un)?install|(?:npm|pnpm|yarn|bun|cargo|uv|poetry|go) (?:i|ci|add|remove|get)|apply|destroy|up(?:grade)?|push|publish|deploy|migrat\w+)\b/;
-
-function trackRun(summary: SessionSummary, run: Run, time: number): void {
-  const { command } = run;
-  if (MAY_LAST.test(command)) keep(summary, "sideEffectRuns", { ...run, time, output: "" });
-  if (mayCheck(command)) keep(summary, "checkRuns", { ...run, time, output: run.output.slice(-20_000) });
-  if (mayEdit(command)) keep(summary, "edits", { time, command: command.slice(0, 1000) });
 }
 
 function keep<L extends List>(summary: SessionSummary, name: L, entry: SessionSummary[L][number]): void {

@@ -1,4 +1,4 @@
-// The events of a task's sessions as one sequence. Within a session its own order holds; clocks only interleave them.
+// Places the events of a task's sessions in time. Within a session its own order holds; clocks only interleave sessions.
 
 import type { Session, SessionEvent } from "./events.js";
 
@@ -12,27 +12,20 @@ export interface SessionSpan {
 /** An event dated further ahead than this was written before the clock was set back, so it is old. */
 const SKEW_MS = 600_000;
 
-/** On a tie, the earlier of `spans` comes first. */
-export function* timelineOf(spans: SessionSpan[]): Generator<{ event: SessionEvent; session: Session }> {
-  const cursors = spans.map(timed).map((rest) => ({ rest, next: rest.next().value }));
-  for (;;) {
-    const [first] = cursors.filter(({ next }) => next).sort((a, b) => Number(a.next?.time) - Number(b.next?.time));
-    if (!first?.next) return;
-    yield first.next;
-    first.next = first.rest.next().value;
-  }
-}
-
-function* timed({
-  session,
-  from,
-  to,
-}: SessionSpan): Generator<{ event: SessionEvent; session: Session; time: number }, undefined> {
+/**
+ * Reads one session after another, so only one file is open at a time. A stable sort by `time` puts whatever the caller
+ * keeps of the events in order.
+ */
+export function* timelineOf(spans: SessionSpan[]): Generator<{ event: SessionEvent; session: Session; time: number }> {
   const future = Date.now() + SKEW_MS;
-  let latest: number | undefined;
-  for (const event of session.events) {
-    if (event.time !== undefined) latest = Math.max(latest ?? 0, event.time);
-    const time = latest ?? to;
-    if (time >= from && time <= to) yield { event, session, time: (latest ?? 0) > future ? 0 : time };
+  for (const { session, from, to } of spans) {
+    let latest: number | undefined;
+    let time = 0;
+    for (const event of session.events) {
+      if (event.time !== undefined) latest = Math.max(latest ?? 0, event.time);
+      const dated = latest ?? to;
+      if ((latest ?? 0) <= future) time = Math.max(time, dated);
+      if (dated >= from && dated <= to) yield { event, session, time };
+    }
   }
 }

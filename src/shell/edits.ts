@@ -1,22 +1,23 @@
 // Which files a shell command writes, as far as its words tell.
 
 import { posix } from "node:path";
-import { isOutput, isSourceName } from "../validator/evidence/paths.js";
+import { isOutput, isRooted, isSourceName } from "../validator/evidence/paths.js";
 import type { Step } from "./parse.js";
-
-/** A line without any of these needs no parsing. */
-export const MAY_WRITE = /[^\d&=-]>(?!&| ?\/dev\/)|\b(?:g?sed|perl|tee|cp|mv|git|patch)\b|write/i;
+import { patchedFiles } from "./prefilter.js";
 
 const IN_PLACE = /(?:^|\s)(?:g?sed|perl)\s(?:.*\s)?(?:-[Enprsz0-9]*i|--in-place)/s;
 const SCRIPT_WRITES = /write_text|writeFile|open\([^()]*, *["'][wa]/;
+const SCRIPT_PATH = /(?:(?:open|Path|File\w*)\(|^[ \t]*(?:\w+ )?\w+ ?= ?)["']([\w./-]+)["']/gm;
 
-/** Absolute paths, which may be globs. `*` stands for files that the line does not name. `line` holds any here-document. */
-export function filesWrittenBy(step: Step, line: string): string[] {
-  const redirected = step.files.filter(isSource);
-  return [...redirected, ...operandsWritten(step.words, line)].flatMap((path) => {
-    if (/^(?:[a-z]:)?\//i.test(path)) return path;
-    return step.folder && !/^[$~]/.test(path) ? posix.join(step.folder, path) : [];
-  });
+/**
+ * Absolute paths, which may be globs. `*` stands for files that the line does not name. A path that depends on a variable
+ * is left as it was written. `line` holds any here-document.
+ */
+export function filesWrittenBy({ words, files, folder }: Step, line: string): string[] {
+  const isTyped = /^(?:cat|echo|printf)$/.test(words[0] ?? "");
+  return [...files.filter(isTyped ? isKept : isSource), ...operandsWritten(words, line)]
+    .filter((path) => !/^~|\$\{?\w*te?mp/i.test(path))
+    .map((path) => (folder && !isRooted(path) && !path.startsWith("$") ? posix.join(folder, path) : path));
 }
 
 function operandsWritten(words: string[], line: string): string[] {
@@ -28,21 +29,41 @@ function operandsWritten(words: string[], line: string): string[] {
     // The script is the word after each -e, or else the first. BSD's sed takes an empty word after -i.
     const files = rest.filter((word, index) => /^[^-]/.test(word) && !/^-[a-z0-9]*e$/.test(rest[index - 1] ?? ""));
     const named = files.slice(rest.some((word) => /^-[a-z0-9]*e$|^--expression/.test(word)) ? 0 : 1);
-    return IN_PLACE.test(text)
-      ? named.map((file) => (/^"?\$\w+$/.test(file) && /\bfor\b/.test(line) ? "*" : file))
-      : [];
+    return IN_PLACE.test(text) ? named.flatMap((file) => loopValues(file, line)) : [];
   }
+  if (program === "apply_patch") return patchedFiles(line);
   if (/^(?:git apply|patch)(?: |$)/.test(text)) return /--(?:check|stat|cached|dry-run)/.test(text) ? [] : ["*"];
   if (/^(?:tee|git (?:mv|rm|restore|checkout)) (?!--cached|--staged|-b)/.test(text)) return operands.filter(isSource);
-  if (/^(?:cp|mv)$/.test(program)) return operands.slice(-1).filter(isSource);
-  if (!/^(?:python|node)/.test(program) || !SCRIPT_WRITES.test(line)) return [];
-  // A script that rewrites a file names it first.
-  return (line.match(/(?<=["'])[\w./-]+(?=["'])/g) ?? []).filter(isSourceName).slice(0, 1).filter(isSource);
+  if (/^(?:(?:Set|Add)-Content|Out-File)$/i.test(program)) {
+    const isPath = (word: string): boolean => /^-(?:Literal|File)?Path$/i.test(word);
+    const isPositional = (word: string, index: number): boolean => !`${rest[index - 1]} ${word}`.match(/^-[VE]| -/i);
+    return [(rest.some(isPath) ? rest[rest.findIndex(isPath) + 1] : rest.find(isPositional)) ?? ""].filter(isKept);
+  }
+  if (/^(?:cp|mv|Copy-Item|Move-Item)$/.test(program)) {
+    const [target = "", ...sources] = operands.toReversed();
+    const copies = /\.\w+$/.test(target) ? [target] : sources.map((file) => posix.join(target, posix.basename(file)));
+    return [...(/^m/i.test(program) ? sources : []), ...copies].filter(isSource);
+  }
+  if (!/^(?:python|node)(?: -\S*(?: |$)|$)/.test(text) || !SCRIPT_WRITES.test(line)) return [];
+  const opened = [...line.matchAll(SCRIPT_PATH)].map(([, path = ""]) => path).filter((path) => /\w\.\w+$/.test(path));
+  // Failing that, a script that rewrites a file names it first.
+  const first = line.match(/(?<=["'])[\w./-]+(?=["'])/g)?.find(isSourceName) ?? "$unknown.sh";
+  return [...new Set(opened.length > 0 ? opened : [first])].filter(isSource);
+}
+
+/** The files that `$f` stands for in `for f in a.ts b.ts`. Any other word stands for itself. */
+function loopValues(word: string, line: string): string[] {
+  const name = /^\$\{?(\w+)\}?$/.exec(word)?.[1];
+  const list = name && new RegExp(`\\bfor ${name} in ([^;\\n]+)`).exec(line)?.[1];
+  return list ? (/[$`"'\\]/.test(list) ? ["*"] : list.trim().split(/\s+/)) : [word];
 }
 
 /** Commands also write reports and logs, which change no result. */
+function isKept(path: string): boolean {
+  const isScratch = /^\/dev\/|\.(?:pid|out|tmp|bak)$|(?:report|results?|out(?:put)?|coverage)\.(?:json|html|txt)$/;
+  return /\.\w+$|[A-Z]\w+file$/.test(path) && !isOutput(path) && !isScratch.test(path);
+}
+
 function isSource(path: string): boolean {
-  return (
-    isSourceName(path) && !isOutput(path) && !/(?:report|results?|out(?:put)?|coverage)\.(?:json|html)$/.test(path)
-  );
+  return isSourceName(path) && isKept(path);
 }

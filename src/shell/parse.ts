@@ -1,8 +1,9 @@
-// A shell line as its simple commands, each with what the line's exit code can say about it. Nothing is run or expanded.
+// A shell line as its simple commands, each with what the line's exit code can say about it. Nothing is run, and only
+// the variables that the line itself sets are expanded.
 
 import { posix } from "node:path";
-import { type Command, type PipelineNode, parse, type Statement } from "unbash";
-import { FILTERS, isSetup, plainWords } from "./programs.js";
+import { type Command, type PipelineNode, parse, type Statement, type Word } from "unbash";
+import { FILTERS, isSetup, plainWords, withSlashes } from "./programs.js";
 
 export interface Step {
   /** As `plainWords` leaves them. */
@@ -14,11 +15,11 @@ export interface Step {
   /** The programs that its output is piped through, and the files that it is sent to. */
   filters: string[];
   files: string[];
-  /** It only passes on the output of an earlier step. */
+  /** The step only passes on the output of an earlier step. */
   isFilter: boolean;
   /** The line can exit 0 only if this step ran and passed. */
   decidesExit: boolean;
-  /** It is in a branch or a loop, or follows `||`. */
+  /** The step is in a branch or a loop, or follows `||`. */
   isConditional: boolean;
   /** The steps that had to pass before it could begin. */
   after: Step[];
@@ -33,11 +34,12 @@ interface Shell {
   folder?: string;
   errexit?: boolean;
   pipefail?: boolean;
+  variables?: Record<string, string>;
 }
 
 export function stepsOf(line: string, folder: string): Step[] {
-  const { commands } = parse(line.slice(0, 100_000));
-  return inList(commands, { decidesExit: true, isConditional: false, after: [] }, { folder });
+  const context = { decidesExit: true, isConditional: false, after: [] };
+  return inLine(line.slice(0, 100_000), context, { folder: folder.replaceAll("\\", "/") });
 }
 
 /** The words of one simple command, without their quotes. Undefined for anything more, such as a pipe. */
@@ -45,6 +47,11 @@ export function wordsOfCommand(line: string): string[] | undefined {
   const { commands, errors } = parse(line);
   const only = commands.length === 1 && !commands[0]?.background && !errors?.length ? commands[0]?.command : undefined;
   return only?.type === "Command" && only.prefix.length + only.redirects.length === 0 ? wordsIn(only) : undefined;
+}
+
+function inLine(line: string, context: Context, shell: Shell): Step[] {
+  // PowerShell's call operator, as in `& npm test`, changes nothing about the command.
+  return inList(parse(line.replace(/(^|[;\n]|&&|\|\|)[ \t]*& /g, "$1 ")).commands, context, shell);
 }
 
 function inList(statements: readonly Statement[], context: Context, shell: Shell): Step[] {
@@ -131,10 +138,16 @@ function inPipeline(nodes: readonly PipelineNode[], context: Context, shell: She
 
 function inCommand(command: Command, context: Context, shell: Shell): Step[] {
   const written = wordsIn(command);
-  const { words, folder } = plainWords(written);
+  for (const each of command.name ? [] : command.prefix)
+    if (each.type === "Assignment" && each.value?.type === "Word")
+      shell.variables = { ...shell.variables, [`$${each.name}`]: each.value.value };
+  const expand = (word: string): string =>
+    word.replace(/\$\{(\w+)\}|\$(\w+)/g, (whole, braced, bare) => shell.variables?.[`$${braced ?? bare}`] ?? whole);
+  const { words, folder } = plainWords(written.map(expand));
   const [program = "", first = "", second = ""] = words;
-  if (/^(?:ba|z)?sh$/.test(program) && /^-\w*c$/.test(first))
-    return inList(parse(second).commands, context, { folder: shell.folder });
+  if (/^(?:ba|z)?sh$/.test(program) && /^-\w*c$/.test(first)) return inLine(second, context, { folder: shell.folder });
+  const script = /^(?:cmd|powershell|pwsh) (?:\S+ )*?(?:\/\/?c|-c|-Command) (.+)/is.exec(words.join(" "))?.[1];
+  if (script) return inLine(script, context, { folder: shell.folder });
   if (program === "cd" || program === "pushd") shell.folder = moved(shell.folder, first || "~");
   if (program === "popd") shell.folder = undefined;
   if (program === "set") {
@@ -142,20 +155,32 @@ function inCommand(command: Command, context: Context, shell: Shell): Step[] {
     if (words.includes("pipefail")) shell.pipefail = first.startsWith("-");
   }
   const files = command.redirects.flatMap((each) =>
-    each.type === "Redirect" && /^&?>[>|]?$/.test(each.operator) ? (each.target?.value ?? []) : [],
+    each.type === "Redirect" && /^&?>[>|]?$/.test(each.operator) && each.target
+      ? withSlashes(expand(wordValue(each.target)))
+      : [],
   );
   const where = folder ? moved(shell.folder, folder) : shell.folder;
   return [{ ...context, words, written, folder: where, filters: [], files, isFilter: false }];
 }
 
 function wordsIn({ name, args }: Command): string[] {
-  return [...(name ? [name] : []), ...args].map((word) => (word.type === "Word" ? word.value : word.text));
+  return [...(name ? [name] : []), ...args].map((word) => (word.type === "Word" ? wordValue(word) : word.text));
+}
+
+/** Backslashes in a Windows path are not escapes, and `$(cat <<EOF … EOF)` stands for its text. */
+function wordValue({ text, value }: Word): string {
+  if (/^[\w.:@-]+\\[\w.:@\\/*-]*$/.test(text)) return text;
+  return /^\$\(cat <<.*\n([\s\S]*)\n[ \t]*\w+\s*\)$/.exec(value)?.[1] ?? value;
 }
 
 function moved(from: string | undefined, to: string): string | undefined {
   if (to === "$(git rev-parse --show-toplevel)") return from;
+  if (to.startsWith("$(mktemp")) return "/tmp/mktemp";
   const home = /^(?:\/(?:home|Users)\/[^/]+|\/root)/.exec(from ?? "")?.[0];
   const path = to.replace(/^(?:~|\$HOME)(?=\/|$)/, home ?? "~").replaceAll("\\", "/");
+  // Git Bash spells `C:/Users` as `/c/Users`.
+  if (/^[a-z]:/i.test(from ?? "") && /^\/[a-z]\//i.test(path))
+    return posix.join(`${path[1]?.toUpperCase()}:`, path.slice(2));
   if (/[$`*]|^[~-]/.test(path)) return undefined;
   return /^(?:[a-z]:)?\//i.test(path) ? posix.normalize(path) : from && posix.join(from, path);
 }

@@ -1,17 +1,11 @@
-// Guesses from the spelling of a shell line. They are made for every command of a session, so nothing is parsed.
+// What an idle hook can tell about a shell line without loading the parser.
 
-const MAY_CHECK =
-  /test|spec\b|lint|check|build|compile|verify|\b(?:tsc|jest|mocha|biome|mypy|ruff|clippy|vet|make|mvnw?|gradlew?|ci)\b/;
 const WRITES_FILE =
-  /\b(?:sed|perl) -\w*i|\b(?:apply_patch|git (?:apply|mv|rm)|write_text|writeFileSync|Set-Content)\b|(?:\btee(?: -a)?|(?<![\d&=<-])>) *["']?(?!\/(?:dev|tmp)\/)[\w./-]+\.(?!log\b)[a-z]+\b/;
+  /\b(?:sed|perl) (?:-\w+ )*-\w*i|\b(?:apply_patch|git (?:apply|mv|rm)|write_text|writeFileSync|(?:Set|Add)-Content|Out-File)\b|(?:\b(?:tee(?: -a)?|(?:cp|mv)(?: \S+){1,3}) |(?<![\d&=<-])>) *["']?(?!\/(?:dev|tmp)\/)[\w./-]+\.(?!log\b)[a-z]+\b/;
 
-/** No transcript says what a command wrote. */
+/** Only a guess from the spelling. `classify` decides. */
 export function mayEdit(command: string): boolean {
   return WRITES_FILE.test(command) && !/handoff\.m(?:d|js)/.test(command);
-}
-
-export function mayCheck(command: string): boolean {
-  return MAY_CHECK.test(command) && !/^(?:cat|sed|rg|grep|ls|nl|find|head|git) [^&;\n]*$/.test(command);
 }
 
 /** The files that an `apply_patch` text writes or deletes. */

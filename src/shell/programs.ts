@@ -1,6 +1,8 @@
 // What is known about programs: which spellings are one command, and which commands cannot be the one that failed.
 
-/** Each only starts the command that follows it. */
+import { isRunner } from "./runners.js";
+
+/** Each only starts the command that follows it, and passes on its exit code. */
 const LAUNCHERS = new RegExp(
   `^(?:${[
     "\\w+=\\S*",
@@ -11,8 +13,11 @@ const LAUNCHERS = new RegExp(
 );
 
 const ALIASES: [RegExp, string][] = [
+  [/^(?:[a-z]:\S*\/)?(\S+)\.(?:exe|cmd|bat) /i, "$1 "],
   [/^\S*(?:\/\.bin|\/bin|\/Scripts)\//, ""],
-  [/^python3[\d.]* /, "python "],
+  [/^(?:python3[\d.]*|py(?: -3[\d.]*)?) /, "python "],
+  [/^(?:cd \/d|Set-Location(?: -(?:Literal)?Path)?) /i, "cd "],
+  [/^git (?:--no-pager|-c \S+) /, "git "],
   [/^(?:\.\/)?(gradle|mvn)w /, "$1 "],
   [/^npm (?:t|run-script test) /, "npm test "],
   [/^(npm|pnpm|yarn)((?: -s| --silent)?) run /, "$1$2 "],
@@ -38,7 +43,8 @@ const FOLDER_OPTION =
 export function plainWords(written: string[]): { words: string[]; folder?: string } {
   // NUL stands in for the spaces inside a word, so that patterns can tell words apart.
   const unpack = (word: string): string => word.replaceAll("\0", " ").replaceAll("\x01", "\n");
-  let line = written.map((word) => `${word.replaceAll("\n", "\x01").replace(/\s/g, "\0")} `).join("");
+  const pack = (word: string): string => withSlashes(word).replaceAll("\n", "\x01").replace(/\s/g, "\0");
+  let line = written.map((word) => `${pack(word)} `).join("");
   const folder = FOLDER_OPTION.exec(line)?.[2];
   line = line.replace(FOLDER_OPTION, "$1");
   for (let before = ""; before !== line; ) {
@@ -48,15 +54,74 @@ export function plainWords(written: string[]): { words: string[]; folder?: strin
   return { words: line.split(" ").filter(Boolean).map(unpack), folder: folder && unpack(folder) };
 }
 
-/** Whether a command that ran is the cited one, or the cited one with more arguments, such as one test's name. */
-export function compareCommands(cited: string[], ran: string[]): "same" | "longer" | undefined {
-  const [wanted = "", given = ""] = [cited, ran].map((words) => `${words.join(" ")} `.replace(HARMLESS, ""));
-  return given === wanted ? "same" : given.startsWith(wanted) ? "longer" : undefined;
+export function withSlashes(word: string): string {
+  return word.includes("\\") && /^[\w.:@ \\/()=*-]+$/.test(word) ? word.replaceAll("\\", "/") : word;
 }
 
-/** It is taken to succeed, unless the output says that it did not. */
+/** Whether a command that ran is the cited command, or that command with more arguments, such as one test's name. */
+export function compareCommands(cited: string[], ran: string[]): "same" | "longer" | undefined {
+  const [wanted = [], given = []] = [cited, ran].map((words) =>
+    `${words.join(" ")} `
+      .replace(HARMLESS, "")
+      .replace(/(?<= )\.\/(?=\w)|(?<=\w)\/(?= )/g, "")
+      .split(" ")
+      .slice(0, -1),
+  );
+  // Options and their values may come between the cited words.
+  let found = 0;
+  for (const [index, word] of given.entries()) {
+    if (word === wanted[found]) found++;
+    else if (found === 0 || ![word, given[index - 1]].some((each) => /^[-+]/.test(each ?? ""))) break;
+  }
+  return found < wanted.length ? undefined : given.length === found ? "same" : "longer";
+}
+
+/** These commands change nothing unless their output is redirected, and their arguments are never commands. */
+export const READ_ONLY =
+  /^(?:cat|sed|awk|rg|e?grep|ls|nl|find|fd|head|tail|wc|echo|printf|sort|uniq|cut|tr|jq|diff|cd|pwd|which|where|type|man|ps|pgrep|tree|stat|file|d[uf]|free|uptime|uname|hostname|test|\[|sleep|true|date|Get-\w+|git (?:status|diff|log|show|grep|blame|add|fetch|rev-\w+|ls-\w+|merge-base)|)(?: |$)/;
+
+export const INSTALL =
+  /^(?:npm|pnpm|yarn|bun|pip[3x]?|uv|uv pip|poetry|cargo|go|gem|bundle|composer|brew|apt|apt-get) (?:-\S+ )*(?:i|ci|(?:un)?install|add|remove|get) /;
+
+export const CHECK_NAMES = "test|lint|(?:type)?check|build|verify|ci\\b|vet|clippy";
+const CHECK_SCRIPT = new RegExp(
+  `^(?:npm|pnpm|yarn|bun|make|just|mise|task|node|deno|go|cargo) (?:\\S+ ){0,3}?(?:--)?(?:${CHECK_NAMES})\\b`,
+);
+
+/** True for a command that tests, builds or lints. */
+export function isCheck(words: string[]): boolean {
+  const text = `${words.join(" ")} `;
+  const isOtherUse = /^mix (?!test|compile|credo|dialyzer|format --check)| --(?:help|version) /.test(text);
+  return (isRunner(words) || CHECK_SCRIPT.test(text)) && !INSTALL.test(text) && !isOtherUse;
+}
+
+/**
+ * The commands that this command may be starting. There are too many wrappers to list (`rtk`, `dotenv --`,
+ * `docker compose exec app`), so any tail of the words may be a command, unless the program is known to be no wrapper.
+ */
+export function commandsWrappedBy(words: string[]): string[][] {
+  if (!mayWrap(words)) return [];
+  // What follows one of these words is data, as in `sudo apt install make`.
+  const end = words.findIndex((word) =>
+    /^(?:git|gh|e?grep|rg|echo|which|cat|ls|(?:un)?install|add|show|logs)$/.test(word),
+  );
+  return words
+    .slice(1, end < 0 ? 20 : end + 1)
+    .flatMap((word, index) => (/^[\w./][^\s=]*$/.test(word) ? [plainWords(words.slice(index + 1)).words] : []));
+}
+
+export function checksWrappedBy(words: string[]): string[][] {
+  return isCheck(words) ? [] : commandsWrappedBy(words).filter(isCheck);
+}
+
+export function mayWrap(words: string[]): boolean {
+  const text = words.slice(0, 2).join(" ");
+  return !(READ_ONLY.test(text) || /^(?:git|gh) /.test(text) || isQuiet(words) || isRunner(words));
+}
+
+/** A setup command is assumed to succeed, unless the output says otherwise. */
 export function isSetup([program = ""]: string[]): boolean {
-  return /^(?:|cd|pushd|popd|export|unset|source|\.|set|echo|printf|true|:|sleep|mkdir|pwd|date|clear|nvm|eval)$/.test(
+  return /^(?:|\$env:.*|cd|pushd|popd|export|unset|source|\.|set|echo|printf|true|:|sleep|mkdir|pwd|date|clear|nvm|eval)$/.test(
     program,
   );
 }
@@ -66,7 +131,7 @@ export const SETUP_FAILED =
 
 export const FILTERS = /^(?:head|tail|tee|cat|e?grep|rg|sed|awk|cut|sort|uniq|wc|tr|Select-\w+|Out-String)$/;
 
-/** It prints nothing that could be taken for a runner's summary. */
+/** True if the command prints nothing that could be taken for a runner's summary. */
 export function isQuiet(words: string[]): boolean {
   const line = `${words.join(" ")} `;
   return (
@@ -77,7 +142,7 @@ export function isQuiet(words: string[]): boolean {
   );
 }
 
-/** Its exit code of 1 is an answer, which may be the very result that is claimed. */
+/** True if the command's exit code of 1 is an answer, which may be the very result that is claimed. */
 export function isQuestion(words: string[]): boolean {
   return /^(?:git grep|git diff|e?grep|rg|diff|cmp|test|\[|find) /.test(`${words.join(" ")} `);
 }

@@ -15,6 +15,8 @@ export interface RunOutcome {
   result: "passed" | "failed" | "unknown" | "skipped";
   /** The summaries that only this command could have printed. */
   summaries: RunnerSummary[];
+  /** Why the result is unknown. */
+  doubt?: "unfinished" | "piped" | "no-exit-code" | "wrapped" | "different";
 }
 
 export interface LastRun extends RunOutcome {
@@ -22,13 +24,13 @@ export interface LastRun extends RunOutcome {
   folder?: string;
   /** A source file that was edited after it began. */
   outdatedBy?: string;
-  /** An earlier run failed, so a report of a failure may be about that one. */
+  /** An earlier run failed, so a report of a failure may be about that run. */
   failedBefore?: boolean;
-  /** When it ran. For one that kept failing, when it began to. */
+  /** When it ran. For a command that kept failing, when it first failed. */
   since?: number;
 }
 
-/** What they say about a checkpoint's runs and quotes, by span. */
+/** What the transcripts say about a checkpoint's runs and quotes, by span. */
 export interface SessionEvidence {
   runs: Map<string, LastRun>;
   quotes: Set<string>;
@@ -38,18 +40,14 @@ export interface SessionEvidence {
   messages: { text: string; time?: number; isOwn: boolean }[];
   /** Absent when the caller has no transcript. What was not seen may then have happened all the same. */
   own?: {
-    /** With the time of each file's last edit. */
+    /** The files that the caller edited, with a tool or through the shell, and the time of each file's last edit. */
     changed: Map<string, number>;
-    /** The shell lines that seem to write files. */
-    shellEdits: { command: string; time: number }[];
   };
 }
 
-/** Whether the calling session has. */
+/** True if the calling session edited `path` after `since`. */
 export function hasEdited({ own }: SessionEvidence, path: string, since: number): boolean {
-  const name = path.slice(path.lastIndexOf("/") + 1);
-  const isInShell = own?.shellEdits.some(({ command, time }) => time > since && command.includes(name));
-  return isInShell || (own?.changed.get(path) ?? 0) > since;
+  return (own?.changed.get(path) ?? 0) > since;
 }
 
 /** Whether a quote is in a text that `normalise` has been applied to. An ellipsis skips words. */
