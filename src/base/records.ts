@@ -96,6 +96,11 @@ export function parseRecord(line: Buffer | string): Json {
   }
 }
 
+/** The value of a JSON string, given with its quotes. */
+export function parseString(quoted = ""): string | undefined {
+  return parseRecord(`[${quoted}]`)?.[0];
+}
+
 /** A file that is one indented JSON object is one record. */
 export function* recordsOf(file: string, extent?: Extent): Generator<Json> {
   const isIndented = /^\s*\{\r?\n/.test(startOfFile(file, 8)) && statSync(file).size <= 4 * MAX_LINE_BYTES;

@@ -36,9 +36,15 @@ export async function printConversation(
 
 function* batchesOf(events: Iterable<SessionEvent>): Generator<Said[]> {
   let [batch, characters]: [Said[], number] = [[], 0];
+  const calls = new Map<string, Said>();
   for (const event of events) {
     const said = saidIn(event);
     if (said) batch.push(said);
+    if (event.type === "called") calls.set(event.id, said ?? { speaker: "", text: `${event.tool} ${event.about}` });
+    const refused = event.type === "answered" && event.isRefused && calls.get(event.id);
+    if (refused) refused.speaker = "Refused, and not run";
+    if (refused && !batch.includes(refused)) batch.push(refused);
+    if (event.type === "answered") calls.delete(event.id);
     characters += said?.text.length ?? 0;
     if (characters < BATCH_CHARACTERS) continue;
     yield batch;
@@ -54,5 +60,6 @@ function saidIn(event: SessionEvent): Said | undefined {
   if (event.type === "compacted" && event.summary) return { speaker: SPEAKERS.summary, text: event.summary };
   if (event.type === "called" && event.run)
     return { speaker: event.bySubagent ? "A subagent ran" : "Ran", text: event.run.command };
+  if (event.type === "skill") return { speaker: "Skill loaded", text: event.name };
   return undefined;
 }

@@ -18,8 +18,10 @@ interface Call {
 }
 
 export interface Result extends Partial<Omit<Run, "command" | "folder">> {
-  /** The tool did nothing: it was refused, or could not be used. A command that ran and failed is not this. */
+  /** The tool did nothing, for whatever reason. This is false for a command that ran and failed. */
   isRefused?: boolean;
+  /** The tool did nothing because the user or the agent's permissions did not allow the call. */
+  isDenied?: boolean;
   /** The host's name for a command or a subagent that goes on in the background. */
   background?: string;
 }
@@ -27,8 +29,10 @@ export interface Result extends Partial<Omit<Run, "command" | "folder">> {
 export class Calls {
   private readonly open = new Map<string, Call>();
   private readonly background = new Map<string, { id: string } & Run>();
-  /** What is at work, by the host's name for it. */
+  /** The commands and subagents that are running in the background, by the host's name for each. */
   private readonly jobs = new Map<string, { id: string; about: string }>();
+  /** A host may record that a command has ended before it records that the command went to the background. */
+  private readonly endedEarly = new Map<string, Result>();
 
   constructor(private readonly kinds: ToolKinds) {}
 
@@ -46,18 +50,23 @@ export class Calls {
     const folder = within(cwd, input?.workdir ?? (kind === "run" ? (input?.dir_path ?? input?.directory) : undefined));
     const run = kind === "run" ? { command: commandOf(input?.command ?? input?.cmd), folder } : undefined;
     const paths = pathsOfCall(kind, input, folder);
-    const words = input?.description ?? input?.pattern ?? input?.query;
+    const words = input?.description ?? input?.pattern ?? input?.query ?? input?.title ?? input?.skill;
     const task = kind === "subagent" ? (input?.task_name ?? input?.task ?? input?.message ?? input?.prompt) : undefined;
     const about = String(run?.command ?? (paths.join(", ") || (words ?? task ?? "")));
+    this.endedEarly.clear();
     this.open.set(id, { tool, about, kind, input, run, paths });
     yield { type: "called", id, tool: String(tool), about, run };
     if (kind === "subagent") yield { type: "job", id, about: about || tool, isRunning: true };
   }
 
-  *finish(id: string, { isRefused, background, output = "", ...result }: Result): Generator<SessionEvent> {
+  *finish(id: string, recorded: Result): Generator<SessionEvent> {
+    const end = this.endedEarly.get(recorded.background ?? "");
+    const { isRefused, isDenied, background, output = "", ...result } = end ?? recorded;
     const call = this.open.get(id);
     this.open.delete(id);
-    const { kind, input, run, paths } = (!isRefused && call) || ({} as Call);
+    const { kind, input, run, paths } = (!isRefused && !isDenied && call) || ({} as Call);
+    const skill = call && input && skillOf(call);
+    if (typeof skill === "string") yield { type: "skill", name: skill };
     if (run) yield { type: "ran", id, ...run, output, ...result, ...(background && { isUnfinished: true }) };
     if (run && background) this.background.set(background, { id, ...run, output });
     if (kind === "read" || kind === "changed" || kind === "patch")
@@ -69,19 +78,20 @@ export class Calls {
     if (goesOn) this.jobs.set(background, job);
     if (goesOn && run) yield { type: "job", ...job, isRunning: true };
     if (!goesOn && call?.kind === "subagent") yield { type: "job", ...job, isRunning: false };
-    yield { type: "answered", id };
+    yield { type: "answered", id, ...(isDenied && { isRefused: true }) };
   }
 
-  /** More output of a command in the background and, if it has ended, its exit code. A killed one's is negative. */
+  /** More output of a command in the background and, if it has ended, its exit code. A killed command's exit code is negative. */
   *resume(name: string, output: string, exit: number | undefined): Generator<SessionEvent> {
     const run = this.background.get(name);
     if (run) run.output = (run.output + output).slice(-100_000);
     if (exit === undefined) return;
+    if (!run) this.endedEarly.set(name, { exit, output, isUnfinished: exit < 0 });
     if (run && exit >= 0) yield { type: "ran", ...run, exit };
     yield* this.end(name);
   }
 
-  /** What went on in the background has ended, or was stopped. */
+  /** A command or a subagent in the background has ended, or was stopped. */
   *end(name: string): Generator<SessionEvent> {
     const job = this.jobs.get(name);
     this.jobs.delete(name);
@@ -98,6 +108,13 @@ export function openTodos(todos: Json[]): string[] {
     );
 }
 
+/** Some hosts have a tool that loads a skill. In the others, the model reads the installed SKILL.md. */
+function skillOf({ tool, kind, input, about }: Call): Json {
+  if (/^(?:activate_)?skill$/i.test(tool)) return input.skill ?? input.name ?? input.id;
+  const isRead = kind === "read" || (kind === "run" && /^(?:cat|sed -n|Get-Content) /.test(about));
+  return isRead && /(?:^|[\s"'/\\])\.\w+[/\\]/.test(about) && /([\w-]+)[/\\]SKILL\.md/.exec(about.slice(0, 500))?.[1];
+}
+
 /** A command line, from a string or from an array such as `["bash", "-lc", "npm test"]`. */
 function commandOf(command: Json): string {
   if (!Array.isArray(command)) return String(command ?? "");
@@ -107,7 +124,7 @@ function commandOf(command: Json): string {
 function pathsOfCall(kind: Call["kind"], input: Json, folder: string | undefined): string[] {
   const path = input?.file_path ?? input?.filePath ?? input?.path ?? input?.notebook_path ?? input?.absolute_path;
   const paths = kind === "patch" ? patchedFiles(String(input?.patchText ?? input?.input ?? input)) : [path];
-  return paths.flatMap((each) => (typeof each === "string" ? (within(folder, each.replace(/^@/, "")) ?? []) : []));
+  return paths.flatMap((each) => (typeof each === "string" ? (within(folder, each) ?? []) : []));
 }
 
 function within(folder: string | undefined, path: Json): string | undefined {

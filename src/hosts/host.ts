@@ -43,6 +43,10 @@ export interface Host {
 
 /** For a store that mixes all projects: whether a file's header names this folder, or one inside it. */
 export function headerNames(file: string, root: string): boolean {
-  // A drive's letter comes in either case.
-  return startOfFile(file, 2048).includes(JSON.stringify(root.replace(/^\w(?=:)/, "")).slice(1, -1));
+  return foldedPath(startOfFile(file, 2048)).includes(foldedPath(JSON.stringify(root)).slice(1, -1));
+}
+
+/** Windows and macOS ignore letter case in a path, and macOS also ignores how an accented letter is encoded. */
+export function foldedPath(path: string): string {
+  return path.normalize().toLowerCase();
 }

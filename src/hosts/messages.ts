@@ -11,21 +11,38 @@ export function contentOf(content: Json): string {
     .join("\n");
 }
 
+/** The text of a user's message, with a mark if an image came with it. An image that a tool returned is not the user's. */
+export function promptOf(content: Json): string {
+  const [text, parts] = [contentOf(content), listOf(content)];
+  const hasImage = parts.some((part) => /image/i.test(part?.mimeType ?? part?.inlineData?.mimeType ?? part?.type));
+  const isResult = parts.some((part) => part?.type === "tool_result" || part?.functionResponse);
+  return hasImage && !isResult && !/\[image/i.test(text) ? `${text}\n[image]`.trim() : text;
+}
+
 /**
- * A pattern for what a host puts in between these tags, and for our own text. People write about tags too, so a block
+ * A pattern for the text that a host puts between these tags, and for our own text. People write about tags too, so a block
  * counts only if it is closed, and a tag that is merely mentioned does not reach to the end of a later block.
  */
 export function injected(...tags: string[]): RegExp {
-  const names = ["handoff-briefing", "handoff-prompt", "system[-_]reminder", ...tags].join("|");
+  const names = ["handoff-briefing", "handoff-prompt", "system[-_](?:reminder|instructions?)", ...tags].join("|");
   const fromLineStart = `^<(${names})[\\s>](?:(?!^<\\1[\\s>])[^])*?</\\1>`;
   const inLine = `(?<!\`)<(${names})[\\s>](?:(?!<\\2[\\s>])[^])*?</\\2>`;
   const oursCutShort = "(?:<handoff-(?:briefing|prompt)>\\n|^\\[handoff-pack: this message is generated)[^]*";
   return new RegExp([fromLineStart, inLine, oursCutShort].join("|"), "gm");
 }
 
+/**
+ * A program that launches an agent may put its own instructions above the prompt, in a tag such as `<system>` or
+ * `<workspace_context>`. People use tags too, but plain ones such as `<context>`, or those named for the user or the task.
+ */
+const LAUNCHER_BLOCKS =
+  /^(?:<(?!user|my|task|project|additional)(system|[a-z][\w-]*[-_](?:instructions?|context|prompt|preamble|system))(?: [^>\n]*)?>[\s\S]*?<\/\1>\s*)+/i;
+
 /** The events of a text with the user's role: the briefing in it, and the words that a person typed. */
 export function* fromUser(text: string, tags: RegExp, question?: string): Generator<SessionEvent> {
-  const words = text.replace(tags, " ").trim();
+  const typed = text.replace(tags, " ").trim();
+  // A block with nothing after it is the prompt itself.
+  const words = typed.replace(LAUNCHER_BLOCKS, "") || typed;
   if (words !== text.trim()) yield* fromHook(text);
   if (words) yield { type: "user", text: words, question };
 }
@@ -34,7 +51,7 @@ export function* fromHook(text: string): Generator<SessionEvent> {
   if (text) yield { type: "fed", text };
 }
 
-/** Of the many texts that a host gives the model, only those that hold one of ours. */
+/** A host gives the model many texts. Only a text that holds our briefing or our prompt matters. */
 export function* ifOurs(text: string): Generator<SessionEvent> {
   if (/handoff-(?:briefing|prompt)/.test(text)) yield* fromHook(text);
 }

@@ -1,7 +1,8 @@
 // Finding and opening the transcripts of any host.
 
 import { existsSync, statSync } from "node:fs";
-import { follow, fromRoot, isOutside, modified } from "../base/disk.js";
+import { sep } from "node:path";
+import { entryAt, follow, fromRoot, isOutside, modified } from "../base/disk.js";
 import { Refusal } from "../base/errors.js";
 import { type Extent, recordsOf } from "../base/records.js";
 import type { Session, SessionEvent } from "../session/events.js";
@@ -9,6 +10,7 @@ import { claudeTranscripts } from "./claude/transcript.js";
 import { codexTranscripts } from "./codex/transcript.js";
 import { copilotTranscripts } from "./copilot/transcript.js";
 import { geminiTranscripts } from "./gemini/transcript.js";
+import { foldedPath } from "./host.js";
 import { orNone, type StoredFile, storedFiles } from "./index.js";
 import { opencodeTranscripts } from "./opencode/transcript.js";
 import { piTranscripts } from "./pi/transcript.js";
@@ -66,14 +68,14 @@ export function callingHost(root: string, transcript: string | undefined): strin
 export function openSession(root: string, file: string, extent: Pick<Extent, "endsOnly"> = {}): Session & Transcript {
   const transcript = transcriptAt(file);
   if (!transcript) throw new Error("it is not a transcript of a known host");
-  const { folder = root } = transcript;
+  const folder = spelledLike(root, transcript.folder);
   // A transcript from another machine names a folder that is not here, which then stands for the root.
   const isForeign = !existsSync(folder) && isOutside(follow(root, folder));
   const trees = new Set(existsSync(folder) || isForeign || isInProject(root, folder) ? [] : [follow(root, folder)]);
   const known = new Map<string, string | undefined>();
   const inProject = (path: string): string | undefined => {
     if (!known.has(path)) {
-      const relative = [follow(root, path), ...(isForeign ? [fromRoot(folder, path)] : [])];
+      const relative = [follow(root, spelledLike(root, path)), ...(isForeign ? [fromRoot(folder, path)] : [])];
       known.set(
         path,
         relative.find((each) => !isOutside(each) && !isInNestedTree(root, each, trees)),
@@ -88,6 +90,14 @@ export function openSession(root: string, file: string, extent: Pick<Extent, "en
     }
   }
   return { ...transcript, folder, inProject, events: events(withSubagents(transcript, extent)) };
+}
+
+/** A host may record the root in another letter case or Unicode form. This gives `path` the root's own spelling. */
+function spelledLike(root: string, path = root): string {
+  const start = path.split(sep, root.split(sep).length).join(sep);
+  if (start === root || foldedPath(start) !== foldedPath(root)) return path;
+  const other = entryAt("", start);
+  return other && other.ino !== entryAt("", root)?.ino ? path : root + path.slice(start.length);
 }
 
 /** Subagents' runs and edits take their place by time. */
@@ -128,7 +138,7 @@ export function* sessionsAmong(root: string, files: StoredFile[]): Generator<Tra
       // If it vanished, or may not be read, there is no telling whose it is. A refusal says what the user can do.
       if (error instanceof Refusal) throw error;
     }
-    if (transcript && !transcript.isSubagent && isInProject(root, transcript.folder ?? root))
+    if (transcript && !transcript.isSubagent && isInProject(root, spelledLike(root, transcript.folder)))
       yield { ...transcript, time };
   }
 }

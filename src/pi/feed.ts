@@ -4,6 +4,7 @@ import { hasCheckpointName } from "../checkpoint/catalog.js";
 import type { Start } from "../hook/new-session.js";
 import { feed, type HookOutput } from "../hook/session-start.js";
 import { watch } from "../hook/watch.js";
+import { toolPath } from "../hosts/pi/host.js";
 import { ENTRY, hasConversation, hasJustFailed, isBriefed, tell, watchLoop } from "./session.js";
 
 export function registerFeed(pi: ExtensionAPI): void {
@@ -48,7 +49,7 @@ export function registerFeed(pi: ExtensionAPI): void {
 
   pi.on("tool_result", async ({ toolName, input, content, isError }, ctx) => {
     const written =
-      !isError && (toolName === "write" || toolName === "edit") ? [String(input.path).replace(/^@/, "")] : [];
+      !isError && (toolName === "write" || toolName === "edit") ? [toolPath(ctx.cwd, String(input.path))] : [];
     // Under `run` there is no swap, and Pi is asked for a checkpoint as the other hosts are.
     const usage = process.env.HANDOFF_RUN ? ctx.getContextUsage() : undefined;
     if (!usage && !written.some(hasCheckpointName)) return undefined;
@@ -61,7 +62,7 @@ export function registerFeed(pi: ExtensionAPI): void {
       usage: usage && {
         tokens: usage.tokens ?? 0,
         window: usage.contextWindow,
-        compactsAt: usage.contextWindow - 16_384,
+        compactsAt: usage.contextWindow - reservedTokens(pi, ctx),
       },
     });
     if (watched.ends) ctx.abort();
@@ -75,12 +76,22 @@ function show(ctx: ExtensionContext, { warnings, notice }: Omit<HookOutput, "tex
   for (const warning of warnings) tell(ctx, `handoff: ${warning}`, "warning");
 }
 
-/** Pi stops at a line that is wider than the terminal, so any character that may be wide counts as two columns. */
+/** Pi compacts the context when fewer than this many tokens are free. */
+function reservedTokens(pi: ExtensionAPI, { model }: ExtensionContext): number {
+  const { enabled = true, reserveTokens = 16_384, modelOverrides } = pi.getSettings().compaction ?? {};
+  return enabled ? (modelOverrides?.[`${model?.provider}/${model?.id}`]?.reserveTokens ?? reserveTokens) : 0;
+}
+
+/** Pi crashes on a line that is wider than the terminal. */
 function toWidth(line: string, columns: number): string {
+  // Rendering cannot await an import, and a static import would slow every start of Pi.
+  const widthOf: typeof import("string-width").default = require("string-width").default;
+  if (widthOf(line) <= columns) return line;
   let used = 0;
   const kept = [...line].filter((character) => {
-    used += character < "\u1100" ? 1 : 2;
+    // A variation selector can turn the narrow character before it into a wide emoji.
+    used += character === "\uFE0F" ? 1 : widthOf(character);
     return used < columns;
   });
-  return kept.join("") + (used < columns ? "" : "…");
+  return `${kept.join("")}…`;
 }

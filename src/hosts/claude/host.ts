@@ -41,8 +41,10 @@ export const claude: Host = {
   },
   resumesAfterLimit: true,
   stored(root) {
-    const prefix = storeName(root);
-    const folders = pathsIn(join(claudeFolder(), "projects"), (name) => name.toLowerCase().startsWith(prefix));
+    // Claude Code records an accented letter as one character (NFC), even where the disk has two (NFD).
+    const prefixes = [storeName(root), storeName(root.normalize())];
+    const isOurs = (name: string): boolean => prefixes.some((prefix) => name.toLowerCase().startsWith(prefix));
+    const folders = pathsIn(join(claudeFolder(), "projects"), isOurs);
     return folders.flatMap((folder) => pathsIn(folder, isJsonl));
   },
   hooks: claudeHooks,
@@ -58,7 +60,7 @@ export const claude: Host = {
   },
 };
 
-/** It keeps 33,000 tokens free and, unless told otherwise, compacts a window of a million between 360,000 and 380,000. */
+/** Claude Code keeps 33,000 tokens free and, unless told otherwise, compacts a window of a million between 360,000 and 380,000. */
 function compactsAt(window: number, cwd: string): number {
   const { CLAUDE_CODE_AUTO_COMPACT_WINDOW: tokens, CLAUDE_AUTOCOMPACT_PCT_OVERRIDE: percent } = process.env;
   const project = join(process.env.CLAUDE_PROJECT_DIR || cwd, ".claude");

@@ -5,7 +5,7 @@ import { numberIn } from "../../base/text.js";
 import type { SessionEvent } from "../../session/events.js";
 import { endingOf } from "../../session/limits.js";
 import { Calls, openTodos, type ToolKinds } from "../calls.js";
-import { contentOf, fromAnswers, fromHook, fromModel, fromUser, ifOurs, injected } from "../messages.js";
+import { contentOf, fromAnswers, fromHook, fromModel, fromUser, ifOurs, injected, promptOf } from "../messages.js";
 
 const TOOLS: ToolKinds = {
   Bash: "run",
@@ -35,7 +35,12 @@ const INJECTED = injected(
 const UNMARKED =
   /^(?:(?:\w+ o|O)peration (?:stopped|blocked) by hook|[\w:]+ hook feedback:|Caveat: The messages below were|Unknown (?:slash command|skill): )/;
 const NOTIFICATION = /^<(?:task|bash|agent)-notification>/;
+/** How versions without `permissionDecision` word a call that the user or the permissions did not allow. */
+const DENIAL =
+  /^(?:<tool_use_error>)?(?:The user doesn't want to|Permission (?:to|for) [\s\S]*(?:denied|rejected)|Claude requested permissions|.*(?:requires? approval|was blocked\. For security|denied by your permission settings))/;
+const PLAN_TOOL = /^(?:ExitPlanMode|exit_plan_mode)$/;
 const SUMMARY_START = /^This session is being continued from a previous conversation.*\s*/;
+const REMINDER = /^<system-reminder>[\s\S]*?<\/system-reminder>\s*/;
 const PLAN_START = /^Implement the following plan:\n+/;
 /** After a summary or a plan come Claude Code's own instructions to the model. */
 const INSTRUCTIONS =
@@ -54,6 +59,9 @@ export class Reader {
   private readonly recorded = new Set<string>();
   private queue: string[] = [];
   private lastQueued?: string;
+  /** The call that shows the user a plan, until the plan is approved in this session or the model goes on. */
+  private proposal?: string;
+  private hasMoved = false;
 
   constructor(private folder: string | undefined) {}
 
@@ -64,6 +72,7 @@ export class Reader {
     else if (type === "user") yield* this.user(record);
     else if (type === "call-started" && !this.recorded.has(record.toolUseId))
       this.announced.set(record.toolUseId, record);
+    else if (type === "continued-in") yield* this.moveTo(record.continuedInSessionId);
     else if (type === "queue-operation") yield* this.queued(record);
     else if (attachment?.type === "hook_additional_context") yield* fromHook(listOf(attachment.content).join("\n"));
     else if (attachment?.type === "hook_success") yield* ifOurs(contentOf(attachment.content));
@@ -72,17 +81,32 @@ export class Reader {
       !attachment.isMeta &&
       contentOf(attachment.prompt) !== this.lastQueued
     )
-      yield* this.prompt(contentOf(attachment.prompt), attachment);
+      yield* this.prompt(promptOf(attachment.prompt), attachment);
   }
 
   *leftOver(): Generator<SessionEvent> {
     for (const { toolUseId, name, input } of this.announced.values())
       yield* this.calls.start(toolUseId, name, input, this.folder);
     for (const text of this.queue.filter(isForModel)) yield* this.prompt(text);
+    // When a plan is handed to a fresh session, the call that proposed it gets no result.
+    if (this.proposal && this.calls.get(this.proposal)) {
+      yield* this.result({ tool_use_id: this.proposal, is_error: true }, {});
+      yield { type: "ended", how: "finished" };
+    }
+  }
+
+  /** The session goes on in the background under a new id, and takes its pending work along. */
+  private *moveTo(id: Json): Generator<SessionEvent> {
+    this.announced.clear();
+    this.queue = [];
+    this.hasMoved = true;
+    yield { type: "ended", how: "finished", detail: `It went on as session ${id}.` };
   }
 
   private *assistant({ message, cwd, isApiErrorMessage, error, quotaLimits }: Json): Generator<SessionEvent> {
     const text = contentOf(message?.content);
+    if (message?.model === "<synthetic>" && text.startsWith("Prompt is too long"))
+      return yield { type: "ended", how: "error", detail: text };
     if (isApiErrorMessage) {
       const limit = error === "rate_limit" && {
         how: "limit" as const,
@@ -91,10 +115,13 @@ export class Reader {
       return yield { type: "ended", ...endingOf(text), ...limit };
     }
     if (message?.model === "<synthetic>") return;
+    this.proposal = undefined;
+    this.hasMoved = false;
     yield* fromModel(text);
     for (const part of listOf(message?.content).filter((each) => each?.type === "tool_use")) {
       this.announced.delete(part.id);
       this.recorded.add(part.id);
+      if (PLAN_TOOL.test(part.name)) this.proposal = part.id;
       yield* this.calls.start(part.id, part.name, part.input, cwd ?? this.folder);
     }
     if (text && message.stop_reason !== "tool_use") yield { type: "ended", how: "finished" };
@@ -102,11 +129,14 @@ export class Reader {
 
   /** Tool results, skills, summaries and the model's own plan all have the user's role. */
   private *user(record: Json): Generator<SessionEvent> {
-    const text = contentOf(record.message?.content);
+    const text = promptOf(record.message?.content);
     const results = listOf(record.message?.content).filter((part) => part?.type === "tool_result");
     for (const result of results) yield* this.result(result, record);
     if (record.isCompactSummary)
-      yield { type: "compacted", summary: text.replace(SUMMARY_START, "").replace(INSTRUCTIONS, "") };
+      yield {
+        type: "compacted",
+        summary: text.replace(SUMMARY_START, "").replace(REMINDER, "").replace(INSTRUCTIONS, ""),
+      };
     else if (record.planContent || PLAN_START.test(text)) {
       const [plan = "", feedback = ""] = text.replace(PLAN_START, "").split("\nUser feedback on this plan: ");
       yield { type: "plan", text: String(record.planContent ?? plan.replace(INSTRUCTIONS, "")) };
@@ -123,8 +153,10 @@ export class Reader {
     const isTyped = promptSource === "typed" || thinkingMetadata;
     const isGenerated =
       (origin?.kind ?? "human") !== "human" || promptSource === "system" || (!isTyped && UNMARKED.test(text));
-    if (text.startsWith("[Request interrupted by user")) yield { type: "ended", how: "interrupted" };
-    else if (NOTIFICATION.test(text)) {
+    if (text.startsWith("[Request interrupted by user")) {
+      // Claude Code also writes this when it hands a plan, or the whole conversation, to a new session.
+      if (!this.hasMoved) yield { type: "ended", how: this.proposal ? "finished" : "interrupted" };
+    } else if (NOTIFICATION.test(text)) {
       const name = tag("(?:task|shell|agent)-id") ?? "";
       yield* this.calls.resume(name, "", numberIn(tag("summary") ?? "", /exit code (\d+)\)?\.?$/));
       // A monitor also reports while it goes on.
@@ -166,11 +198,19 @@ export class Reader {
     const exit = is_error ? numberIn(output, /^(?:Error: )?Exit code (\d+)/) : isExcused ? 1 : 0;
     const isUnfinished =
       Boolean(details?.interrupted) || (is_error && /Command timed out|\[Request interrupted/.test(output));
+    const didNothing = is_error && exit === undefined && !isUnfinished;
+    const { permissionDecision, toolDenialKind } = record;
+    const isDenied = permissionDecision
+      ? permissionDecision.decision === "reject"
+      : toolDenialKind || DENIAL.test(output);
+    if (!is_error && id === this.proposal) this.proposal = undefined;
     yield* this.calls.finish(id, {
       exit,
       output: !is_error && details?.persistedOutputPath ? "" : output.replace(/\nShell cwd was reset to .*$/, ""),
       isUnfinished,
-      isRefused: is_error && exit === undefined && !isUnfinished,
+      isRefused: didNothing,
+      // A plan that is approved for a fresh session is recorded here as rejected.
+      isDenied: didNothing && isDenied && !PLAN_TOOL.test(tool),
       background:
         details?.status === "async_launched"
           ? (details.taskId ?? details.agentId)
@@ -189,7 +229,7 @@ export class Reader {
       yield { type: "todos", open: openTodos([...this.tasks.values()].filter(({ subject }) => subject)) };
     }
 
-    const plan = /^(?:ExitPlanMode|exit_plan_mode)$/.test(tool) && (details?.plan ?? input?.plan);
+    const plan = PLAN_TOOL.test(tool) && (details?.plan ?? input?.plan);
     if (typeof plan === "string") yield { type: is_error ? "note" : "plan", text: plan };
     if (tool === "AskUserQuestion") yield* fromAnswers([], withNotes(details));
     // An MCP server can word its error like a rejection. Only newer versions have a field that tells them apart.

@@ -1,10 +1,11 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { modified } from "../../base/disk.js";
-import type { Json } from "../../base/records.js";
+import { modified, realPath, startOfFile } from "../../base/disk.js";
+import { type Json, parseString } from "../../base/records.js";
 import { findRoot } from "../../checkpoint/project.js";
 import type { ContextUsage } from "../../session/threshold.js";
 import { commonAction, commonReply } from "../hooks.js";
-import { type Host, headerNames } from "../host.js";
+import { foldedPath, type Host } from "../host.js";
 import { settingIn } from "../settings.js";
 import { codexFolder, newestOfThreads, recentRollouts, rollouts } from "./store.js";
 
@@ -24,7 +25,8 @@ export const codex: Host = {
   },
   stored(root, since, isQuickScan) {
     const files = isQuickScan ? recentRollouts(since, QUICK_SCAN_THREADS) : rollouts();
-    return newestOfThreads(files.filter((file) => (!since || modified(file) >= since) && headerNames(file, root)));
+    const recent = files.filter((file) => !since || modified(file) >= since);
+    return newestOfThreads(recent.filter((file) => beganIn(root, file)));
   },
   hooks: {
     file: "hooks.json",
@@ -59,6 +61,12 @@ export const codex: Host = {
   },
   stepLeft: "In Codex, open /hooks and approve the handoff hooks. Until then, it skips them without a word.",
 };
+
+/** `codex exec -C` records the folder as it was typed, which may be through a symlink. */
+function beganIn(root: string, file: string): boolean {
+  const cwd = parseString(/"cwd":\s*("(?:[^"\\]|\\.)*")/.exec(startOfFile(file, 2048))?.[1]) ?? "";
+  return foldedPath(existsSync(cwd) ? realPath(cwd) : cwd).startsWith(foldedPath(root));
+}
 
 function usageIn({ type, payload }: Json): ContextUsage {
   if (type === "turn_context")

@@ -47,9 +47,9 @@ export const codexTranscripts: TranscriptReader = {
   },
 };
 
-/** Hidden reasoning, and events that repeat what another record says. */
+/** Hidden reasoning, and events that repeat another record. The calls that a script makes have no other record. */
 const UNREAD =
-  /"payload":\{"type":"(?:reasoning|agent_reasoning|patch_apply_end|mcp_tool_call_end)"|"event_msg","payload":\{"type":"agent_message"/;
+  /"payload":\{"type":"(?:reasoning"|agent_reasoning"|(?:patch_apply|mcp_tool_call)_end"(?!,"call_id":"exec-))|"event_msg","payload":\{"type":"agent_message"/;
 
 /** `thread_rolled_back` drops the last few turns. */
 function rollbacks(): LinkReader {

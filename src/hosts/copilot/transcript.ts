@@ -3,7 +3,7 @@ import { numberIn } from "../../base/text.js";
 import type { SessionEvent } from "../../session/events.js";
 import { endingOf } from "../../session/limits.js";
 import { Calls, type ToolKinds } from "../calls.js";
-import { contentOf, fromAnswers, fromHook, fromModel, fromUser, ifOurs, injected } from "../messages.js";
+import { contentOf, fromAnswers, fromHook, fromModel, fromUser, ifOurs, injected, promptOf } from "../messages.js";
 import type { TranscriptReader } from "../reader.js";
 import { stamped, timeOf } from "../records.js";
 import { copilotTranscript } from "./host.js";
@@ -41,7 +41,10 @@ export const copilotTranscripts: TranscriptReader = {
 function* eventsOf(type: string, data: Json, calls: Calls, folder: string | undefined): Generator<SessionEvent> {
   const text = contentOf(data.content);
   // A message with a `source` comes from an agent, a hook or a skill.
-  if (type === "user.message") yield* (data.source ?? "user") === "user" ? fromUser(text, INJECTED) : ifOurs(text);
+  if (type === "user.message")
+    yield* (data.source ?? "user") === "user"
+      ? fromUser(promptOf([{ text }, ...listOf(data.attachments)]), INJECTED)
+      : ifOurs(text);
   if (type === "hook.end") yield* fromHook(String(data.output?.additionalContext ?? ""));
   if (type === "assistant.message") yield* fromModel(text);
   if (type === "assistant.message" && listOf(data.toolRequests).length === 0) yield { type: "ended", how: "finished" };
@@ -68,6 +71,7 @@ function* eventsOf(type: string, data: Json, calls: Calls, folder: string | unde
     background,
     isUnfinished: exit === undefined,
     isRefused: !data.success,
+    isDenied: /^(?:denied|rejected)$/.test(data.error?.code),
   });
   if (shell && !data.shellExecution) yield* calls.resume(shell, output, exit);
   if (/^stop_(?:bash|powershell)$/.test(tool ?? "")) yield* calls.end(String(input?.shellId));

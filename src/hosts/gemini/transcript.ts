@@ -6,7 +6,7 @@ import { numberIn } from "../../base/text.js";
 import type { SessionEvent } from "../../session/events.js";
 import { endingOf } from "../../session/limits.js";
 import { Calls, type ToolKinds } from "../calls.js";
-import { contentOf, fromAnswers, fromHook, fromModel, fromUser, ifOurs, injected } from "../messages.js";
+import { contentOf, fromAnswers, fromHook, fromModel, fromUser, ifOurs, injected, promptOf } from "../messages.js";
 import type { TranscriptReader } from "../reader.js";
 import { type LinkReader, liveRecords, peek, stamped, timeOf } from "../records.js";
 import { failureOf } from "./failure.js";
@@ -89,7 +89,7 @@ function* fromPrompt({ content, displayContent }: Json, isSummary: boolean): Gen
   if (isSummary) return yield { type: "compacted", summary: contentOf(content) };
   // `displayContent` is the prompt as it was typed, before files and hooks' context were attached to it.
   if (displayContent) yield* fromHook(contentOf(content));
-  const text = contentOf(displayContent ?? content).replace(/\n--- Content from referenced files ---\n[\s\S]*/, "");
+  const text = promptOf(displayContent ?? content).replace(/\n--- Content from referenced files ---\n[\s\S]*/, "");
   const steering = /^User steering update:\n<user_input>\n([\s\S]*)\n<\/user_input>/.exec(text)?.[1];
   const isGenerated =
     /^(?:System: (?:Please continue|Potential loop)|I ran the following shell command:|\[Background command completed )|^Please continue\.$/.test(
@@ -122,7 +122,12 @@ function* fromAnswer(
 
 function* fromResult(id: string, result: Json, status: string, calls: Calls): Generator<SessionEvent> {
   const { tool, input } = calls.get(id) ?? {};
-  const text = String(listOf(result)[0]?.functionResponse?.response?.output ?? "");
+  const response = listOf(result)[0]?.functionResponse?.response;
+  const text = String(response?.output ?? "");
+  const isDenied =
+    /^(?:Tool execution .*(?:denied by policy|requires user confirmation)|\[Operation Cancelled\].* User (?:denied|did not allow))/.test(
+      response?.error,
+    );
   // `status` is "success" whenever a command ran at all, even if it timed out.
   const exit = numberIn(text, /^Exit Code: (\d+)(?![\s\S]*\nExit Code: )/m) ?? 0;
   const background = /^Command (?:moved to|is running in) background\W+PID: (\d+)/m.exec(text)?.[1];
@@ -132,7 +137,7 @@ function* fromResult(id: string, result: Json, status: string, calls: Calls): Ge
     /^(?:<\/?untrusted_context>|Output: (?:\(empty\))?|(?:Command|Directory|Error|Exit Code|Signal|Background PIDs|Process Group PGID): .*)/gm,
     "",
   );
-  yield* calls.finish(id, { exit, output, background, isUnfinished, isRefused: status !== "success" });
+  yield* calls.finish(id, { exit, output, background, isUnfinished, isDenied, isRefused: status !== "success" });
 
   yield* ifOurs(/<hook_context>[\s\S]*/.exec(text + contentOf(result))?.[0] ?? "");
   if (tool === "list_background_processes")

@@ -1,11 +1,23 @@
+import { existsSync } from "node:fs";
 import { homedir } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { pathsIn } from "../../base/disk.js";
-import { isJsonl } from "../../base/records.js";
-import type { Host } from "../host.js";
+import { isJsonl, parseString } from "../../base/records.js";
+import { foldedPath, type Host, headerNames } from "../host.js";
+import { settingIn } from "../settings.js";
+
+function expandHome(path: string | undefined): string | undefined {
+  return path?.replace(/^~(?=$|[/\\])/, homedir());
+}
 
 export function piFolder(): string {
-  return process.env.PI_CODING_AGENT_DIR?.replace(/^~(?=$|[/\\])/, homedir()) || join(homedir(), ".pi", "agent");
+  return expandHome(process.env.PI_CODING_AGENT_DIR) || join(homedir(), ".pi", "agent");
+}
+
+/** Before 1.11, Pi dropped a leading `@` from a tool's path. A session does not name Pi's version, so the disk decides. */
+export function toolPath(cwd: string, path: string): string {
+  const isDropped = path.startsWith("@") && !existsSync(resolve(cwd, path)) && existsSync(resolve(cwd, path.slice(1)));
+  return isDropped ? path.slice(1) : path;
 }
 
 export const pi: Host = {
@@ -23,10 +35,15 @@ export const pi: Host = {
     /^(?:user|assistant|toolResult)$/.test(message?.role) ? message.stopReason === "stop" : undefined,
   stored(root) {
     const prefix = `--${root.replace(/^[/\\]/, "").replace(/[/\\:]/g, "-")}-`;
-    const own = process.env.PI_CODING_AGENT_SESSION_DIR;
-    const folders = own
-      ? [own]
-      : pathsIn(join(piFolder(), "sessions"), (name) => name.toLowerCase().startsWith(prefix.toLowerCase()));
-    return folders.flatMap((folder) => pathsIn(folder, isJsonl));
+    const folders = pathsIn(join(piFolder(), "sessions"), (name) => foldedPath(name).startsWith(foldedPath(prefix)));
+    const chosen = expandHome(process.env.PI_CODING_AGENT_SESSION_DIR || sessionDirSetting(root));
+    // A chosen folder may hold the sessions of all projects.
+    const elsewhere = chosen ? pathsIn(resolve(root, chosen), isJsonl).filter((file) => headerNames(file, root)) : [];
+    return [...new Set([...folders.flatMap((folder) => pathsIn(folder, isJsonl)), ...elsewhere])];
   },
 };
+
+function sessionDirSetting(root: string): string | undefined {
+  const files = [join(root, ".pi"), piFolder()].map((folder) => join(folder, "settings.json"));
+  return parseString(settingIn(files, /"sessionDir"\s*:\s*("(?:[^"\\]|\\.)*")/));
+}

@@ -4,10 +4,11 @@ import { numberIn } from "../../base/text.js";
 import type { SessionEvent } from "../../session/events.js";
 import { endingOf } from "../../session/limits.js";
 import { Calls, type ToolKinds } from "../calls.js";
-import { contentOf, fromAnswers, fromHook, fromModel, fromUser, ifOurs, injected } from "../messages.js";
+import { contentOf, fromAnswers, fromHook, fromModel, fromUser, ifOurs, injected, promptOf } from "../messages.js";
 import type { TranscriptReader } from "../reader.js";
 import { type LinkReader, liveRecords, stamped, timeOf } from "../records.js";
 import { GENERATED_PROMPT } from "./generated.js";
+import { toolPath } from "./host.js";
 
 const TOOLS: ToolKinds = {
   bash: "run",
@@ -51,7 +52,12 @@ function* fromEntry(entry: Json, calls: Calls, folder: string | undefined): Gene
   const { type, message } = entry;
   if (type === "custom_message") yield* fromHook(contentOf(entry.content));
   if (type === "compaction" || type === "branch_summary") yield { type: "compacted", summary: summaryOf(entry) };
-  if (message?.role === "user") yield* fromUser(contentOf(message.content), INJECTED);
+  if (message?.role === "user") {
+    const text = promptOf(message.content);
+    const skill = /^<skill name="(.+?)"/.exec(text)?.[1];
+    if (skill) yield { type: "skill", name: skill };
+    yield* fromUser(text, INJECTED);
+  }
   if (message?.role === "assistant") yield* fromAssistant(message, calls, folder);
   if (message?.role === "bashExecution") {
     yield* calls.start("!", "bash", message, folder);
@@ -69,6 +75,8 @@ function* fromEntry(entry: Json, calls: Calls, folder: string | undefined): Gene
     output,
     isUnfinished,
     isRefused: exit === undefined && !isUnfinished,
+    // Pi has no permissions of its own. An extension that blocks a call gives its own reason.
+    isDenied: exit === undefined && /^.{0,80}\b(?:blocked|(?:denied|rejected|declined) by)\b/i.test(output),
   });
   const { toolName, details } = message;
   if (details && !details.cancelled && (ASKS_USER.test(toolName) || (details.options && details.question)))
@@ -76,7 +84,7 @@ function* fromEntry(entry: Json, calls: Calls, folder: string | undefined): Gene
   // Our extension adds a part to a tool's result.
   yield* ifOurs(contentOf(listOf(message.content).slice(1)));
   for (const { name, arguments: input, status } of listOf(message.nestedCalls?.calls).filter(Boolean)) {
-    yield* calls.start("nested", name, input, folder);
+    yield* calls.start("nested", name, withToolPath(input, folder), folder);
     const isRefused = status !== "ok" && TOOLS[name] !== "run";
     yield* calls.finish("nested", { exit: status === "ok" ? 0 : 1, isUnfinished: status === "unfinished", isRefused });
   }
@@ -95,7 +103,12 @@ function* fromAssistant(
   else if (stopReason === "stop") yield { type: "ended", how: "finished" };
   else
     for (const part of listOf(content))
-      if (part?.type === "toolCall") yield* calls.start(part.id, part.name, part.arguments, folder);
+      if (part?.type === "toolCall")
+        yield* calls.start(part.id, part.name, withToolPath(part.arguments, folder), folder);
+}
+
+function withToolPath(input: Json, folder = ""): Json {
+  return typeof input?.path === "string" ? { ...input, path: toolPath(folder, input.path) } : input;
 }
 
 /** A summary, ending in its lists of files. */
