@@ -39,10 +39,16 @@ const UNUSED = [
   // The preset's one lazy chunk, 900 KB that read PKCS #12 files for a rule that is not run.
   [/preset-recommend[\\/]module[\\/]index-BDnqZat0\.js$/, ""],
 ];
+/** The patches that have not matched a file yet. An upgrade that moves a file must not undo a patch silently. */
+const unmatched = new Set(UNUSED.map(([filter]) => filter));
 const unused = {
   name: "unused",
   setup({ onLoad }) {
-    for (const [filter, contents] of UNUSED) onLoad({ filter }, () => ({ contents }));
+    for (const [filter, contents] of UNUSED)
+      onLoad({ filter }, () => {
+        unmatched.delete(filter);
+        return { contents };
+      });
   },
 };
 
@@ -148,6 +154,12 @@ await Promise.all([
     "src/pi/feed.ts",
   ),
 ]);
+if (unmatched.size > 0) {
+  for (const folder of [SCRIPTS, "dist"]) rmSync(folder, { recursive: true });
+  throw new Error(
+    `No file of a dependency matches ${[...unmatched].join(" or ")}. Update UNUSED in scripts/build.mjs.`,
+  );
+}
 chmodSync(`${SCRIPTS}/handoff.mjs`, 0o755);
 
 // Pi installs without development dependencies, and needs no types.
