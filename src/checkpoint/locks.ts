@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import validate from "validator:lock";
 import { entryAt, readText } from "../base/disk.js";
+import { maskAgain } from "../validator/checkpoint/secrets.js";
 import { LOCK_VERSION, type Lock } from "../validator/evidence/lock.js";
 
 export interface LockReading {
@@ -42,24 +43,26 @@ export function parseLock(text: string): LockReading {
       isNewer: true,
     };
   }
-  return validate(value) ? { lock: value as Lock } : damaged("is damaged: it does not fit its schema");
+  return validate(value)
+    ? { lock: withSecretsMasked(value as Lock) }
+    : damaged("is damaged: it does not fit its schema");
+}
+
+/** An older release may have stored a secret that is now masked in the checkpoint. The two texts must still match. */
+function withSecretsMasked(lock: Lock): Lock {
+  for (const constraint of lock.constraints)
+    for (const key of ["text", "markdown", "retired"] as const) constraint[key] &&= maskAgain(constraint[key]);
+  return { ...lock, decisions: lock.decisions.map(maskAgain) };
 }
 
 function damaged(problem: string): LockReading {
   return { lockProblem: `The lock ${problem}. Drift is unknown until \`save\` writes a new one.` };
 }
 
-const WIDE = /[\p{sc=Han}\p{sc=Hangul}\u3000-\u30FF\uFF01-\uFF60\p{Emoji_Presentation}]/gu;
-
 export function serialiseLock(lock: Lock): string {
   const sorted = (_: string, value: unknown): unknown =>
     typeof value === "object" && value !== null && !Array.isArray(value)
       ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
       : value;
-  // As Prettier would write it: a list of strings takes one line if that fits in 80 columns.
-  const text = JSON.stringify(lock, sorted, 2).replace(/^ *".*": \[\n(?: *".*",?\n)+ *\],?$/gm, (list) => {
-    const line = list.replace(/,\n */g, ", ").replace(/\n */g, "");
-    return line.replace(WIDE, "..").length <= 80 ? line : list;
-  });
-  return `${text}\n`;
+  return `${JSON.stringify(lock, sorted, 2)}\n`;
 }

@@ -15,7 +15,8 @@ export async function writeCheckpoint(
   edit: (text: string) => string,
   { lock, isPrivate = false }: { lock?: string; isPrivate?: boolean } = {},
 ): Promise<void> {
-  const companion = lock === undefined ? undefined : { path: lockPathOf(path), text: lock };
+  const { formatLock } = await import("./format-lock.js");
+  const companion = lock === undefined ? undefined : { path: lockPathOf(path), text: formatLock(lock) };
   assertInside(root, path);
   if (companion) assertInside(root, companion.path);
   if (!entryAt(root, path)) prepareCheckpointFolder(root, path, isPrivate);

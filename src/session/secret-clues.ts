@@ -4,9 +4,9 @@
 import type { SessionEvent } from "./events.js";
 
 const LABEL =
-  /pass(?:w|ph|\b)|pwd|secret|token|key\b|密码|口令|密钥|令牌|:\/\/[^\s/]*@|mysql|curl .*-u|(?:admin|root|@\S+)\W* \/ /i;
+  /pass(?:w|ph|\b)|pwd|secret|token|key\b|密码|口令|密钥|令牌|:\/\/[^\s/]*@|mysql|login .*-p|identified |curl .*-u|(?:admin|root|@\S+)\W* \/ /i;
 /** Output is mostly code, in which such words abound. There only a setting counts, as in a line of `.env`. */
-const SETTING = /^.{0,80}?(?:PASS(?:WORD|WD)?|SECRET|TOKEN|_KEY|[Pp]assword"?)[=:].{4,200}/gm;
+const SETTING = /^.{0,80}?(?:PASS(?:WORD|WD)?|SECRET|TOKEN|_KEY(?:_BASE)?|[Pp]assword"?)[=:].{4,200}/gm;
 const MOST_CHARACTERS = 2_000_000;
 
 export class SecretClues {

@@ -1,14 +1,18 @@
-// What looks like a secret. A text may be a whole conversation, so no pattern may scan the same stretch again and again.
+// What looks like a secret. A text may be a whole conversation, so no pattern may scan the same text repeatedly.
 
 import type { Secret } from "./model.js";
 
 const PASSWORD = "(?:pass(?:word|wd|phrase)|[_-]pass|[_-]pwd|密码|口令)";
-const KEY = "(?:secret|token|(?:api|access|secret|private|signing|encryption|account)[_ -]?key|密钥|令牌)";
+const KEY = "(?:secret|token|(?:api|access|secret|private|signing|encryption|account|master)[_ -]?key|密钥|令牌)";
 const QUOTED = `["']? *(?:=|:=?|：) *["'“]([^\\s"'“”]{6,})["'”]`;
 const VALUE = "[^\\s\"'`，。；、！？）]{4,}";
 
 /** What sets a password apart from the next word of a sentence: a digit, a symbol, or words run together. */
-const ODD = "(?=[\\w.$*-]{0,64}?(?:[\\d@#%^&]|!\\w|-\\w+-))";
+const ODD = "(?=[\\w.$*()-]{0,64}?(?:[\\d@#%^&]|!\\w|-\\w+-))";
+
+/** Sets a key apart from a word such as `oauth2-client`: it has eight letters and digits in a row, with two digits. */
+const RANDOM =
+  "(?=[\\w+/.-]{0,64}?(?=(?:[a-z]{0,32}\\d){2})[a-z\\d]{8})[\\w+/-]{10,}(?:\\.[\\w-]{8,})*=*(?![\\w/-]|[.(]\\w)";
 
 const WHOSE = "(?: (?:for|of|to|on) [\\w .@`'-]{1,40}?)?[\"'*`]* *";
 const NAMED = `(?:${PASSWORD}|${KEY})(?=[?.:,]| (?:for|of|to|on|so|should|do|does|is)\\b)`;
@@ -27,15 +31,36 @@ const PLAIN_ANSWER = answerTo(
   "(?!(?:continue|proceed|skip|cancel|stop|unknown|dunno|same|empty|default|nothing|nope|okay|sure|wait|thanks|done)\\b)",
 );
 
+const PEM = "[A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----";
+const BASE64 = "[A-Za-z0-9+/=]";
+/** A line break inside a key, with whatever a diff, a logger or a string literal puts around it. */
+const BREAK = "(?:[^\\w\\n]|\\\\[rn]){0,8}(?:\\n|\\\\n)(?:(?!-----).){0,60}?";
+
 /** Each pattern's first group is the secret. */
 const TOKENS: [kind: string, pattern: RegExp][] = [
-  ["private key", /(-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----(?:(?:[\s>]|\\n)*[A-Za-z0-9+/=]{16,})+)/dg],
+  ["private key", new RegExp(`(-----BEGIN ${PEM}(?:(?:[\\s>]|\\\\n)*${BASE64}{16,}|${BREAK}${BASE64}{40,})+)`, "dg")],
+  // The start may be cut off, so this reads backwards from the end.
+  [
+    "private key",
+    new RegExp(
+      `-----END (?=${PEM})(?<=((?:${BASE64}{8,}${BREAK})?(?:(?<!\\\\)${BASE64}{40,}${BREAK})*(?<!\\\\)${BASE64}{40,}(?:${BREAK}${BASE64}+)?)${BREAK}-----END )`,
+      "dg",
+    ),
+  ],
   ["AWS key id", /\b((?:AKIA|ASIA)[A-Z0-9]{16})\b/dg],
   ["Google key", /\b(AIza[\w-]{30,})/dg],
   ["API key", /(?<![\w-])(sk-(?=[\w-]*?[a-zA-Z\d]{16})[\w-]{20,}|[sr]k_(?:live|test)_\w{16,})/dg],
   ["token", /\b((?:gh[pousr]|hf|npm)_[A-Za-z\d]{30,}|github_pat_\w{30,}|glpat-[\w-]{20,}|xox[a-z]-\d[\w-]{15,})/dg],
   ["JWT", /(?<![\w-])(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})/dg],
   ["bearer token", /\b(?:Bearer|Authorization: Basic) +((?=[\w.~+/-]*[\d=])[\w.~+/-]{16,}=*)/dg],
+];
+
+/** What stands before a password on a command line. */
+const PASSWORD_OPTIONS = [
+  "--password +",
+  "mysql\\w{0,12} .{0,80}?-p(?![\\s-])",
+  "curl .{0,200}?(?:-u|--user) [\\w.@-]+:",
+  "\\b(?:(?:docker|podman|registry|az|oc) login(?: [^\\s&|;`]{1,80}){0,8}?|sshpass) -p[ =]?",
 ];
 
 /** These find a value by the name before it, so they also find references and prose, which `isReferenceOrProse` sets aside. */
@@ -54,12 +79,18 @@ const ASSIGNMENTS: [kind: string, pattern: RegExp][] = [
   ],
   ["password", new RegExp(`${PASSWORD}(?:["'*\`]* *[=:：|是为]|${WHOSE} is )[ *\`]*(${ODD}${VALUE})`, "dgi")],
   ["password", answerTo(`${ASKS}|${REQUESTS}`, ODD)],
+  ["password", new RegExp(`(?:${PASSWORD_OPTIONS.join("|")})["']?(${ODD}${VALUE})`, "dgi")],
+  ["password", new RegExp(`${PASSWORD}(?:${WHOSE} is)? ["'“](${ODD}[^\\s"'“”]{6,})["'”]`, "dgi")],
+  ["password", new RegExp(`\\b(?:my|our) (?:\\w+ )?${PASSWORD} is ["'“]([^"'“”\\n]{6,64})["'”]`, "dgi")],
+  ["password", /\b(?:PASSWORD|IDENTIFIED (?:WITH \w{1,40} )?BY) '([^\s']{6,})'/dg],
+  ["key or token", new RegExp(`(?:${KEY}${WHOSE} is|--secret) [ "'“*\`]*(${RANDOM})`, "dgi")],
   [
-    "password",
-    new RegExp(
-      `(?:--password +|mysql\\w{0,12} .{0,80}?-p(?![\\s-])|curl .{0,200}?(?:-u|--user) [\\w.@-]+:)(${ODD}${VALUE})`,
-      "dgi",
-    ),
+    "key or token",
+    new RegExp(`--(?!secret )(?:[a-z]{1,20}-){0,3}${KEY} +["']?((?=[\\w+/.-]{0,64}\\d)[\\w+/.-]{8,}=*)`, "dgi"),
+  ],
+  [
+    "key or token",
+    /(?<!PUBLIC|PUBLISHABLE|SITE|CACHE|IDEMPOTENCY|GPG)_KEY(?:_BASE)?(?:=|: )["']?(?:base64:)?((?=[A-Za-z+/]{0,64}\d)[A-Za-z\d+/]{24,}=*)(?![\w.-]*\w)/dg,
   ],
   ["key or token", new RegExp(`${KEY.toUpperCase()}=((?=\\S{8})${VALUE})`, "dg")],
   [
@@ -72,20 +103,31 @@ const ASSIGNMENTS: [kind: string, pattern: RegExp][] = [
 ];
 
 const REFERENCES_AND_PROSE = [
-  /^(?:\$[{(a-z_]|[<{[(%‹=]|[~.]{0,2}\/)/i, // $NAME, <placeholder>, a path
+  /^\$(?:[{(]|(?!(?=\w*[a-z])\w*(?:\d\w|\w[$!@#]))[A-Za-z_])/, // $NAME or $name, but not $ecret99
+  /^(?:[<{[%‹=]|\((?:\D*$|.*\))|[~.]{0,2}\/)|^[\w.-]*\/[\w./-]*\.[a-z]{1,4}(?::[\d-]+)?$/i, // <placeholder>, a path
   /^(?:[x*•.…_-]+|[A-Z]+(?:_[A-Z]+)+|\d{1,4}|\d{1,3}(?:[a-z+-]{1,6}|-\d{1,3}))[.,;)]?$/, // masked, a variable's name, a quantity
-  /^[a-z_][\w.]*[([]|^[a-z_]+[,)]+$|^[a-z_]+(?:\.[a-z_]+)+[.,;)]?$|^[\w./-]+\.[a-z]{1,4}(?::[\d-]+)?$/i, // code, or a file
+  /^[a-z_]+[,)]+$|^[\w.]+(?:[([]|\(\)[.,;)]?)$|^(?:n?(?:var)?char|string|column|field)\(/i, // an argument, a call or a type
   /^(?:your|1password|jwt\/|example|redacted|placeholder|changeme|argon2|pbkdf2|bcrypt|sha-?\d|base64|[hr]s256|utf-?8)/i,
-  /^(?:pass(?:word)?|pwd|secret|token|true|false|null|none|string|required|optional)[.,;)]?$|\p{sc=Han}/iu,
+  /^(?:pass(?:word)?|pwd|secret|token|true|false|null|none|string|required|optional|incorrect|invalid)[.,;)]?$|\p{sc=Han}/iu,
 ];
 
 /** A key or a token is random. A limit, or a few plain words such as the name of a secret, is not; a password may be. */
 const NOT_RANDOM = /^(?:[\d_,]{1,11}|(?:\d{1,4}|[a-z]{2,12})(?:-[a-z]{2,12}){1,3}|secret_key)[.,;)]?$/;
 
-function isReferenceOrProse(value: string, kind: string): boolean {
-  return (
-    (kind === "key or token" && NOT_RANDOM.test(value)) || REFERENCES_AND_PROSE.some((pattern) => pattern.test(value))
-  );
+const CODE_OR_FILE = /^[a-z_][\w.]*[([]|^[a-z_]+(?:\.[a-z_]+)+[.,;)]?$|^[\w.-]+\.[a-z]{1,4}(?::[\d-]+)?$/i;
+/** After a quote, `NAME=`, an option or "is" comes the password itself. After `name = ` or `name: `, code is as likely. */
+const BEFORE_LITERAL = /(?:["'“]|[A-Z]=| is |(?:-p|--password) ?|:\/\/\S*:)$/;
+
+/** A password may hold `.` or `(` as code does. `before` is the text that leads up to the value. */
+function isCodeOrFile(value: string, before: string): boolean {
+  const namesItsSource = /pass|pw|secret|token|key|env|conf/i.test(value) && !/\d/.test(value);
+  const isLiteral = BEFORE_LITERAL.test(before) && !namesItsSource;
+  return CODE_OR_FILE.test(value) && !isLiteral && !/^[A-Z][a-zA-Z]*\d\w*[.(]/.test(value);
+}
+
+function isReferenceOrProse(value: string, kind: string, before: string): boolean {
+  if (REFERENCES_AND_PROSE.some((pattern) => pattern.test(value))) return true;
+  return kind === "key or token" ? NOT_RANDOM.test(value) || CODE_OR_FILE.test(value) : isCodeOrFile(value, before);
 }
 
 function matches(text: string, patterns: [string, RegExp][]): Secret[] {
@@ -119,13 +161,19 @@ function passwordColumns(text: string): Secret[] {
 export async function findSecrets(text: string, { isConversation = false } = {}): Promise<Secret[]> {
   // Every vendor's token has a long run of letters and digits. Most checkpoints have none, and skip the loading.
   const vendors = /[A-Za-z\d]{16}/.test(text) ? await (await import("./secretlint.js")).findVendorTokens(text) : [];
+  return [...findByPattern(text, isConversation), ...vendors].sort((a, b) => a.start - b.start);
+}
+
+/** Without the vendors' tokens, which need secretlint. */
+export function findByPattern(text: string, isConversation = false): Secret[] {
   const answers = isConversation ? matches(text, [["password", PLAIN_ANSWER]]) : [];
   const assigned = [...matches(text, ASSIGNMENTS), ...passwordColumns(text), ...answers].flatMap((secret) => {
     const value = text.slice(secret.start, secret.end);
     // The full stop of "The password is Winter2026." is not typed at the login.
     const bare = value.replace(/(?<=.{4})[.,;:)]{1,3}$/, "");
-    const isSecret = ![value, bare].some((each) => isReferenceOrProse(each, secret.kind));
+    const before = text.slice(Math.max(0, secret.start - 40), secret.start);
+    const isSecret = ![value, bare].some((each) => isReferenceOrProse(each, secret.kind, before));
     return isSecret ? [{ ...secret, end: secret.start + bare.length }] : [];
   });
-  return [...matches(text, TOKENS), ...assigned, ...vendors].sort((a, b) => a.start - b.start);
+  return [...matches(text, TOKENS), ...assigned].sort((a, b) => a.start - b.start);
 }

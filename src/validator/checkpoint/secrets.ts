@@ -1,6 +1,6 @@
 import { cleanLineEnds, positionIn, printable } from "../../base/text.js";
-import { findSecrets } from "./find-secrets.js";
-import { type Located, START } from "./model.js";
+import { findByPattern, findSecrets } from "./find-secrets.js";
+import { type Located, type Secret, START } from "./model.js";
 
 export const MASK = "‹secret›";
 
@@ -11,10 +11,19 @@ const [SHORT_HEAD, LONG_HEAD, PIECE] = [3, 12, 64];
 export async function maskSecrets(source: string): Promise<{ masked: string; secrets: Located[] }> {
   // Controls go first: dropping them later could join the halves of a secret that was not recognised.
   const text = printable(cleanLineEnds(source));
+  return maskFound(text, await findSecrets(text));
+}
+
+/** For text that an older release has masked already, when it recognised fewer secrets. */
+export function maskAgain(text: string): string {
+  return maskFound(text, findByPattern(text)).masked;
+}
+
+function maskFound(text: string, found: Secret[]): { masked: string; secrets: Located[] } {
   const secrets: Located[] = [];
   const values: string[] = [];
   let [masked, done, previous] = ["", 0, 0];
-  for (const { kind, start, end } of await findSecrets(text)) {
+  for (const { kind, start, end } of found) {
     if (start >= done) {
       secrets.push({ at: positionIn(text.slice(previous), start - previous, secrets.at(-1)?.at ?? START), text: kind });
       masked += text.slice(done, start) + MASK;
@@ -37,22 +46,29 @@ export async function maskerOf(context: string): Promise<(text: string) => strin
 
 function maskerOfValues(values: string[]): (text: string) => string {
   const pieces = new Set<string>();
-  const lengths = new Map<string, Set<number>>();
+  const lengths = new Map<number, Set<number>>();
+  const heads = new Set<number>();
+  // Most characters begin no value. This table says so many times faster than a large Map does.
+  const mayMatch = new Uint8Array(values.length > 100 ? 2 ** 22 : 2 ** 12);
   // The mark that ends "It is Winter2026!" may belong to the password, or to the sentence.
   for (const value of values.flatMap((each) => [each, each.replace(/(?<=.{4})[!?]$/, "")])) {
     for (let start = 0; start < value.length; start += PIECE) {
       const piece = value.slice(0, start + PIECE).slice(-PIECE);
-      const head = piece.slice(0, piece.length < LONG_HEAD ? SHORT_HEAD : LONG_HEAD);
+      const head = Math.min(piece.length, piece.length < LONG_HEAD ? SHORT_HEAD : LONG_HEAD);
+      const hash = hashOf(piece, 0, head);
       pieces.add(piece);
-      lengths.set(head, (lengths.get(head) ?? new Set<number>()).add(piece.length));
+      heads.add(head);
+      mayMatch[hash % mayMatch.length] = 1;
+      lengths.set(hash, (lengths.get(hash) ?? new Set<number>()).add(piece.length));
     }
   }
-  const heads = new Set(Array.from(lengths.keys(), ({ length }) => length));
   return (text) => {
     let [masked, done] = ["", 0];
     for (let at = 0; heads.size > 0 && at < text.length; at++) {
       for (const head of heads) {
-        for (const length of lengths.get(text.slice(at, at + head)) ?? []) {
+        const hash = hashOf(text, at, head);
+        if (!mayMatch[hash % mayMatch.length]) continue;
+        for (const length of lengths.get(hash) ?? []) {
           if (at + length <= done || !pieces.has(text.slice(at, at + length))) continue;
           if (at > done || done === 0) masked += text.slice(done, at) + MASK;
           done = at + length;
@@ -61,4 +77,11 @@ function maskerOfValues(values: string[]): (text: string) => string {
     }
     return masked + text.slice(done);
   };
+}
+
+function hashOf(text: string, start: number, length: number): number {
+  let hash = 0;
+  for (let at = start; at < start + length && at < text.length; at++)
+    hash = (Math.imul(hash, 131) + text.charCodeAt(at)) & 0x3fffffff;
+  return hash;
 }

@@ -1,0 +1,45 @@
+// Agents print JSON lines, whose escapes hide a secret's quotes and line breaks. So the strings are masked, not the JSON.
+
+import { cleanLineEnds } from "../base/text.js";
+import { MASK, maskSecrets } from "../validator/checkpoint/secrets.js";
+
+/** A string, with the key before it if it has a key. */
+const JSON_STRING = /"(?<=("[\w-]{1,60}": ?)?")[^"\\]*(?:\\.[^"\\]*)*"/g;
+
+/** Masks lines of plain text or JSON as one text, so a secret that one line names is masked in all. JSON stays valid. */
+export async function maskLines(lines: string[]): Promise<string[]> {
+  const plain: string[] = [];
+  for (const line of lines) mapPlainText(line, (text) => (plain[plain.length] = text));
+  const masked = (await maskSecrets(["", ...plain].join("\n"))).masked.split("\n");
+  let index = 0;
+  return lines.map((line) => mapPlainText(line, () => masked[++index] ?? ""));
+}
+
+/** Replaces each line of plain text in `line`, however deep inside JSON strings it is. */
+function mapPlainText(line: string, replace: (text: string) => string): string {
+  if (!/^\s*[[{].*"/s.test(line) || !isJson(line)) {
+    // JSON that was cut short, or that another stream wrote into, still has its escapes.
+    return line.includes('":"') ? line.replaceAll('\\"', '"').split("\\n").map(replace).join("\\n") : replace(line);
+  }
+  return line.replace(JSON_STRING, (string: string, key = "") => {
+    const value = cleanLineEnds(JSON.parse(string));
+    // A single word is shown with its key, which may be all that marks it as a secret.
+    const masked =
+      key && /^[^\s"]+$/.test(value)
+        ? (/^"[^"]*": ?"(.*)"$/.exec(replace(`${key}"${value}"`))?.[1] ?? MASK)
+        : value
+            .split("\n")
+            .map((inner) => mapPlainText(inner, replace))
+            .join("\n");
+    return masked === value ? string : JSON.stringify(masked);
+  });
+}
+
+function isJson(text: string): boolean {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,82 @@
+import { expect, test } from "vitest";
+import { maskerOf, maskSecrets } from "../../src/validator/checkpoint/secrets.js";
+
+const mask = async (text) => (await maskSecrets(text)).masked;
+const HEX = "9f3b7c1d".repeat(4);
+
+test.for([
+  ['my password is "%"', "Hunter2!x"],
+  ['my password is "%"', "correct horse battery"],
+  ["The password for staging is '%'.", "Winter2026"],
+  ["the API key is %.", "q7Zx3Kp9Lm2Vb8Nc"],
+  ["The token for staging is `%`", HEX],
+  ["RAILS_MASTER_KEY=%", HEX],
+  ["SECRET_KEY_BASE=%", HEX],
+  ["APP_KEY=base64:%", "q7Zx3Kp9Lm2Vb8Nc4Rt6Wy1Hd5Fg0JsA="],
+  ["DB_PASSWORD=%", "correct.horse.battery"],
+  ["DB_PASSWORD=%", "Summer2026.abc"],
+  ["DB_PASSWORD=%", "pa(ss)w0rd"],
+  ["DB_PASSWORD=%", "$ecret123"],
+  ["DB_PASSWORD=%", "$uper$ecret"],
+  ["DB_PASSWORD=%", "(Xk29dkq8"],
+  ['password = "%"', "blue(Sky)42"],
+  ["password: %", "Xk9.mPq(z"],
+  ["The password is %", "blue(Sky)42"],
+  ["postgres://app:%@db/app", "blue.sky"],
+  ["vercel deploy --token % --prod", "q7Zx3Kp9Lm2V"],
+  ["cli --api-key '%'", "q7Zx3Kp9Lm2V"],
+  ["cli --client-secret %", "q7Zx3Kp9Lm2V"],
+  ["cli --password '%'", "Hunter2!x"],
+  ["docker login -u ann -p % registry.example.com", "Hunter2!x"],
+  ["docker login -p % -u ann", "Hunter2x"],
+  ["sshpass -p '%' ssh db", "Hunter2x"],
+  ["CREATE ROLE app WITH LOGIN PASSWORD '%';", "swordfish"],
+  ["alter role app password '%';", "Hunter2x"],
+  ["CREATE USER app IDENTIFIED BY '%';", "swordfish"],
+])("%s is masked with the value %s", async ([line, secret]) => {
+  expect(await mask(line.replace("%", () => secret))).toBe(line.replace("%", "‹secret›"));
+});
+
+test.for([
+  'The password is "required", and the error says that the password is "incorrect".',
+  "The API key is missing. The token is base64url-encoded. The token is ES256-signed. The secret is oauth2-client-prod.",
+  "The password is varchar(255). The token is src/auth/token2024.ts.",
+  "SORT_KEY=created_at CACHE_KEY=9f3b7c1d9f3b7c1d9f3b7c1d PUBLIC_KEY=9f3b7c1d9f3b7c1d9f3b7c1d RAILS_MASTER_KEY=$KEY",
+  "PASSWORD=process.env.DB_PASSWORD PASSWORD=getpass() PASSWORD=os.environ['X'] PASSWORD=secrets/db2.txt",
+  "PASSWORD=$DB_PASS2 PASSWORD=$password1 PASSWORD=$(cat file) PASSWORD=(hidden)",
+  "password = Column(String(128)), password = hash(pw2), password=Field(min_length=8), password: b64decode(raw)",
+  "Pass `--token $TOKEN` or --token <yours>. The --token option and --max-token 16384000 and --secret db-creds-v2.",
+  "`docker login -p` is insecure: use docker login --password-stdin && docker run -p 8080:80 app",
+  "CREATE ROLE app PASSWORD '<yours>'; ALTER ROLE app PASSWORD '$PGPASSWORD';",
+  'const begin = "-----BEGIN PRIVATE KEY-----";\nconst body = someRatherLongName;\nconst end = "-----END PRIVATE KEY-----";',
+])("%j holds no secret", async (text) => {
+  expect(await mask(text)).toBe(text);
+});
+
+const BODY = ["q7Zx3Kp9", "Lm2Vb8N+", "c4Rt/Wy1"].map((part) => part.repeat(8)).concat("Hd5Fg0Js==");
+const KEY = [`-----BEGIN RSA ${"PRIVATE"} KEY-----`, ...BODY, "-----END RSA PRIVATE KEY-----"];
+const LAYOUTS = {
+  "as it is": (lines) => lines.join("\n"),
+  "in a diff": (lines) => lines.map((line) => `+ ${line}`).join("\n"),
+  "in pytest's output": (lines) => lines.map((line) => `E         - ${line}`).join("\n"),
+  "behind timestamps": (lines) => lines.map((line) => `2026-03-03T10:00:00Z [web] ${line}`).join("\n"),
+  "as joined strings": (lines) => lines.map((line) => `  '${line}\\n' +`).join("\n"),
+  "with escaped line breaks": (lines) => lines.join("\\n"),
+};
+const PARTS = {
+  whole: KEY,
+  "without its start": [KEY[1].slice(40), ...KEY.slice(2)],
+  "without its end": KEY.slice(0, 4),
+  encrypted: [KEY[0], "Proc-Type: 4,ENCRYPTED", "", ...KEY.slice(1)],
+};
+
+test.for(Object.keys(LAYOUTS).flatMap((layout) => Object.keys(PARTS).map((part) => [part, layout])))(
+  "a private key is masked %s, %s",
+  async ([part, layout]) => {
+    const text = `Failed:\n${LAYOUTS[layout](PARTS[part])}\n1 test failed`;
+    for (const masked of [await mask(text), (await maskerOf(text))(text)]) {
+      expect(masked).not.toMatch(/q7Zx|Lm2V|c4Rt|Hd5F/);
+      expect(masked).toMatch(/^Failed:\n.*\n1 test failed$/s);
+    }
+  },
+);
