@@ -1,8 +1,10 @@
 import {
+  accessSync,
   closeSync,
   constants,
   type Dirent,
   lstatSync,
+  mkdirSync,
   openSync,
   readdirSync,
   readFileSync,
@@ -50,6 +52,15 @@ export function entryAt(root: string, path: string): Stats | undefined {
   }
 }
 
+/** Makes a folder and its missing parents. */
+export function makeFolder(folder: string, mode?: number): void {
+  // A recursive `mkdir` reports a read-only file system as a missing file, so the nearest folder that exists is asked.
+  let parent = resolve(folder);
+  while (!entryAt("", parent) && dirname(parent) !== parent) parent = dirname(parent);
+  if (parent !== resolve(folder)) accessSync(parent, constants.W_OK);
+  mkdirSync(folder, { recursive: true, mode });
+}
+
 /** Empty if there is no such folder, and undefined if it may not be read. */
 export function listFolder(folder: string): Dirent[] | undefined {
   try {
@@ -72,7 +83,7 @@ export function decode(bytes: Buffer): Reading {
   }
 }
 
-/** The text of a file of at most `kilobytes`, or why it cannot be had. */
+/** The text of a file of at most `kilobytes`, or why it cannot be read. */
 export function readText(root: string, path: string, kilobytes: number): Reading {
   const file = resolve(root, path);
   if (escapes(root, path)) return { problem: "is behind a symlink that leaves the repository" };
@@ -86,14 +97,14 @@ export function readText(root: string, path: string, kilobytes: number): Reading
   }
 }
 
-const glance = Buffer.allocUnsafe(4096);
+const startBuffer = Buffer.allocUnsafe(4096);
 
 /** Up to 4 KB from the start of a file, or nothing for a symlink, a pipe or anything else that needs a closer look. */
-export function startOfFile(file: string, bytes = glance.length): string {
+export function startOfFile(file: string, bytes = startBuffer.length): string {
   let descriptor: number | undefined;
   try {
     descriptor = openSync(file, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
-    return glance.toString("utf8", 0, readSync(descriptor, glance, 0, bytes, 0));
+    return startBuffer.toString("utf8", 0, readSync(descriptor, startBuffer, 0, bytes, 0));
   } catch {
     return "";
   } finally {

@@ -1,9 +1,9 @@
 // Lets one process at a time change a file.
 
-import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { modified, pathsIn } from "./disk.js";
+import { makeFolder, modified, pathsIn } from "./disk.js";
 import { isAlive } from "./programs.js";
 
 /** No write takes this long, so a lock or a temporary file of this age was abandoned. */
@@ -21,7 +21,7 @@ const DEAD_HOLDER_MS = 2000;
 export async function acquireLock(file: string): Promise<() => void> {
   const folder = dirname(file);
   const prefix = `${basename(file)}.lock-`;
-  mkdirSync(folder, { recursive: true });
+  makeFolder(folder);
   for (;;) {
     const own = mkdtempSync(`${file}.lock-${process.pid}-`);
     const release = (): void => removeClaim(own);

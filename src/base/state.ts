@@ -5,7 +5,6 @@ import {
   existsSync,
   linkSync,
   lutimesSync,
-  mkdirSync,
   readFileSync,
   renameSync,
   rmSync,
@@ -15,7 +14,7 @@ import {
 import Module from "node:module";
 import { homedir } from "node:os";
 import { dirname, isAbsolute, join } from "node:path";
-import { entryAt, modified, pathsIn } from "./disk.js";
+import { entryAt, makeFolder, modified, pathsIn } from "./disk.js";
 import { Refusal } from "./errors.js";
 import { SCRIPTS } from "./programs.js";
 
@@ -39,11 +38,11 @@ function isOurs(folder: string): boolean {
 /** Makes a `stateFolder` if need be, in the place of whatever else is there, and removes what has expired from it. */
 export function prepareFolder(folder: string): string {
   const top = stateFolder("");
-  if (isAbsolute(top) && !entryAt("", top)) mkdirSync(top, { recursive: true, mode: 0o700 });
+  if (isAbsolute(top) && !entryAt("", top)) makeFolder(top, 0o700);
   if (!isOurs(top)) throw new Refusal(`${top} is not a plain folder of yours. Move it away, or set XDG_STATE_HOME.`);
   chmodSync(top, 0o700);
   if (entryAt("", folder)?.isDirectory() === false) rmSync(folder, { force: true });
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  makeFolder(folder, 0o700);
   for (const file of pathsIn(folder)) {
     const time = modified(file);
     if (time > 0 && Date.now() - time > KEPT_DAYS * 86_400_000) rmSync(file, { force: true, recursive: true });

@@ -1,7 +1,7 @@
-import { mkdirSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import { writeFileSync } from "atomically";
-import { follow, isOutside, modified, pathsIn } from "./disk.js";
+import { follow, isOutside, makeFolder, modified, pathsIn } from "./disk.js";
 import { causeOf, Refusal } from "./errors.js";
 import { ABANDONED_MS } from "./file-lock.js";
 
@@ -20,7 +20,7 @@ export function cannotWrite(path: string, error: unknown): Refusal {
 export function replaceFile(root: string, path: string, text: string | Buffer, mode?: number): void {
   const file = resolve(root, path);
   try {
-    mkdirSync(dirname(file), { recursive: true });
+    makeFolder(dirname(file));
     writeFileSync(file, text, { mode, timeout: BUSY_MS });
     removeAbandoned(file);
   } catch (error) {

@@ -1,6 +1,6 @@
-import { chmodSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { entryAt } from "../base/disk.js";
+import { entryAt, makeFolder } from "../base/disk.js";
 import { causeOf, codeOf, Refusal } from "../base/errors.js";
 import { assertInside } from "../base/write.js";
 import { CHECKPOINT_NAME } from "./catalog.js";
@@ -29,7 +29,7 @@ export function datedPath({ settings }: Project, slug: string, attempt: number):
 export function prepareCheckpointFolder(root: string, path: string, isPrivate: boolean): void {
   const folder = dirname(resolve(root, path));
   try {
-    mkdirSync(folder, { recursive: true });
+    makeFolder(folder);
     if (!isPrivate) return;
     chmodSync(folder, 0o700);
     writeFileSync(join(folder, ".gitignore"), "*\n", { mode: 0o600 });

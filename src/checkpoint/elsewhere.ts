@@ -5,6 +5,7 @@ import { entryAt } from "../base/disk.js";
 import { explain } from "../base/errors.js";
 import { escapeForPrompt, oneLine } from "../base/text.js";
 import { describeAge, type Pointer } from "../briefing/pointers.js";
+import { TOO_SLOW } from "../git/git.js";
 import { deletedSince, escapeGlob, isInHead } from "../git/history.js";
 import {
   type Branch,
@@ -25,9 +26,9 @@ export interface Elsewhere extends Pointer {
   branch?: string;
   /** The folder of the other work tree that holds it. */
   workTree?: string;
-  /** Of its last commit. */
+  /** The author of its last commit. */
   author?: string;
-  /** The way there, for a shell. */
+  /** The shell command that gets there. */
   command: string;
 }
 
@@ -38,7 +39,7 @@ type Places = { branches: Branch[]; workTrees: Awaited<ReturnType<typeof otherWo
 const WITHIN_MS = 4000;
 const [MOST_READ, MOST_SHOWN] = [100, 20];
 
-/** Newest first. With a `name`, only those that it stands for. `lines` say the same in words, under a heading. */
+/** Newest first. With a `name`, only the checkpoints of that name. `lines` is the same list as text, with a heading. */
 export async function findElsewhere(
   project: Project,
   workTree: WorkTree,
@@ -49,7 +50,7 @@ export async function findElsewhere(
   try {
     const [{ branches, broken }, workTrees] = await Promise.all([listBranches(tree), otherWorkTrees(tree)]);
     const isWanted = ({ path }: { path: string }): boolean => name === undefined || isNamed(path, name);
-    const { copies: committed, unreadable, isCut } = await onBranches(project, tree, branches, isWanted);
+    const { copies: committed, unreadable, cause, isCut } = await onBranches(project, tree, branches, isWanted);
     const copies = workTrees.flatMap(({ root, branch }) => {
       // What is closed there counts too, if a branch still has it as active.
       const paths = [...readUnclosed({ ...project, root }), ...committed].filter(isWanted).map(({ path }) => path);
@@ -70,8 +71,7 @@ export async function findElsewhere(
 
     const skipped = [...broken, ...unreadable];
     const notes = [
-      skipped.length > 0 &&
-        `Skipped, as git could not read them in this clone: ${oneLine(escapeForPrompt(skipped.join(", ")), 400)}.`,
+      skipped.length > 0 && `Skipped, as ${cause}: ${oneLine(escapeForPrompt(skipped.join(", ")), 400)}.`,
       (isCut || tasks.length > MOST_SHOWN) &&
         "Looked only at the newest checkpoints on other branches. `resume <slug>` looks for any one.",
     ].filter((note) => note !== false);
@@ -102,7 +102,7 @@ async function onBranches(
   tree: WorkTree,
   branches: Branch[],
   isWanted: (file: { path: string }) => boolean,
-): Promise<{ copies: Copy[]; unreadable: string[]; isCut: boolean }> {
+): Promise<{ copies: Copy[]; unreadable: string[]; cause: string; isCut: boolean }> {
   const failed = new Set<string>();
   const tips = [...new Set(branches.map(({ commit }) => commit))];
   const glob = `${escapeGlob(settings.directory)}/**/${CHECKPOINT_NAME}`;
@@ -125,7 +125,8 @@ async function onBranches(
     return { ...entry, branch, author: hasParents || tree.history === "full" ? author : undefined };
   });
   const unreadable = branches.filter(({ commit }) => failed.has(commit)).map(({ name }) => name);
-  return { copies, unreadable, isCut: blobs.length > MOST_READ };
+  const cause = failed.has(TOO_SLOW) ? TOO_SLOW : "git could not read them in this clone";
+  return { copies, unreadable, cause, isCut: blobs.length > MOST_READ };
 }
 
 /** Each task's last save, unless that closed it, or this work tree has the same save, or has closed or deleted the task. */
@@ -168,11 +169,11 @@ async function describe(copy: Copy, tree: WorkTree, places: Places): Promise<Els
     branch: branch?.name,
     workTree,
     author: author && oneLine(escapeForPrompt(author), 60),
-    command: branch && !workTree ? wayTo(branch, tree, places) : `cd ${quoted(workTree)}`,
+    command: branch && !workTree ? commandToReach(branch, tree, places) : `cd ${quoted(workTree)}`,
   };
 }
 
-function wayTo(branch: Branch, tree: WorkTree, { branches, workTrees }: Places): string {
+function commandToReach(branch: Branch, tree: WorkTree, { branches, workTrees }: Places): string {
   const local = localName(branch);
   if (!branches.some(({ name, isRemote }) => !isRemote && name === local))
     return `git switch --track ${quoted(branch.name)}`;

@@ -1,4 +1,3 @@
-import { buffer } from "node:stream/consumers";
 import { type Command, Option } from "commander";
 import { type Saved, type SaveRequest, save } from "../checkpoint/save.js";
 import { replacementFor } from "../commands/save-stdin.js";
@@ -39,7 +38,7 @@ async function runSave({
   ...request
 }: SaveRequest & { format: string; stdin?: boolean }): Promise<void> {
   const project = await here();
-  if (stdin) request.replacement = await replacementFor(project, request.checkpoint, await buffer(process.stdin));
+  if (stdin) request.replacement = await replacementFor(project, request.checkpoint, process.stdin);
   const saved = await save(project, { ...request, transcript: sessionOf(request.transcript) });
   report(saved, format, summariseSave(saved, stdin));
 }

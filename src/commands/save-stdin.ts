@@ -16,12 +16,20 @@ import { isMarked } from "../validator/checkpoint/fence.js";
 import { LIMITS } from "../validator/checkpoint/model.js";
 import { hashBody } from "../validator/checkpoint/parse.js";
 
-/** What `input` is to replace: the named checkpoint, or nothing at the path of a new one. */
-export async function replacementFor(project: Project, name: string | undefined, input: Buffer): Promise<Replacement> {
+/** Reads the new text from `stdin`, and finds what it replaces: the named checkpoint, or nothing for a new one. */
+export async function replacementFor(
+  project: Project,
+  name: string | undefined,
+  stdin: AsyncIterable<Buffer>,
+): Promise<Replacement> {
   const { root, settings } = project;
   if (!name) throw new Refusal("With --stdin, name the checkpoint: a path, or a slug such as rate-limit.");
-  if (input.length > LIMITS.fileKilobytes * 1024)
-    throw new Refusal(`Stdin is larger than ${LIMITS.fileKilobytes} KB, so nothing was changed.`);
+  let input = Buffer.alloc(0);
+  for await (const chunk of stdin) {
+    input = Buffer.concat([input, chunk]);
+    if (input.length > LIMITS.fileKilobytes * 1024)
+      throw new Refusal(`Stdin is larger than ${LIMITS.fileKilobytes} KB, so nothing was changed.`);
+  }
   const { text: body, problem } = decode(input);
   if (body === undefined) throw new Refusal(`Stdin ${problem}. Nothing was changed.`);
   if (!/##\s/.test(body)) throw new Refusal("Stdin holds no checkpoint, so nothing was changed.");
@@ -52,6 +60,6 @@ async function pathFor(project: Project, name: string): Promise<string> {
   if (!/\/|\.md$/.test(name)) return pathForSlug(project, name);
   if ([cwd, root].some((base) => entryAt(base, name))) return readNamed(project, name).path;
   if (!name.endsWith(".md")) throw new Refusal(`${name} does not exist. Give a slug, or a path that ends in .md.`);
-  // A refusal names a new checkpoint from the root, and the mended text may come back under that name from a subfolder.
+  // A refusal names a new checkpoint from the root, and the corrected text may come back under that name from a subfolder.
   return follow(root, resolve(name.startsWith(`${project.settings.directory}/`) ? root : cwd, name));
 }

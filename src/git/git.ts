@@ -1,4 +1,4 @@
-import { execFile } from "node:child_process";
+import { execFile, spawnSync } from "node:child_process";
 import { Refusal } from "../base/errors.js";
 import { findProgram } from "../base/programs.js";
 
@@ -18,6 +18,10 @@ interface Options {
   onWarnings?(stderr: string): unknown;
 }
 
+const CONFIG = ["-c", "core.quotePath=false", "-c", "log.showSignature=false", "-c", "log.follow=false"];
+/** Without these, `status` rewrites the index and a partial clone fetches. Older git knows only the protocol list. */
+const READ_ONLY = { GIT_OPTIONAL_LOCKS: "0", GIT_NO_LAZY_FETCH: "1", GIT_ALLOW_PROTOCOL: "none" };
+
 let program: string | undefined;
 
 /** Arguments only, never stdin, and asynchronous: Codex's sandbox allows nothing else. */
@@ -28,25 +32,27 @@ export function git(
 ): Promise<string> {
   const { root, deadline = Infinity } = typeof where === "string" ? { root: where } : where;
   const timeout = Math.min(timeoutMs, deadline - Date.now(), 2 ** 31 - 1);
-  // Without these, `status` rewrites the index and a partial clone fetches over the network.
-  const env = { ...process.env, GIT_OPTIONAL_LOCKS: "0", GIT_NO_LAZY_FETCH: "1" };
-  const config = ["-c", "core.quotePath=false", "-c", "log.showSignature=false", "-c", "log.follow=false"];
+  const options = { cwd: root, env: { ...process.env, ...READ_ONLY }, maxBuffer: 2 ** 28, timeout };
   return new Promise((resolve, reject) => {
     program ??= findProgram("git");
     if (timeout <= 0) return reject(new Refusal(TOO_SLOW));
     if (!program) return reject(new Refusal(NOT_INSTALLED));
-    execFile(
-      program,
-      [...config, ...args],
-      { cwd: root, env, maxBuffer: 2 ** 28, timeout },
-      (error, stdout, stderr) => {
-        onWarnings?.(stderr);
-        if (!error || (mayFindNothing && error.code === 1)) resolve(stdout);
-        else if (error.killed) reject(new Refusal(TOO_SLOW));
-        else reject(new Refusal(`git ${args[0]} failed: ${(stderr || error.message).split("\n")[0]}`));
-      },
-    );
+    execFile(program, [...CONFIG, ...args], options, (error, stdout, stderr) => {
+      onWarnings?.(stderr);
+      if (!error || (mayFindNothing && error.code === 1)) resolve(stdout);
+      else if (error.killed) reject(new Refusal(TOO_SLOW));
+      else reject(new Refusal(`git ${args[0]} failed: ${(stderr || error.message).split("\n")[0]}`));
+    });
   });
+}
+
+/** For a caller that cannot wait for a promise. Empty if git fails, or takes more than a second. */
+export function gitSync(root: string, args: string[]): string {
+  program ??= findProgram("git");
+  const options = { cwd: root, env: { ...process.env, ...READ_ONLY }, timeout: 1000 };
+  return program
+    ? String(spawnSync(program, [...CONFIG, ...args], { ...options, stdio: ["ignore", "pipe", "ignore"] }).stdout ?? "")
+    : "";
 }
 
 /** Runs git once for as many operands as a Windows command line holds, and not at all for none. */

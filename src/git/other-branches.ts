@@ -70,7 +70,10 @@ export async function readBlobs(where: Where, blobs: string[]): Promise<[blob: s
   return blobs.map((blob) => [blob, textOf(blob).join("\n")]);
 }
 
-/** One missing object fails a whole call, so this halves `ids` until it is found, and adds it to `failed`. */
+/**
+ * One missing object fails a whole call, so this halves `ids` until it is found, and adds it to `failed`. A timeout adds
+ * all the ids of the call, and `TOO_SLOW`.
+ */
 export async function skippingFailures<T>(
   ids: string[],
   read: (ids: string[]) => Promise<T[]>,
@@ -79,7 +82,8 @@ export async function skippingFailures<T>(
   try {
     return await read(ids);
   } catch (error) {
-    if (ids.length === 1 || explain(error) === TOO_SLOW) {
+    if (explain(error) === TOO_SLOW) failed.add(TOO_SLOW);
+    if (ids.length === 1 || failed.has(TOO_SLOW)) {
       for (const id of ids) failed.add(id);
       return [];
     }

@@ -1,21 +1,20 @@
 // A work tree that lies inside this one, such as .claude/worktrees/fix, has sessions and runs of its own.
 
-import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { follow, isOutside, startOfFile } from "../base/disk.js";
-import { findProgram } from "../base/programs.js";
 import { findRoot } from "../checkpoint/project.js";
+import { gitSync } from "../git/git.js";
 import type { Run } from "../session/events.js";
 
-/** Whether a session that began in `folder` is of the project at `root`. A clone inside it is another project too. */
+/** Whether a session that began in `folder` belongs to the project at `root`. A clone inside it is another project too. */
 export function isInProject(root: string, folder: string): boolean {
   const path = follow(root, folder);
   if (isOutside(path) || findRoot(folder) !== root) return false;
   return existsSync(folder) || (!isInNestedTree(root, path) && wasTracked(root, path));
 }
 
-/** Git forgets a work tree that was removed. One is then known by its place, or because the session `added` it. */
+/** Git forgets a work tree that was removed. It is then recognised by its location, or because the session `added` it. */
 export function isInNestedTree(root: string, path: string, added?: Set<string>): boolean {
   if (dirname(path) === path || !path) return false;
   const isTree = existsSync(join(root, path))
@@ -34,11 +33,8 @@ const tracked = new Map<string, boolean>();
 
 /** A folder that is gone was part of this tree if a commit has held it, as after a rename or a change of branch. */
 function wasTracked(root: string, path: string): boolean {
-  const [folder, git] = [join(root, path), findProgram("git")];
-  if (git && !tracked.has(folder)) {
-    const args = ["--literal-pathspecs", "rev-list", "-1", "--all", "--", path];
-    const { stdout } = spawnSync(git, args, { cwd: root, stdio: ["ignore", "pipe", "ignore"], timeout: 1000 });
-    tracked.set(folder, stdout?.length > 0);
-  }
+  const folder = join(root, path);
+  if (!tracked.has(folder))
+    tracked.set(folder, gitSync(root, ["rev-list", "-1", "--all", "--", `:(literal)${path}`]) !== "");
   return tracked.get(folder) ?? false;
 }

@@ -2,11 +2,11 @@
 // the owner is a process id, or 0 for nobody. To take a record is to rename, which only one process can do, and a record is
 // only ever removed by its own id.
 
-import { mkdirSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { readFileSync, renameSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import validate from "validator:pending";
 import { digest } from "../../base/digest.js";
-import { listFolder } from "../../base/disk.js";
+import { listFolder, makeFolder } from "../../base/disk.js";
 import { codeOf } from "../../base/errors.js";
 import { isAlive } from "../../base/programs.js";
 import { replaceFile } from "../../base/write.js";
@@ -48,7 +48,7 @@ export class PendingStore {
 
   /** Writes a record that this process owns. It replaces any abandoned ones for its checkpoint. */
   put(record: Pending): void {
-    mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+    makeFolder(this.folder, 0o700);
     replaceFile(this.folder, `${record.id}.${process.pid}.json`, `${JSON.stringify(record, null, 2)}\n`, 0o600);
     for (const other of this.abandoned()) {
       if (other.checkpoint === record.checkpoint) this.remove(other.id);
