@@ -21,15 +21,24 @@ export function clip(text: string, bytes: number, head = 0.6): string {
   return (start + CUT + end).trimEnd();
 }
 
-/** As `clip`, but the lines or sentences that `matter` finds are rescued from the middle. */
-export function clipAround(text: string, bytes: number, matter: (text: string) => string[] = statedRules): string {
+/** As `clip`, but the lines or sentences that `findImportant` finds are also kept from the middle. */
+export function clipAround(
+  text: string,
+  bytes: number,
+  findImportant: (text: string) => string[] = statedRules,
+): string {
   if (Buffer.byteLength(text) <= bytes) return text;
-  const lostFrom = (ends: string): string[] => matter(text).filter((part) => !oneLine(ends).includes(part));
+  const lostFrom = (ends: string): string[] => findImportant(text).filter((part) => !oneLine(ends).includes(part));
   const mostLost = lostFrom(clip(text, bytes * 0.4));
   if (mostLost.length === 0) return clip(text, bytes);
   const room = Math.min(sizeOf(mostLost.join(" … ")), bytes * 0.6 - 10);
   const ends = clip(text, bytes - room - sizeOf(CUT));
-  const middle = clip(lostFrom(ends).join(" … "), room);
+  // Parts of two different rules must not run together, so the rules that fit are kept whole.
+  const lost = lostFrom(ends).map((part) => `${part} …`);
+  const middle =
+    within(lost, room + 5)
+      .join(" ")
+      .slice(0, -2) || clip(lost[0] ?? "", room);
   return middle ? ends.replace(CUT.trimEnd(), (cut) => `${cut} ${middle}${cut}`) : ends;
 }
 
@@ -43,7 +52,7 @@ export function within(items: string[], bytes: number): string[] {
   });
 }
 
-/** The greatest size that lets all fit in `bytes` when the longer ones are cut down to it. */
+/** The greatest size that lets all items fit in `bytes` when the longer items are cut down to it. */
 export function fairShare(sizes: number[], bytes: number): number {
   let room = bytes;
   for (const [index, size] of sizes.toSorted((a, b) => a - b).entries()) {
@@ -54,7 +63,7 @@ export function fairShare(sizes: number[], bytes: number): number {
   return Infinity;
 }
 
-/** As many as fit on one line, and how many more there are. */
+/** The items that fit on one line, and a count of the others. */
 export function listWithin(items: string[], bytes: number): string {
   const shown = within(
     items.map((item) => ` ${item}`),

@@ -4,7 +4,7 @@ import { oneLine } from "../base/text.js";
 import { isRealRequest } from "../session/requests.js";
 import { statedRules } from "../session/stated-rules.js";
 import type { Message, SessionSummary, Timed } from "../session/summary.js";
-import { clipAround, fairShare, sizeOf } from "./clip.js";
+import { clip, clipAround, fairShare, sizeOf } from "./clip.js";
 import type { Sanitise } from "./sanitiser.js";
 
 export const SPEAKERS = {
@@ -18,20 +18,28 @@ export interface Said {
   speaker: string;
   text: string;
   question?: string;
-  /** How often it was said. The last time stands for all. */
+  /** How often the text was said. It is shown once, at the last time. */
   times?: number;
 }
 
 type Turn = Said & Timed;
 
-/** More of the model's words than any recap has room for. */
+/** No recap has room for more of the model's words than this. */
 const MOST_MODEL_BYTES = 150_000;
 /** A message is not cut below a few sentences. */
 const LEAST_BYTES = 300;
 const SHORT_REQUEST_BYTES = 160;
-/** One short sentence that only says what comes next. */
-const ANNOUNCEMENT =
-  /^(?:(?:good|great|perfect|excellent|ok(?:ay)?|now|next)[,.!]? )*(?:let me|let['’]s|I['’]ll|I will|I['’]m going to|(?:still )?(?:check|look|runn|read|search|try|work|wait|verify|continu)ing|现在|让我|正在|我来|继续)(?:[^.。:：\n]|\.(?=\S)){0,90}[.。:：…]*$/i;
+/** This many of each speaker's newest messages say where the work stands, whatever their wording. */
+const NEWEST = 3;
+/** A reply such as "yes", "B" or "let's do that". */
+const BARE_ANSWER =
+  /^(?:(?:(?:y(?:es|ep|eah)|no|sure|ok(?:ay)?|please|let['’]?s|do|it|that|this|go ahead|\w)\b|[好是的不行]|可以)[\s\p{P}]*){1,6}$/iu;
+/** Words with which a user states a preference or corrects the model. */
+const PREFERENCE = /\b(?:want|prefer|keep|only|instead|rather|no|not)\b|希望|想要|保留|改[成用]|不是/i;
+/** A sentence that only says what the model will do next. */
+const LEAD_IN =
+  /^(?:(?:good|great|perfect|excellent|ok(?:ay)?|now|next|first)[,.!]? )*(?:let me|let['’]s|now (?!I (?:have|see|under))|I(?:['’]ll|['’]m| will| need to) |(?:still )?(?:check|look|runn|read|search|try|work|wait|verify|continu)ing|现在|让我|正在|我来|继续)|[:：]$/i;
+const GIVES_REASON = /\b(?:because|since)\b|因为/i;
 
 export function turnsOf({ messages, notes, plans, summaries }: SessionSummary, isUserOnly: boolean): Turn[] {
   const folded = (speaker: string, all: Message[]): Turn[] => {
@@ -44,7 +52,8 @@ export function turnsOf({ messages, notes, plans, summaries }: SessionSummary, i
     }
     return [...turns.values()];
   };
-  if (isUserOnly) return folded(SPEAKERS.user, messages);
+  const users = folded(SPEAKERS.user, withQuestions(messages, notes));
+  if (isUserOnly) return users;
   let room = MOST_MODEL_BYTES;
   const newest = folded(SPEAKERS.model, notes)
     .reverse()
@@ -52,16 +61,24 @@ export function turnsOf({ messages, notes, plans, summaries }: SessionSummary, i
       room -= Math.min(text.length, 4000);
       return room > 0;
     });
-  return [
-    ...folded(SPEAKERS.user, messages),
-    ...newest,
-    ...folded(SPEAKERS.plan, plans),
-    ...folded(SPEAKERS.summary, summaries),
-  ].sort((a, b) => a.time - b.time);
+  return [...users, ...newest, ...folded(SPEAKERS.plan, plans), ...folded(SPEAKERS.summary, summaries)].sort(
+    (a, b) => a.time - b.time,
+  );
+}
+
+/** "Yes" means nothing alone, so it is paired with the line of the model's message that it answers. */
+function withQuestions(messages: Message[], notes: Message[]): Message[] {
+  return messages.map((message, index) => {
+    if (message.question || !BARE_ANSWER.test(message.text)) return message;
+    const asked = notes.findLast(({ time }) => time < message.time && time > (messages[index - 1]?.time ?? 0));
+    const lines = asked?.text.trim().split(/\n+/) ?? [];
+    const questions = lines.slice(-5).flatMap((line) => /^.*(?:\?(?=[\s*]|$)|？)/.exec(line) ?? []);
+    return { ...message, question: questions.at(-1) ?? lines.at(-1) };
+  });
 }
 
 export function lineOf({ speaker, text, question, times = 1 }: Said, show: Sanitise): string {
-  const who = question ? `Asked "${oneLine(show(question), 300)}", the user answered` : speaker;
+  const who = question ? `Asked "${clip(oneLine(show(question)), 300, 0.3)}", the user answered` : speaker;
   return `- ${who}${times > 1 ? ` (${times} times)` : ""}: ${show(text)}`;
 }
 
@@ -73,7 +90,7 @@ export function linesOf(turns: Turn[], show: Sanitise): Lines {
   return new Map(turns.map((turn) => [turn, unpadded(lineOf(turn, show))]));
 }
 
-/** Each kind of turn, in the order in which it deserves room. */
+/** The turns of each kind, with the most useful first. */
 type Ranked = Record<"users" | "models" | "documents", Turn[]>;
 
 export function conversationWithin(whole: Lines, bytes: number): string[] {
@@ -85,62 +102,92 @@ export function conversationWithin(whole: Lines, bytes: number): string[] {
     models: [...new Set(rankModels(models, users))],
     documents: turns.filter(({ speaker }) => speaker !== SPEAKERS.user && speaker !== SPEAKERS.model),
   };
+  const trimmed = new Map(whole);
+  for (const turn of ranked.models.slice(NEWEST)) trimmed.set(turn, withoutLeadIn(whole.get(turn) as string));
   // The marks of gaps need room too, and how many there are depends on what is kept.
   for (let room = bytes; ; ) {
-    const lines = withGaps(turns, select(whole, ranked, room));
+    const lines = withGaps(turns, select(trimmed, ranked, room));
     const excess = sizeOf(...lines) - bytes;
     if (excess <= 0 || room <= 0) return lines;
     room -= Math.max(excess, 20);
   }
 }
 
-/** The user gets up to half, the plan and the summary a quarter, and the model the rest. What one leaves goes to the others. */
+/** The user gets up to half. The plan and the summary share the rest evenly with the model. Unused room goes to the others. */
 function select(whole: Lines, { users, models, documents }: Ranked, bytes: number): Lines {
   const sizesOf = (some: Turn[]): number[] => some.map((turn) => sizeOf(whole.get(turn) as string));
   const need = (some: Turn[], most = Infinity): number =>
     sizesOf(some).reduce((sum, size) => sum + Math.min(size, most), 0);
 
   const forModel = need(models, bytes / 6);
-  const forDocuments = Math.min(need(documents), Math.max(bytes / 4, bytes - forModel - need(users)));
+  const forOthers = bytes - Math.min(need(users), bytes / 2);
+  const forDocuments = Math.min(need(documents), Math.max(forOthers / 2, bytes - forModel - need(users)));
   const forUser = Math.max(bytes / 2, bytes - forModel - forDocuments);
   const kept: Lines = new Map();
-  const take = (ranked: Turn[], room: number, each: number, matter?: (text: string) => string[]): void => {
+  /** Each turn gets an equal share, but at least `least` bytes. The two that rank highest get at least `first` bytes. */
+  const take = (
+    ranked: Turn[],
+    room: number,
+    first: number,
+    least: number,
+    findImportant?: (text: string) => string[],
+  ): void => {
+    const share = Math.max(Math.min(least, room / 3), fairShare(sizesOf(ranked), room));
     let left = room;
-    for (const turn of ranked) {
+    for (const [rank, turn] of ranked.entries()) {
       const line = whole.get(turn) as string;
-      const most = Math.min(each, left);
-      if (most < Math.min(sizeOf(line), LEAST_BYTES, each)) continue;
-      kept.set(turn, clipAround(line, most - 1, matter));
+      const most = Math.min(Math.max(share, rank < 2 ? first : 0), left);
+      if (most < Math.min(sizeOf(line), LEAST_BYTES, share)) continue;
+      kept.set(turn, clipAround(line, most - 1, findImportant));
       left -= sizeOf(kept.get(turn) as string);
     }
   };
-  const least = Math.min(LEAST_BYTES, forUser / 3);
-  take(users, forUser, Math.max(least, fairShare(sizesOf(users), forUser)));
-  take(documents, forDocuments, fairShare(sizesOf(documents), forDocuments), numberedLines);
-  const rest = bytes - sizeOf(...kept.values());
-  take(models, rest, Math.max(bytes / 6, fairShare(sizesOf(models), rest)), numberedLines);
+  take(users, forUser, forUser / 4, LEAST_BYTES);
+  take(documents, forDocuments, 0, 0, numberedLines);
+  take(models, bytes - sizeOf(...kept.values()), bytes / 6, bytes / 6, numberedLines);
   return kept;
 }
 
-/** The first and the last, then those that sound like rules, then the newest. "Go on" comes last. */
+/** The first and the newest, then the rules, then the preferences, then the rest. "Go on" comes last. */
 function rankUsers(users: Turn[]): Turn[] {
   const real = users.filter(({ text, question }) => question || isRealRequest(text)).reverse();
   const rules = real.filter(({ text }) => statedRules(text).length > 0);
-  return [...real.slice(0, 1), ...real.slice(-1), ...rules, ...real, ...users.toReversed()];
+  const requests = real.filter(({ text }) => !BARE_ANSWER.test(text));
+  const preferences = requests.filter(({ text }) => text.length < LEAST_BYTES && PREFERENCE.test(text));
+  return [
+    ...real.slice(0, 1),
+    ...real.slice(-1),
+    ...real.slice(0, NEWEST),
+    ...rules,
+    ...preferences,
+    ...requests,
+    ...users.toReversed(),
+  ];
 }
 
-/** The newest first, but filler last. A short request, such as "do 1 and 2", means nothing without what it answers. */
+/** The newest first, without lead-ins and repeats. A short request, such as "do 1 and 2", needs the message that it answers. */
 function rankModels(models: Turn[], users: Turn[]): Turn[] {
-  const request = users.findLast(({ text }) => isRealRequest(text));
+  const request = users.findLast(({ text, question }) => question || isRealRequest(text));
   const answered =
     request && sizeOf(request.text) <= SHORT_REQUEST_BYTES ? models.filter(({ time }) => time < request.time) : [];
   const shapes = new Set<string>();
-  const telling = models.toReversed().filter(({ text, times = 1 }) => {
+  const informative = models.toReversed().filter(({ text, times = 1 }) => {
     const shape = text.replace(/\d+/g, "");
     const isNew = !shapes.has(shape) && Boolean(shapes.add(shape));
-    return isNew && !(text.length < 120 && (times > 1 || ANNOUNCEMENT.test(text.trim())));
+    return isNew && !(text.length < 120 && times > 1) && withoutLeadIn(text).length > 15;
   });
-  return [...models.slice(-1), ...answered.slice(-1), ...telling, ...models.toReversed()];
+  return [...models.slice(-1), ...answered.slice(-1), ...informative];
+}
+
+/** A message without the sentences at its end that only announce the next step. */
+function withoutLeadIn(text: string): string {
+  const sentences = text.trim().split(/(?<=[.!?]\**\s|[。！？\n])/);
+  const isLeadIn = (sentence: string): boolean =>
+    sentence.length < 200 && LEAD_IN.test(sentence.trim()) && !GIVES_REASON.test(sentence);
+  return sentences
+    .slice(0, sentences.findLastIndex((each) => each.trim() && !isLeadIn(each)) + 1)
+    .join("")
+    .trim();
 }
 
 function numberedLines(text: string): string[] {

@@ -31,7 +31,7 @@ export class Calls {
   private readonly background = new Map<string, { id: string } & Run>();
   /** The commands and subagents that are running in the background, by the host's name for each. */
   private readonly jobs = new Map<string, { id: string; about: string }>();
-  /** A host may record that a command has ended before it records that the command went to the background. */
+  /** A host may record that a job has ended before it records that the job went to the background. */
   private readonly endedEarly = new Map<string, Result>();
 
   constructor(private readonly kinds: ToolKinds) {}
@@ -50,7 +50,7 @@ export class Calls {
     const folder = within(cwd, input?.workdir ?? (kind === "run" ? (input?.dir_path ?? input?.directory) : undefined));
     const run = kind === "run" ? { command: commandOf(input?.command ?? input?.cmd), folder } : undefined;
     const paths = pathsOfCall(kind, input, folder);
-    const words = input?.description ?? input?.pattern ?? input?.query ?? input?.title ?? input?.skill;
+    const words = input?.description ?? input?.pattern ?? input?.query ?? input?.title ?? input?.skill ?? input?.name;
     const task = kind === "subagent" ? (input?.task_name ?? input?.task ?? input?.message ?? input?.prompt) : undefined;
     const about = String(run?.command ?? (paths.join(", ") || (words ?? task ?? "")));
     this.endedEarly.clear();
@@ -60,7 +60,7 @@ export class Calls {
   }
 
   *finish(id: string, recorded: Result): Generator<SessionEvent> {
-    const end = this.endedEarly.get(recorded.background ?? "");
+    const end = recorded.background ? this.endedEarly.get(recorded.background) : undefined;
     const { isRefused, isDenied, background, output = "", ...result } = end ?? recorded;
     const call = this.open.get(id);
     this.open.delete(id);
@@ -96,6 +96,7 @@ export class Calls {
     const job = this.jobs.get(name);
     this.jobs.delete(name);
     if (job) yield { type: "job", ...job, isRunning: false };
+    else if (!this.endedEarly.has(name)) this.endedEarly.set(name, { isUnfinished: true });
   }
 }
 

@@ -1,4 +1,4 @@
-// How a Claude Code session ends when its work goes on in another session, or when its context is full.
+// How a Claude Code session or job ends when its work goes on elsewhere, or when its context is full.
 
 import { expect, test } from "vitest";
 import { openSession } from "../../src/hosts/transcripts.js";
@@ -45,3 +45,20 @@ test("a plan that was handed to a fresh session stays in the first session, and 
     expect(calls.map(({ isRefused }) => isRefused)).toEqual([undefined]);
   }
 });
+
+test("a job that ends before its start is answered is not left running", () => {
+  const [call, result] = tool("Workflow", { name: "audit" }, "Started", { status: "async_launched", taskId: "w1" });
+  const ended = prompt("<task-notification><task-id>w1</task-id><status>failed</status></task-notification>");
+  expect([...summaryOf(call, result).jobs.values()]).toEqual(["audit"]);
+  expect([...summaryOf(call, ended, result).jobs.values()]).toEqual([]);
+});
+
+test.each(["Analysis:\nA draft.\n\nSummary:\n", "<system-reminder>\nTools: Bash\n</system-reminder>\n"])(
+  "a compaction's summary is kept without the text above it: %j",
+  (above) => {
+    const text = `This session is being continued from a previous conversation.\n\n${above}The route is wired.`;
+    expect(summaryOf(prompt(text, { isCompactSummary: true })).summaries).toMatchObject([
+      { text: "The route is wired." },
+    ]);
+  },
+);

@@ -39,8 +39,9 @@ const NOTIFICATION = /^<(?:task|bash|agent)-notification>/;
 const DENIAL =
   /^(?:<tool_use_error>)?(?:The user doesn't want to|Permission (?:to|for) [\s\S]*(?:denied|rejected)|Claude requested permissions|.*(?:requires? approval|was blocked\. For security|denied by your permission settings))/;
 const PLAN_TOOL = /^(?:ExitPlanMode|exit_plan_mode)$/;
-const SUMMARY_START = /^This session is being continued from a previous conversation.*\s*/;
-const REMINDER = /^<system-reminder>[\s\S]*?<\/system-reminder>\s*/;
+/** Above a summary are an explanation and, in older versions, the model's draft of the same summary. */
+const SUMMARY_START =
+  /^This session is being continued from .*\s*(?:<system-reminder>[\s\S]*?<\/system-reminder>\s*)?(?:Analysis:\n[\s\S]*?\nSummary:\s*)?/;
 const PLAN_START = /^Implement the following plan:\n+/;
 /** After a summary or a plan come Claude Code's own instructions to the model. */
 const INSTRUCTIONS =
@@ -135,7 +136,7 @@ export class Reader {
     if (record.isCompactSummary)
       yield {
         type: "compacted",
-        summary: text.replace(SUMMARY_START, "").replace(REMINDER, "").replace(INSTRUCTIONS, ""),
+        summary: text.replace(SUMMARY_START, "").replace(INSTRUCTIONS, ""),
       };
     else if (record.planContent || PLAN_START.test(text)) {
       const [plan = "", feedback = ""] = text.replace(PLAN_START, "").split("\nUser feedback on this plan: ");
