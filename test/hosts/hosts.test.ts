@@ -7,7 +7,7 @@ import { CLI, scratchFolder } from "../support/process.js";
 import { createRepository, folderAt, repositoryWithSavedCheckpoint } from "../support/repository.js";
 import { terminal } from "../support/terminal.js";
 import { capture } from "./capture.js";
-import { createHost, PROGRAMS, SUBAGENTS } from "./programs.js";
+import { agentOf, createHost, PROGRAMS, SUBAGENTS } from "./programs.js";
 
 const cliOf = (name) => `node ${name === "claude" ? ".claude" : ".agents"}/skills/handoff/scripts/handoff.mjs`;
 const counts = (model) => model.requests.map(({ text }) => briefingsIn(text));
@@ -26,7 +26,7 @@ describe.for(Object.keys(PROGRAMS))("%s", (name) => {
       constraints,
       context: `- ${"word ".repeat(300)}\n- ${"more ".repeat(200)}`,
     });
-    await origin.handoff("install", name);
+    await origin.handoff("install", agentOf(name));
     origin.commit("Install");
     const repo = folderAt(`${scratchFolder()}/我的 project`);
     origin.git("clone", "-q", origin.root, repo.root);
@@ -122,11 +122,11 @@ test.for(Object.keys(SUBAGENTS))(
   },
 );
 
-test("opencode: with no plugin, save reads the session through `opencode export`", async () => {
+test.for(["opencode", "opencode2"])("%s: with no plugin, save reads the exported session", async (name) => {
   const repo = createRepository({ "bad.js": "process.exit(3)" });
   repo.write(PATH, checkpoint({ done: "- [x] `node bad.js` → passed." }));
   const model = await scriptedModel();
-  const host = createHost("opencode", repo, model);
+  const host = createHost(name, repo, model);
   model.script.push(host.shell("node bad.js"), host.shell(`node ${CLI} save`));
   await host.ask("Go");
   expect(model.requests.at(-1).last).toContain("[evidence-contradicted]");
@@ -151,7 +151,7 @@ test("Claude Code is fed again after /compact", async () => {
   expect(counts(model).at(-1)).toBe(1);
 });
 
-test.for(["codex", "opencode"])("%s is fed again after it compacts", async (name) => {
+test.for(["codex", "opencode", "opencode2"])("%s is fed again after it compacts", async (name) => {
   const repo = await repositoryWithSavedCheckpoint();
   const { model, host } = await installed(name, repo);
   model.script.push(() => {

@@ -7,7 +7,7 @@ import { call, limit, scriptedModel } from "../support/model.js";
 import { bash, createPi, piTest } from "../support/pi.js";
 import { CLI } from "../support/process.js";
 import { createRepository } from "../support/repository.js";
-import { createHost, PROGRAMS } from "./programs.js";
+import { agentOf, createHost, PROGRAMS } from "./programs.js";
 
 const TASK = "Add an export. Never touch the billing module.";
 // OpenCode would otherwise wait a minute between its tries.
@@ -43,7 +43,7 @@ describe.for([...Object.keys(PROGRAMS), "pi"])("%s", (name) => {
       first.model.script.push(first.write(repo.path("src/export.ts"), "export {};\n"), ...Array(30).fill(refusal));
       await first.ask(TASK);
       first.model.script.length = 0;
-      expect((await repo.json("recover")).session).toMatchObject({ host: name, ending: "limit" });
+      expect((await repo.json("recover")).session).toMatchObject({ host: agentOf(name), ending: "limit" });
 
       const second = await start(name === "claude" ? "codex" : "claude", repo);
       second.model.script.push(second.write(repo.path("src/columns.ts"), "export {};\n"));

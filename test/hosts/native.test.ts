@@ -9,7 +9,7 @@ import { createPi, piTest } from "../support/pi.js";
 import { PACKAGE, run } from "../support/process.js";
 import { repositoryWithSavedCheckpoint } from "../support/repository.js";
 import { releasedCopy, serve } from "../support/source.js";
-import { createHost } from "./programs.js";
+import { agentOf, createHost } from "./programs.js";
 
 const PLUGIN = "handoff-pack@handoff-pack";
 const WAYS = {
@@ -18,27 +18,31 @@ const WAYS = {
       ["plugin", "marketplace", "add", `${url}#release`],
       ["plugin", "install", PLUGIN],
     ],
-    remove: ["plugin", "uninstall", PLUGIN],
+    remove: () => ["plugin", "uninstall", PLUGIN],
   },
   codex: {
     add: (url) => [
       ["plugin", "marketplace", "add", url, "--ref", "release"],
       ["plugin", "add", PLUGIN],
     ],
-    remove: ["plugin", "remove", PLUGIN],
+    remove: () => ["plugin", "remove", PLUGIN],
   },
   gemini: {
     add: (url) => [["extensions", "install", url, "--ref", "release", "--consent"]],
-    remove: ["extensions", "uninstall", "handoff-pack"],
+    remove: () => ["extensions", "uninstall", "handoff-pack"],
   },
   copilot: {
     add: (url) => [
       ["plugin", "marketplace", "add", `${url}#release`],
       ["plugin", "install", PLUGIN],
     ],
-    remove: ["plugin", "uninstall", PLUGIN],
+    remove: () => ["plugin", "uninstall", PLUGIN],
   },
   opencode: { add: (url) => [["plugin", `handoff-pack@git+${url}#release`, "--global"]] },
+  opencode2: {
+    add: (url) => [["plugin", "add", `handoff-pack@git+${url}#release`, "--standalone"]],
+    remove: (url) => ["plugin", "remove", `handoff-pack@git+${url}#release`, "--standalone"],
+  },
 };
 
 let source = { root: "" };
@@ -79,21 +83,22 @@ test.for(Object.keys(WAYS))(
     const repo = await repositoryWithSavedCheckpoint();
     const model = await scriptedModel();
     const host = createHost(name, repo, model);
-    for (const args of WAYS[name].add(await serve(source))) await succeeds(host.manage(args));
+    const [agent, url] = [agentOf(name), await serve(source)];
+    for (const args of WAYS[name].add(url)) await succeeds(host.manage(args));
     await expectMainJob(repo, host, model);
     const { agents } = JSON.parse(
       (await repo.run(["doctor", "--format", "json"], { env: { HOME: host.home } })).stdout,
     );
     expect(agents).toMatchObject([
-      { name, installs: [{ kind: "package" }], hooksRan: true, transcriptReadable: true, problems: [] },
+      { name: agent, installs: [{ kind: "package" }], hooksRan: true, transcriptReadable: true, problems: [] },
     ]);
 
     const fedNow = async () => (await host.ask("Again")) && briefingsIn(model.requests.at(-1).text);
-    await repo.handoff("install", name);
+    await repo.handoff("install", agent);
     expect(await fedNow()).toBe(1);
     if (!WAYS[name].remove) return;
-    await repo.handoff("uninstall", name);
-    await succeeds(host.manage(WAYS[name].remove));
+    await repo.handoff("uninstall", agent);
+    await succeeds(host.manage(WAYS[name].remove(url)));
     expect(await fedNow()).toBe(0);
   },
 );

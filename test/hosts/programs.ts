@@ -8,6 +8,30 @@ import { cleanEnv, PACKAGE, run, scratchFolder } from "../support/process.js";
 const installed = (path) => join(PACKAGE, ".cache/hosts/node_modules", path);
 const PLATFORM = `${process.platform}-${process.arch}`;
 
+const OPENCODE = {
+  env: () => ({
+    OPENCODE_DISABLE_MODELS_FETCH: "1",
+    OPENCODE_DISABLE_AUTOUPDATE: "1",
+    OPENCODE_DISABLE_LSP_DOWNLOAD: "1",
+    npm_config_offline: "true",
+  }),
+  files: (url) => ({
+    ".config/opencode/opencode.json": JSON.stringify({
+      model: "scripted/usual",
+      provider: {
+        scripted: {
+          npm: "@ai-sdk/openai-compatible",
+          options: { baseURL: `${url}/v1`, apiKey: "made-up" },
+          models: { usual: { limit: { context: 200_000, output: 4000 } } },
+        },
+      },
+    }),
+  }),
+};
+
+/** The name that handoff-pack knows a program by. Both versions of OpenCode are `opencode`. */
+export const agentOf = (name) => name.replace(/\d$/, "");
+
 export const PROGRAMS = {
   claude: {
     command: [installed(`@anthropic-ai/claude-code-${PLATFORM}/claude`)],
@@ -72,29 +96,21 @@ wire_api = "responses"
     shell: (command) => call("run_shell_command", { command }),
   },
   opencode: {
+    ...OPENCODE,
     command: [installed(`opencode-${PLATFORM}/bin/opencode`)],
-    env: () => ({
-      OPENCODE_DISABLE_MODELS_FETCH: "1",
-      OPENCODE_DISABLE_AUTOUPDATE: "1",
-      OPENCODE_DISABLE_LSP_DOWNLOAD: "1",
-      npm_config_offline: "true",
-    }),
-    files: (url) => ({
-      ".config/opencode/opencode.json": JSON.stringify({
-        model: "scripted/usual",
-        provider: {
-          scripted: {
-            npm: "@ai-sdk/openai-compatible",
-            options: { baseURL: `${url}/v1`, apiKey: "made-up" },
-            models: { usual: { limit: { context: 200_000, output: 4000 } } },
-          },
-        },
-      }),
-    }),
     ask: (prompt) => ["run", prompt],
     askAgain: (prompt) => ["run", "--continue", prompt],
     write: (filePath, content) => call("write", { filePath, content }),
     shell: (command) => call("bash", { command, description: "Run" }),
+  },
+  // Without `--standalone`, it would leave a background service running.
+  opencode2: {
+    ...OPENCODE,
+    command: [installed(`@opencode/cli-${PLATFORM}/bin/opencode`)],
+    ask: (prompt) => ["run", "--standalone", prompt],
+    askAgain: (prompt) => ["run", "--standalone", "--continue", prompt],
+    write: (path, content) => call("write", { path, content }),
+    shell: (command) => call("shell", { command }),
   },
   copilot: {
     command: [
@@ -133,6 +149,7 @@ export const SUBAGENTS = {
     call("complete_task", { result: { response: "Done." } }),
   ],
   opencode: [call("task", { description: "d", prompt: "Sub words", subagent_type: "general" }), say("Done.")],
+  opencode2: [call("subagent", { description: "d", prompt: "Sub words", agent: "general" }), say("Done.")],
   copilot: [call("task", { description: "d", prompt: "Sub words", agent_type: "task", name: "n" }), say("Done.")],
 };
 
@@ -145,7 +162,7 @@ export function createHost(name, repo, model, home = scratchFolder()) {
   }
   const env = { ...cleanEnv(home), TMPDIR: scratchFolder(), ...program.env(model.url) };
   const [command, ...first] = program.command;
-  if (name === "opencode") env.PATH = `${dirname(command)}:${env.PATH}`;
+  if (agentOf(name) === "opencode") env.PATH = `${dirname(command)}:${env.PATH}`;
   const start = (args, cwd = "", input = "") => run(command, [...first, ...args], { cwd: repo.path(cwd), env, input });
   return {
     ...program,
@@ -154,7 +171,7 @@ export function createHost(name, repo, model, home = scratchFolder()) {
     start,
     /** A subcommand, which takes none of a session's flags. */
     manage: (args) => run(command, [...first.filter((arg) => arg.endsWith(".js")), ...args], { cwd: repo.root, env }),
-    install: (...flags) => repo.run(["install", name, ...flags], { env: { HOME: home } }),
+    install: (...flags) => repo.run(["install", agentOf(name), ...flags], { env: { HOME: home } }),
     ask: (prompt, cwd) => start(program.ask(prompt), cwd),
     askAgain: (prompt) => start(program.askAgain(prompt)),
   };

@@ -5,7 +5,7 @@ import { limit, say, scriptedModel } from "../support/model.js";
 import { bash, createPi, piTest } from "../support/pi.js";
 import { CLI, scratchFolder } from "../support/process.js";
 import { createRepository, repositoryWithSavedCheckpoint } from "../support/repository.js";
-import { createHost, PROGRAMS } from "./programs.js";
+import { agentOf, createHost, PROGRAMS } from "./programs.js";
 
 const RULE = "Never touch the billing module.";
 
@@ -91,7 +91,7 @@ piTest.for([
   },
 );
 
-piTest.for(["codex", "gemini", "opencode", "copilot"])(
+piTest.for(["codex", "gemini", "opencode", "opencode2", "copilot"])(
   "Claude Code recovers a session of %s from before the install",
   async (name) => {
     const repo = createRepository();
@@ -103,7 +103,7 @@ piTest.for(["codex", "gemini", "opencode", "copilot"])(
     Object.assign(claude.env, host.env);
     second.script.push(claude.shell(`node ${CLI} recover`));
     await claude.ask("Go on");
-    for (const part of [`Session: ${name} `, RULE, "- src/export.ts"])
+    for (const part of [`Session: ${agentOf(name)} `, RULE, "- src/export.ts"])
       expect(second.requests.at(-1).text).toContain(part);
   },
 );

@@ -43,9 +43,11 @@ export async function scriptedModel(...script) {
 
     const conversation = body.messages ?? body.input ?? body.contents;
     const request = { body, text: stringsOf(body).join("\n"), last: stringsOf(conversation.at(-1)).join("\n") };
-    const isAside = !body.tools?.length || /create a detailed summary of/.test(request.text);
+    // OpenCode 2 accepts only a summary that has a heading of its template.
+    const heading = /You MUST summarize the conversation/.test(request.last) ? "## Objective\n" : "";
+    const isAside = !body.tools?.length || heading || /create a detailed summary of/.test(request.text);
     (isAside ? model.asides : model.requests).push(request);
-    const step = isAside ? say("Summary of the earlier conversation.") : (script.shift() ?? say("Finished."));
+    const step = isAside ? say(`${heading}Summary of the earlier conversation.`) : (script.shift() ?? say("Finished."));
     const reply = typeof step === "function" ? await step(request) : step;
     const { text, calls = [], tokens = 1000, error, status = 400, headers } = reply;
     if (error)

@@ -9,6 +9,11 @@ import { type Host, headerNames } from "../host.js";
 
 export const PLUGIN = "opencode-plugin.mjs";
 
+/** A module that exports our plugin. `scripts` is a relative path or a `file:` URL. */
+export function pluginForwarder(scripts: string): string {
+  return `export { default } from ${JSON.stringify(`${scripts}/${PLUGIN}`)};\n`;
+}
+
 export function opencodeLog(id: string): string {
   return join(stateFolder("opencode"), `${basename(id)}.jsonl`);
 }
@@ -25,11 +30,10 @@ export const opencode: Host = {
   stored: (root) => pathsIn(stateFolder("opencode"), isJsonl).filter((file) => headerNames(file, root)),
   hooksFile: {
     file: "plugins/handoff-pack.js",
-    text: (_, scripts) =>
-      `// Written by \`handoff install\`, which replaces it.\nexport * from ${JSON.stringify(`${scripts}/${PLUGIN}`)};\n`,
+    text: (_, scripts) => `// Written by \`handoff install\`, which replaces it.\n${pluginForwarder(scripts)}`,
   },
   actionFor: commonAction,
-  // The plugin tells the window, and how much of it is kept free for the answer.
+  // The plugin reports the size of the window, and the point at which OpenCode compacts.
   gauge: {
     markers: ['"tokens":{'],
     usageIn: opencodeUsage,

@@ -1,55 +1,61 @@
-// OpenCode keeps its sessions in a database. Two forms of them are read: the log that our plugin writes as a session
-// goes (opencode/log.ts), and the output of `opencode export`.
+// OpenCode keeps its sessions in a database. Two forms of them are read: the log that our plugin writes during a session
+// (opencode/log.ts), and the JSON that OpenCode exports.
 
-import { spawnSync } from "node:child_process";
-import { utimesSync, writeFileSync } from "node:fs";
-import { homedir } from "node:os";
-import { dirname, join } from "node:path";
-import { fromRoot, isOutside, modified, pathsIn, startOfFile } from "../../base/disk.js";
-import { findCommand } from "../../base/programs.js";
-import { isJsonl, type Json, listOf, parseRecord, recordsOf } from "../../base/records.js";
-import { prepareFolder } from "../../base/state.js";
+import { dirname } from "node:path";
+import { pathsIn, startOfFile } from "../../base/disk.js";
+import { type Extent, isJsonl, type Json, listOf, recordsOf } from "../../base/records.js";
 import type { SessionEvent } from "../../session/events.js";
 import { endingOf } from "../../session/limits.js";
 import { Calls, type ToolKinds } from "../calls.js";
 import { fromAnswers, fromHook, fromModel, fromUser, ifOurs, injected } from "../messages.js";
 import type { TranscriptReader } from "../reader.js";
 import { stamped } from "../records.js";
+import { recordsOfMessage } from "./convert.js";
 import { opencodeLog } from "./host.js";
+import { exportSession } from "./program.js";
 
 const TOOLS: ToolKinds = {
   bash: "run",
+  shell: "run",
   read: "read",
   write: "changed",
   edit: "changed",
   apply_patch: "patch",
+  patch: "patch",
   todowrite: "todos",
   task: "subagent",
+  subagent: "subagent",
 };
 const INJECTED = injected();
+/** The notice that a background command or subagent has ended, with its id and its output. */
+const JOB_ENDED = /^<(?:task id|shell id|subagent sessionID)="(\w+)" state="(?!running)[^>]*>([\s\S]*)/;
 
 export const opencodeTranscripts: TranscriptReader = {
   headerOf: ({ info }) =>
-    /^ses_/.test(info?.id) ? { id: info.id, folder: info.directory, isSubagent: Boolean(info.parentID) } : undefined,
+    /^ses_/.test(info?.id)
+      ? { id: info.id, folder: info.directory ?? info.location?.directory, isSubagent: Boolean(info.parentID) }
+      : undefined,
   subagentFiles: (file, { id }) =>
     pathsIn(dirname(file), isJsonl).filter(
       (other) => startOfFile(other).includes(`"parentID":"${id}"`) && other !== file,
     ),
 
   calling(root) {
-    const { HANDOFF_OPENCODE_SESSION: id, OPENCODE } = process.env;
-    return id ? [opencodeLog(id)] : OPENCODE ? exportNewest(root, 0) : [];
+    // Only version 2 tells a command its session's id. The other two variables come from our plugins.
+    const { OPENCODE, OPENCODE_SESSION_ID: id, HANDOFF_OPENCODE_SESSION, HANDOFF_OPENCODE_LOGGED } = process.env;
+    const logged = HANDOFF_OPENCODE_SESSION ?? (HANDOFF_OPENCODE_LOGGED && id);
+    return logged ? [opencodeLog(logged)] : OPENCODE ? exportSession(root, 0, id) : [];
   },
-  fetchNewest: exportNewest,
+  fetchNewest: exportSession,
 
-  *events(file, { folder, isSubagent }) {
+  *events(file, { folder, isSubagent }, extent) {
     const calls = new Calls(TOOLS);
     const removed = new Set<string>();
-    for (const record of recordsOf(file)) if (record.removed) removed.add(record.removed);
-    // Each state of a message or part is logged, so the same one comes more than once.
+    for (const record of recordsOf(file, extent)) if (record.removed) removed.add(record.removed);
+    // Each state of a message or part is logged, so the same id comes more than once.
     const messages = new Map<string, Json>();
     const seen = new Set<string>();
-    for (const { message, part } of entriesIn(file)) {
+    for (const { message, part } of entriesIn(file, extent)) {
       if (message) messages.set(message.id, message);
       const info = message ?? messages.get(part?.messageID);
       if (!info || removed.has(info.id) || seen.has(part?.id)) continue;
@@ -60,16 +66,8 @@ export const opencodeTranscripts: TranscriptReader = {
   },
 };
 
-function* entriesIn(file: string): Generator<Json> {
-  for (const record of recordsOf(file)) {
-    yield record;
-    for (const { info, parts } of listOf(record.messages).filter(Boolean))
-      yield* [
-        { message: { ...info, error: undefined, finish: undefined } },
-        ...listOf(parts).map((part) => ({ part })),
-        { message: info },
-      ];
-  }
+function* entriesIn(file: string, extent?: Extent): Generator<Json> {
+  for (const record of recordsOf(file, extent)) yield* [record, ...listOf(record.messages).flatMap(recordsOfMessage)];
 }
 
 function* fromMessage(message: Json): Generator<SessionEvent> {
@@ -90,7 +88,8 @@ function* fromPart(
     const text = String(part.text);
     if (role !== "user") yield* summary ? [{ type: "compacted" as const, summary: text }] : fromModel(text);
     else yield* part.synthetic ? fromHook(text) : fromUser(text, INJECTED);
-    if (part.synthetic) yield* calls.end(/^<task id="(\w+)" state="(?:completed|error)"/.exec(text)?.[1] ?? "");
+    const [, job, output = ""] = (part.synthetic && JOB_ENDED.exec(text)) || [];
+    if (job) yield* calls.resume(job, output, part.exit ?? -1);
   }
   if (part.type !== "tool") return;
 
@@ -102,7 +101,10 @@ function* fromPart(
   yield* calls.finish(part.id, {
     exit,
     output: printed,
-    background: /^<task id="(\w+)" state="running"/.exec(printed)?.[1],
+    background:
+      metadata?.status === "running"
+        ? (metadata.shellID ?? metadata.sessionID)
+        : /^<task id="(\w+)" state="running"/.exec(printed)?.[1],
     isUnfinished: exit === undefined,
     isRefused: status === "error",
   });
@@ -112,43 +114,7 @@ function* fromPart(
   // An MCP server, whose tools are named `server_tool`, can word its error like a rejection.
   if (part.tool in TOOLS || !/_/.test(part.tool))
     yield* fromUser(
-      /^(?:Error: )?The user rejected .*? feedback: ([\s\S]+)/.exec(part.state.error)?.[1] ?? "",
+      part.state.feedback ?? /^(?:Error: )?The user rejected .*? feedback: ([\s\S]+)/.exec(part.state.error)?.[1] ?? "",
       INJECTED,
     );
-}
-
-/** A session that the plugin did not log, such as one from before our install. Starting OpenCode takes seconds. */
-function exportNewest(root: string, since: number): string[] {
-  const data = join(process.env.XDG_DATA_HOME || join(homedir(), ".local", "share"), "opencode");
-  const written = Math.max(0, ...pathsIn(data, (name) => /\.db(?:-wal)?$/.test(name)).map(modified));
-  const [program, ...first] = (written > since && findCommand("opencode")) || [];
-  if (!program) return [];
-  // `--pure` keeps it from loading the project's plugins.
-  const ask = (...args: string[]): Json =>
-    parseRecord(
-      spawnSync(program, [...first, ...args, "--pure"], {
-        cwd: root,
-        stdio: ["ignore", "pipe", "ignore"],
-        timeout: 30_000,
-        maxBuffer: 2 ** 26,
-      }).stdout ?? "",
-    );
-  const newest = listOf(ask("session", "list", "--format", "json")).find(
-    ({ directory }) => !isOutside(fromRoot(root, String(directory))),
-  );
-  if (!newest || newest.updated <= since) return [];
-  const file = opencodeLog(newest.id);
-  if (modified(file) >= newest.updated - 1000) return [file];
-  const { info, messages } = ask("export", newest.id) ?? {};
-  if (!info) return [];
-  prepareFolder(dirname(file));
-  writeFileSync(
-    file,
-    [{ info }, ...listOf(messages).map((message) => ({ messages: [message] }))]
-      .map((record) => `${JSON.stringify(record)}\n`)
-      .join(""),
-    { mode: 0o600 },
-  );
-  utimesSync(file, new Date(), new Date(newest.updated));
-  return [file];
 }
