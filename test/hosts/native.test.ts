@@ -40,8 +40,8 @@ const WAYS = {
   },
   opencode: { add: (url) => [["plugin", `handoff-pack@git+${url}#release`, "--global"]] },
   opencode2: {
-    add: (url) => [["plugin", "add", `handoff-pack@git+${url}#release`, "--standalone"]],
-    remove: (url) => ["plugin", "remove", `handoff-pack@git+${url}#release`, "--standalone"],
+    add: (url) => [["plugin", "add", `handoff-pack@git+${url}#release`]],
+    remove: (url) => ["plugin", "remove", `handoff-pack@git+${url}#release`],
   },
 };
 

@@ -66,6 +66,8 @@ piTest.for([
   ["claude", "codex", "pi"],
   ["codex", "claude", "pi"],
   ["pi", "claude", "codex"],
+  ["claude", "codex", "opencode2"],
+  ["opencode2", "codex", "claude"],
 ])(
   "when %s dies on a 429 with no checkpoint, the first requests of %s and %s hold its work, and it later hears theirs",
   async ([name, ...names]) => {
