@@ -127,7 +127,7 @@ test.for(["nowhere.jsonl", "src", "src/limit.ts"])(
 );
 
 // Captured from the real programs by test/hosts/hosts.test.ts, whose script they follow.
-test.for(["claude", "codex", "gemini", "opencode", "copilot"])("a transcript of %s", async (host) => {
+test.for(["claude", "codex", "gemini", "opencode", "opencode2", "copilot"])("a transcript of %s", async (host) => {
   const repo = createRepository();
   repo.write(
     PATH,

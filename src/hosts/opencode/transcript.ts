@@ -27,6 +27,7 @@ const TOOLS: ToolKinds = {
   subagent: "subagent",
 };
 const INJECTED = injected();
+const DENIED = /^(?:Error: )?The user (?:rejected|declined|has specified a rule)/;
 /** The notice that a background command or subagent has ended, with its id and its output. */
 const JOB_ENDED = /^<(?:task id|shell id|subagent sessionID)="(\w+)" state="(?!running)[^>]*>([\s\S]*)/;
 
@@ -93,9 +94,11 @@ function* fromPart(
   }
   if (part.type !== "tool") return;
 
-  const { status, input, output = "", metadata } = part.state ?? {};
+  const { status, input, output = "", metadata, error, feedback } = part.state ?? {};
   if (!calls.get(part.id)) yield* calls.start(part.id, part.tool, input, folder);
   if (status !== "completed" && status !== "error") return;
+  // An MCP server, whose tools are named `server_tool`, can word its error like a rejection.
+  const isOwnTool = part.tool in TOOLS || !/_/.test(part.tool);
   const exit = metadata?.exit ?? undefined;
   const printed = String(output).replace(/^\(no output\)/, "");
   yield* calls.finish(part.id, {
@@ -107,14 +110,14 @@ function* fromPart(
         : /^<task id="(\w+)" state="running"/.exec(printed)?.[1],
     isUnfinished: exit === undefined,
     isRefused: status === "error",
+    isDenied: isOwnTool && DENIED.test(error),
   });
   // Our plugin adds to a tool's output.
   yield* ifOurs(/\n\n(<handoff-(?:briefing|prompt)>\n[\s\S]*)/.exec(printed)?.[1] ?? "");
   if (part.tool === "question") yield* fromAnswers(input?.questions, metadata?.answers);
-  // An MCP server, whose tools are named `server_tool`, can word its error like a rejection.
-  if (part.tool in TOOLS || !/_/.test(part.tool))
+  if (isOwnTool)
     yield* fromUser(
-      part.state.feedback ?? /^(?:Error: )?The user rejected .*? feedback: ([\s\S]+)/.exec(part.state.error)?.[1] ?? "",
+      feedback ?? /^(?:Error: )?The user rejected .*? feedback: ([\s\S]+)/.exec(error)?.[1] ?? "",
       INJECTED,
     );
 }
