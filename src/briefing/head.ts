@@ -1,99 +1,153 @@
-// The head of a recap: where the work stands, from what a session did and not from what it said.
+// The head of a recap: where the work stands, from what a session did and not from what it said. It begins with what a
+// successor must not repeat or assume.
 
 import { oneLine } from "../base/text.js";
-import type { Check, CommandResults } from "../session/command-results.js";
+import type { Check, CommandResults, SideEffect } from "../session/command-results.js";
 import { filesEdited, lastRequest, type SessionSummary } from "../session/summary.js";
 import { isCode } from "../validator/evidence/paths.js";
 import { clip, fairShare, listWithin, sizeOf, within } from "./clip.js";
 import type { Sanitise } from "./sanitiser.js";
 
-/** A heading, and its lines within a number of bytes. */
-type Part = [heading: string, lines: (bytes: number) => string[]];
+/** The lines that fit in a number of bytes. */
+type Lines = (bytes: number) => string[];
+type Part = [heading: string, lines: Lines];
+type Brief = (text: string, length?: number) => string;
 
-export function textsOfHead(
-  { calls, todos, jobs, ...summary }: SessionSummary,
-  { checks, lasting }: CommandResults,
-): string[] {
+const MOST_CHECKS = 4;
+const MOST_SIDE_EFFECTS = 5;
+
+/** Every text that the head may show, so that the secrets in it can be found. */
+export function textsOfHead(summary: SessionSummary, { checks, lasting }: CommandResults): string[] {
   return [
-    ...calls.map(({ about }) => about),
-    ...[...checks, ...lasting].map(({ command }) => command),
-    ...checks.map((check) => check.summary ?? ""),
-    failureOf(checks),
-    ...(todos.at(-1)?.open ?? []),
-    ...jobs.values(),
-    ...summary.edits.flatMap(({ path }) => path ?? []),
+    ...summary.calls.map(({ about }) => about),
+    ...[...checks, ...lasting, ...summary.refused].map(({ command }) => command),
+    ...lasting.flatMap(({ subject }) => subject ?? []),
+    ...checksToShow(summary, checks).flatMap((check) => [check.folder, check.summary ?? "", endOf(check)]),
+    ...(summary.todos.at(-1)?.open ?? []),
+    ...summary.jobs.values(),
+    ...filesEdited(summary),
   ];
 }
 
-/** Each part gets an equal share, and what the shorter ones leave. */
-export function headWithin(
-  summary: SessionSummary,
-  { checks, lasting }: CommandResults,
-  show: Sanitise,
-  bytes: number,
-): string[] {
-  const { calls, todos, jobs, edits } = summary;
-  const brief = (text: string, length = 110): string => oneLine(show(text), length);
-  const bullets =
-    (items: string[]): Part[1] =>
-    (room) => {
-      const lines = items.map((item) => `- ${item}`);
-      const shown = within(lines, room);
-      return shown.length > 0 || room < 40 ? shown : lines.slice(0, 1).map((line) => clip(line, room - 1));
-    };
-  const files = filesEdited(summary).map((file) => brief(file));
-  const editedAt = edits.findLast(({ path, command }) => command || isCode(path ?? ""))?.time ?? 0;
-  const steps = calls.map(
-    ({ tool, about, isAnswered }) =>
-      `${brief(tool, 40)} ${brief(about)}${isAnswered ? "" : " [no result: it may not have run]"}`,
-  );
-  const effects = lasting.map(
-    ({ command, isUncertain }) => brief(command, 90) + (isUncertain ? " [its line failed]" : ""),
-  );
-  const outcomes = checks.slice(0, 5).map(({ command, result, summary: gist, time, exit }) => {
-    const outcome =
-      (result === "unknown" ? `outcome unknown${exit ? ", in a line that failed" : ""}` : result) +
-      (time < editedAt ? ", before the last edit" : "");
-    return `\`${brief(command, 80)}\`: ${outcome}${gist ? ` (${brief(gist, 60)})` : ""}`;
-  });
-  const failure = show(failureOf(checks));
+/** Side effects may take up to two fifths. The other parts get equal shares, and what the shorter parts leave. */
+export function headWithin(summary: SessionSummary, results: CommandResults, show: Sanitise, bytes: number): string[] {
+  const { calls, todos, jobs, refused, skills } = summary;
+  const brief: Brief = (text, length = 110) => oneLine(show(text), length);
+  const newestOf = (texts: string[]): string[] => [...new Set(texts.toReversed())].map((text) => brief(text));
+  const list =
+    (items: string[]): Lines =>
+    (room) =>
+      items.length > 0 ? [`- ${listWithin(items, Math.min(room, bytes / 4, 500) - 3)}`] : [];
+  const lastCalls = calls
+    .filter(({ about, isAnswered }) => about || !isAnswered)
+    .map(({ tool, about, isAnswered, isRefused }) => {
+      const mark = isRefused ? " [refused]" : isAnswered ? "" : " [no result: it may not have run]";
+      // Leave out the shell syntax that would fill the line: a variable's definition, or the start of a here-document.
+      const call = show(about).replace(/^\w+=\S+\n|\$\(cat <<\S+\s/g, "");
+      return `${brief(tool, 40)} ${oneLine(call, 110)}${mark}`;
+    });
   const isTodoOlder = (todos.at(-1)?.time ?? 0) < (lastRequest(summary)?.time ?? 0);
 
   const parts: Part[] = [
-    [
-      "Files edited, newest first",
-      (room) => (files.length > 0 ? [`- ${listWithin(files, Math.min(room, bytes / 4 + 100) - 3)}`] : []),
-    ],
-    ["Commands with lasting effects, newest first", bullets([...new Set(effects)].slice(0, 6))],
-    ["Last calls", (room) => bullets(steps.toReversed())(room).reverse()],
-    [
-      "Last checks",
-      (room) => {
-        const lines = bullets(outcomes)(room);
-        const left = Math.min(room - sizeOf(...lines) - 30, 500);
-        return failure && left > 60 ? [...lines, `- The newest failure ends: ${clip(failure, left, 0)}`] : lines;
-      },
-    ],
-    [
-      "Unfinished jobs and subagents (not seen to end)",
-      bullets([...jobs.values()].slice(-5).map((about) => brief(about))),
-    ],
+    ["Refused, and so not run", bullets(newestOf(refused.map(({ command }) => command)), 3)],
+    ["Last checks", checkLines(summary, results.checks, show)],
+    ["Unfinished jobs and subagents (not seen to end)", bullets(newestOf([...jobs.values()]), 5)],
+    ["Last calls", (room) => within(lastCalls.map((call) => `- ${call}`).reverse(), room).reverse()],
+    ["Files edited, newest first", list(filesEdited(summary).map((file) => brief(file)))],
     [
       `Open todos${isTodoOlder ? ", from before the newest request" : ""}`,
       bullets((todos.at(-1)?.open ?? []).map((todo) => brief(todo))),
     ],
+    ["Skills used", list(newestOf(skills.map(({ name }) => name)))],
   ];
-  const render = ([heading, linesWithin]: Part, room: number): string[] => {
-    const lines = linesWithin(room - sizeOf("", `${heading}:`));
-    return lines.length > 0 && sizeOf("", `${heading}:`, ...lines) <= room ? [`\n${heading}:`, ...lines] : [];
-  };
-  const share = fairShare(
-    parts.map((part) => sizeOf(...render(part, Infinity)) + 12),
-    bytes,
-  );
-  return parts.flatMap((part) => render(part, share));
+  const effects = render(["Side effects (do not repeat them)", sideEffectLines(results.lasting, brief)], bytes * 0.4);
+  const sizes = parts.map((part) => sizeOf(...render(part, Infinity)) + 12);
+  const share = fairShare(sizes, bytes - sizeOf(...effects));
+  return [...effects, ...parts.flatMap((part) => render(part, share))];
 }
 
-function failureOf(checks: Check[]): string {
-  return checks.find(({ result }) => result === "failed")?.output.slice(-4000) ?? "";
+function render([heading, linesWithin]: Part, room: number): string[] {
+  const lines = linesWithin(room - sizeOf("", `${heading}:`));
+  return lines.length > 0 && sizeOf("", `${heading}:`, ...lines) <= room ? [`\n${heading}:`, ...lines] : [];
+}
+
+/** Up to `most` of the items, and how many of the `total` are left out. */
+function bullets(items: string[], most = items.length, total = items.length): Lines {
+  const lines = items.slice(0, most).map((item) => `- ${item}`);
+  return (room) => {
+    if (lines.length === total && sizeOf(...lines) <= room) return lines;
+    const left = room - sizeOf(`- and ${total} more`);
+    const shown = within(
+      lines.map((line, index) => (index === 0 && left >= 40 ? clip(line, left - 1) : line)),
+      left,
+    );
+    return shown.length > 0 && shown.length < total ? [...shown, `- and ${total - shown.length} more`] : shown;
+  };
+}
+
+/** Effects outside this machine come first. An action that was repeated, such as a push, gives way to the other actions. */
+function sideEffectLines(all: SideEffect[], brief: Brief): Lines {
+  const lines = new Map<string, { text: string; group: number; rank: number }>();
+  const subjects = new Map<string, string>();
+  const repeats = new Map<string, number>();
+  for (const { command, kind, subject, isUncertain } of all) {
+    const mark = isUncertain ? " [not seen to succeed]" : "";
+    if (subject && !subjects.has(subject)) subjects.set(subject, `"${brief(subject, 60)}"${mark}`);
+    if (subject || lines.has(command)) continue;
+    const isGit = command.startsWith("git ");
+    const action = command.split(" ", isGit ? 2 : 3).join(" ");
+    const group = kind === "remote" ? 0 : isGit && kind !== "merge" ? 3 : 1;
+    const count = (repeats.get(action) ?? 0) + 1;
+    repeats.set(action, count);
+    lines.set(command, { text: brief(command, 90) + mark, group, rank: group + count });
+  }
+  const newest = [...subjects.values()].slice(0, 2).join(", ");
+  const text = `Commits: ${newest}${subjects.size > 2 ? ` and ${subjects.size - 2} earlier` : ""}`;
+  if (newest) lines.set("", { text, group: 2, rank: 1 });
+  const chosen = [...lines.values()].sort((a, b) => a.rank - b.rank).slice(0, MOST_SIDE_EFFECTS);
+  const texts = chosen.sort((a, b) => a.group - b.group).map(({ text }) => text);
+  return bullets(texts, MOST_SIDE_EFFECTS, lines.size);
+}
+
+function checkLines(summary: SessionSummary, all: Check[], show: Sanitise): Lines {
+  const checks = checksToShow(summary, all);
+  const outcomes = checks.map((check, index) => {
+    const { command, folder, result, exit, time, output } = check;
+    const where = folder ? ` in ${clip(oneLine(show(folder)), 50, 0.3)}` : "";
+    const outcome = result === "unknown" ? `outcome unknown${exit ? ", in a line that failed" : ""}` : result;
+    const age = time < lastEditOf(summary) ? ", before the last edit" : "";
+    const isEndShown = result === "unknown" && checks.findIndex((each) => each.output === output) === index;
+    const end = output.trim()
+      ? `the line's output ends: ${clip(oneLine(show(endOf(check))), 120, 0).trim()}`
+      : "no output";
+    const detail = isEndShown ? end : oneLine(show(check.summary ?? ""), 60);
+    return `\`${oneLine(show(command), 80)}\`${where}: ${outcome}${age}${detail && ` (${detail})`}`;
+  });
+  const failure = checks.find((check) => isOpenFailure(check, summary, all));
+  return (room) => {
+    const lines = bullets(outcomes, MOST_CHECKS, all.length)(room);
+    const left = Math.min(room - sizeOf(...lines) - 30, 500);
+    const end = failure && left > 60 && clip(show(endOf(failure)), left, 0);
+    return end ? [...lines, `- The newest failure ends: ${end}`] : lines;
+  };
+}
+
+/** Open failures come first, so that later checks do not push them out. */
+function checksToShow(summary: SessionSummary, checks: Check[]): Check[] {
+  const failures = checks.filter((check) => isOpenFailure(check, summary, checks));
+  return [...new Set([...failures, ...checks])].slice(0, MOST_CHECKS);
+}
+
+/** A failure has probably been fixed once code was edited and some check passed after it. */
+function isOpenFailure({ result, time }: Check, summary: SessionSummary, checks: Check[]): boolean {
+  const hasLaterPass = checks.some((later) => later.result === "passed" && later.time > time);
+  return result === "failed" && !(hasLaterPass && time < lastEditOf(summary));
+}
+
+function lastEditOf({ edits }: SessionSummary): number {
+  return edits.findLast(({ path }) => isCode(path ?? ""))?.time ?? 0;
+}
+
+function endOf({ result, output }: Check): string {
+  return result === "passed" ? "" : output.slice(-4000);
 }

@@ -1,4 +1,4 @@
-// What `save` has to say that is no finding: each of these may well be meant.
+// The notes that `save` prints. They are not findings, because the author may have intended each of these things.
 
 import { oneLine, printable } from "../base/text.js";
 import type { WorkTree } from "../git/work-tree.js";
@@ -7,6 +7,7 @@ import { type Checkpoint, entriesOf, type Item, savedAtOf } from "../validator/c
 import { maskerOf } from "../validator/checkpoint/secrets.js";
 import { lossesOf } from "../validator/evidence/continuity.js";
 import type { Review } from "../validator/evidence/review.js";
+import type { RunOutcome } from "../validator/evidence/session.js";
 import { hasCheckpointName } from "./catalog.js";
 import { describeProblem, ignoredUnasked } from "./exposure.js";
 import { lockPathOf } from "./locks.js";
@@ -24,9 +25,10 @@ export async function notesOnSave(
   const { doneItems, details } = lossesOf(review.checkpoint, review);
   const isListed = [path, lockPathOf(path)].every((file) => tree.files.has(file));
   const ignored = isListed ? undefined : await ignoredUnasked(project, path);
-  const isFed = path.startsWith(`${directory}/`) && hasCheckpointName(path);
+  const isLoaded = path.startsWith(`${directory}/`) && hasCheckpointName(path);
   return [
     await askAboutRules(project, review),
+    describeUnconfirmedRuns(review),
     listed("These Done items of the last save are gone. If you did not mean that, put them back:", doneItems, 10),
     listed("These decisions have lost a number or an exception. If it still holds, put it back:", details, 10),
     wasConflicted
@@ -34,8 +36,30 @@ export async function notesOnSave(
       : review.lockProblem && "The previous lock was damaged, so drift since the last save is unknown.",
     describeLooseEnds(path, review),
     ignored && describeProblem(ignored),
-    !isFed && `Only a handoff.md under ${directory}/ is fed to new sessions. Open this one with \`resume ${path}\`.`,
+    !isLoaded &&
+      `Only a handoff.md under ${directory}/ is loaded into new sessions. Open this one with \`resume ${path}\`.`,
   ].filter((note): note is string => Boolean(note));
+}
+
+const DOUBTS: Record<NonNullable<RunOutcome["doubt"]>, string> = {
+  unfinished: "its last run was not seen to finish",
+  piped: "a pipe hid its exit code, and its output does not show the result",
+  "no-exit-code": "the transcript has no exit code for this command alone",
+  wrapped: "it may have last run behind a wrapper, which hides the result",
+  different: "its last run had other arguments, or ran in an unknown folder",
+};
+
+/** The runs that new Done items cite, and that are recorded on the author's word alone. */
+function describeUnconfirmedRuns({ done, session }: Review): string | undefined {
+  const spans = done
+    .flatMap(({ isNew, evidence }) => (isNew ? evidence : []))
+    .flatMap(({ citation, verdict }) => (citation.kind === "run" && verdict === "attested" ? citation.span : []));
+  const lines = [...new Set(spans)].map((span) => {
+    const run = session?.runs.get(span);
+    const reason = run?.doubt ? DOUBTS[run.doubt] : `its last run ${run?.result}, which is not what the item reports`;
+    return `\`${oneLine(span, 150)}\`: ${run ? reason : "no transcript of this session could be read"}`;
+  });
+  return listed("These runs could not be confirmed, so they are saved as attested (your word only):", lines, 10, "");
 }
 
 /** What a finished task would not have: work in progress, an obstacle, or a step that is neither ticked nor struck. */
@@ -64,14 +88,14 @@ export function describeUnseen(path: string, items: string[]): string | undefine
   return listed(heading, items, 10);
 }
 
-/** Most sentences that sound like rules are not, so this only asks. */
+/** Most sentences that sound like rules are not rules, so this only asks. */
 async function askAboutRules(
   project: Project,
   { session, checkpoint, closingAs }: Review,
 ): Promise<string | undefined> {
   const savedAt = savedAtOf(checkpoint.frontMatter);
   const messages = (session?.messages ?? []).filter(({ time = Infinity }) => time > savedAt);
-  // What was said to another agent is quoted only if a recap of it may be fed.
+  // What was said to another agent is quoted only if the settings allow recaps.
   const mayQuoteAll = messages.every(({ isOwn }) => isOwn) || (await withPersonalSettings(project)).settings.recap;
   const said = messages.filter(({ isOwn }) => isOwn || mayQuoteAll).map(({ text }) => printable(text));
   const omitted = omittedRules(
@@ -84,8 +108,8 @@ async function askAboutRules(
   return listed(question, omitted.map(await maskerOf(said.join("\n"))), 5);
 }
 
-function listed(heading: string, texts: string[], most: number): string | undefined {
-  const lines = texts.slice(0, most).map((text) => `  "${oneLine(text, 300)}"`);
+function listed(heading: string, texts: string[], most: number, quote = '"'): string | undefined {
+  const lines = texts.slice(0, most).map((text) => `  ${quote}${oneLine(text, 300)}${quote}`);
   return texts.length > 0
     ? [heading, ...lines, ...(texts.length > most ? [`  and ${texts.length - most} more`] : [])].join("\n")
     : undefined;

@@ -3,7 +3,8 @@
 import { posix } from "node:path";
 import { classify } from "../shell/classify.js";
 import type { Step } from "../shell/parse.js";
-import { compareCommands } from "../shell/programs.js";
+import { compareCommands, isQuestion } from "../shell/programs.js";
+import { isRunner, summariesOf } from "../shell/runners.js";
 import type { SideEffectKind } from "../shell/side-effects.js";
 import type { RunnerSummary } from "../validator/evidence/session.js";
 import type { CommandRecord, RecordedRun } from "./commands.js";
@@ -47,7 +48,7 @@ export function commandResultsOf({ checkRuns, sideEffectRuns }: CommandRecord): 
 }
 
 function sideEffectsOf({ command, folder, home, exit, isUnfinished, isTool, time }: RecordedRun): SideEffect[] {
-  if (isTool) return [{ command, kind: "remote", time }];
+  if (isTool) return [{ command, kind: "remote", isUncertain: isUnfinished, time }];
   return classify(command, folder ?? home).flatMap(({ step, sideEffect: kind }) => {
     const isInScratchFolder = /^(?:\/private)?\/(?:tmp|var\/folders)\b/.test(folderOf(step, home));
     if (!kind || (kind !== "remote" && isInScratchFolder)) return [];
@@ -59,7 +60,7 @@ function sideEffectsOf({ command, folder, home, exit, isUnfinished, isTool, time
 /** The first line of a commit's message, which follows `-m` or comes from a here-document. */
 function subjectOf({ written }: Step, line: string): string | undefined {
   const option = written.findIndex((word) => /^(?:-[a-z]*m|--message)$/.test(word));
-  const message = option >= 0 ? written[option + 1] : /\bcommit\b.*<<.*\n(.+)/.exec(line)?.[1];
+  const message = option >= 0 ? written[option + 1] : /\bcommit\b.{0,200}<<.*\n(.+)/.exec(line)?.[1];
   return message?.trim().split("\n", 1)[0];
 }
 
@@ -76,9 +77,11 @@ function folderOf({ folder = "" }: Step, home: string): string {
 function lastChecks(runs: RecordedRun[]): Check[] {
   const checks: Check[] = [];
   for (const run of runs.toReversed()) {
-    const { command, home, output, exit, time } = run;
+    const { command, home, output, time } = run;
     const steps = classify(command, run.folder ?? home);
     const line = steps.map(({ step }) => step);
+    // A final `grep` that finds nothing is no failure.
+    const exit = isQuestion(line.at(-1)?.words ?? []) ? undefined : run.exit;
     for (const { step, check: words } of steps.reverse()) {
       const folder = folderOf(step, home);
       if (!words || checks.some((later) => later.folder === folder && replaces(later, words))) continue;
@@ -94,7 +97,11 @@ function lastChecks(runs: RecordedRun[]): Check[] {
 /** A later run replaces an earlier run of the same check. A later pass also replaces a run of a part of that check. */
 function replaces(later: Check, words: string[]): boolean {
   const relation = later.words[0] === words[0] && compareCommands(later.words, words);
-  return relation === "same" || (relation === "longer" && later.result === "passed");
+  if (relation || later.result !== "passed") return relation === "same" || later.result === "passed";
+  // A pass of `npm test` covers `vitest a.test.ts` if it printed vitest's summary and selected no tests by name.
+  const isWhole = /^\S+(?: run)?(?: [a-z]+)?(?: --?[\w-]+| \.\/\.\.\.)*$/.test(later.words.join(" "));
+  const isSameRunner = (): boolean => isRunner(words) && summariesOf(words, later.output).some(({ ok }) => ok);
+  return isWhole && !compareCommands(words, later.words) && isSameRunner();
 }
 
 /** A command may print several summaries, and the last may be of no interest, like the summary of cargo's empty doc-tests. */

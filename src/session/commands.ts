@@ -10,7 +10,7 @@ export interface RecordedRun extends Run {
   /** The folder where the session began. */
   home: string;
   /** `command` is the name and the subject of an MCP tool's call, not a shell line. */
-  isTool?: true;
+  isTool?: boolean;
 }
 
 export interface CommandRecord {
@@ -27,7 +27,9 @@ export interface CommandRecord {
 const RUNS_PER_LINE = 5;
 
 export class CommandRecorder {
-  private readonly pending = new Map<string, { tool: string; command: string }>();
+  private readonly pending = new Map<string, string>();
+  /** A side effect is recorded when it is called, because the session may end before the result arrives. */
+  private readonly effects = new Map<string, RecordedRun & { hasRun?: true }>();
   private readonly runsOfLine = new Map<string, RecordedRun[]>();
 
   constructor(
@@ -36,21 +38,31 @@ export class CommandRecorder {
   ) {}
 
   see(event: SessionEvent, time: number): void {
-    const { record, home, pending } = this;
+    const { record, home, pending, effects } = this;
     if (event.type === "skill") record.skills.push({ time, name: event.name });
-    if (event.type === "ran") {
-      if (mayHaveSideEffect(event.command)) record.sideEffectRuns.push({ ...event, time, home, output: "" });
+    if (event.type === "called") {
+      const { id, tool, about, run } = event;
+      const command = run?.command ?? `${tool} ${about.replaceAll(`${home}/`, "")}`.trim();
+      const effect = { ...run, command, time, home, output: "", isUnfinished: true, isTool: !run };
+      pending.set(id, command);
+      effects.delete(id); // Some providers reuse ids.
+      if (run ? mayHaveSideEffect(command) : isRemoteTool(tool)) {
+        effects.set(id, effect);
+        record.sideEffectRuns.push(effect);
+      }
+    } else if (event.type === "ran") {
+      const { exit, isUnfinished } = event;
+      Object.assign(effects.get(event.id) ?? {}, { exit, isUnfinished, hasRun: true });
       if (mayCheck(event.command)) this.keepCheck({ ...event, time, home, output: event.output.slice(-20_000) });
+    } else if (event.type === "answered") {
+      const [command, effect] = [pending.get(event.id), effects.get(event.id)];
+      pending.delete(event.id);
+      record.refused = record.refused.filter((earlier) => earlier.command !== command);
+      if (event.isRefused && command) record.refused.push({ time, command });
+      if (effect?.isTool && !event.isRefused) effect.isUnfinished = false;
+      else if (effect && !effect.hasRun)
+        record.sideEffectRuns = record.sideEffectRuns.filter((each) => each !== effect);
     }
-    if (event.type === "called")
-      pending.set(event.id, { tool: event.tool, command: event.run?.command ?? `${event.tool} ${event.about}`.trim() });
-    const call = event.type === "answered" && pending.get(event.id);
-    if (!call) return;
-    const { tool, command } = call;
-    pending.delete(event.id);
-    record.refused = record.refused.filter((earlier) => earlier.command !== command);
-    if (event.isRefused) record.refused.push({ time, command });
-    else if (isRemoteTool(tool)) record.sideEffectRuns.push({ time, home, command, output: "", isTool: true });
   }
 
   private keepCheck(run: RecordedRun): void {

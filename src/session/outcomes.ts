@@ -38,7 +38,7 @@ function outcomeOfStep(step: Step, line: Step[], { exit, output: all }: Run, tar
   const isHidden = last?.ok === false && checksWrappedBy(step.words).length > 0;
   if (exit === 0 && step.decidesExit) return outcome(isHidden ? "failed" : "passed");
   if (isQuestion(step.words) || step.isConditional) return outcome("unknown");
-  const begun = line.filter((each) => bannerOf(each, all) >= 0);
+  const begun = line.filter((each) => bannerOf(each, all) >= 0 || (last?.ok !== false && hasEchoed(each, line, all)));
   const hasPassed = (each: Step): boolean =>
     each.filters.length === 0 && begun.some((later) => later.after.includes(each) && !later.isConditional);
   if (hasPassed(step) && line.every(({ isConditional }) => !isConditional)) return outcome("passed");
@@ -66,6 +66,13 @@ function outcomeOfStep(step: Step, line: Step[], { exit, output: all }: Run, tar
       ? "passed"
       : "unknown",
   );
+}
+
+/** True if the step is an `echo` whose text, which no other step has, is a line of the output. */
+function hasEchoed(step: Step, line: Step[], output: string): boolean {
+  const text = step.words[0] === "echo" && step.words.slice(1).join(" ");
+  const isUnique = line.every((other) => other === step || other.words.slice(1).join(" ") !== text);
+  return Boolean(text && isUnique && output.split("\n").includes(text));
 }
 
 /** True if the shell could not find the command, or the tool that the command's script ends with. */

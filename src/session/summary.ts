@@ -109,7 +109,11 @@ function trackTurn(summary: SessionSummary, event: SessionEvent, time: number, f
     summary.ending = { how: event.how, detail: event.detail, resetsAt: event.resetsAt };
     if (isCutOff(summary)) summary.failedAt = time;
   } else if (event.type === "called") {
-    const about = shortened(event.about).replaceAll(`${folder}/`, "");
+    // Paths are shown from the session's folder, so a `cd` to that folder says nothing.
+    const about = shortened(event.about)
+      .replaceAll(`${folder}/`, "")
+      .replace(`cd ${folder} && `, "")
+      .replace(`cd ${folder}; `, "");
     keep(summary, "calls", { time, id: event.id, tool: event.tool, about });
     // Loading our skill, or running `recover`, is no work yet.
     summary.hasWorked ||=

@@ -3,7 +3,7 @@
 
 import { filesWrittenBy } from "./edits.js";
 import { type Step, stepsOf } from "./parse.js";
-import { CHECK_NAMES, commandsWrappedBy, isCheck, READ_ONLY } from "./programs.js";
+import { CHECK_NAMES, checksWrappedBy, isCheck, READ_ONLY } from "./programs.js";
 import { RUNNER_NAMES } from "./runners.js";
 import { SIDE_EFFECT_WORD, type SideEffectKind, sideEffectOf } from "./side-effects.js";
 
@@ -17,9 +17,9 @@ export interface ClassifiedStep {
 export function classify(line: string, folder: string): ClassifiedStep[] {
   return stepsOf(line, folder).map((step) => {
     if (READ_ONLY.test(step.words.slice(0, 2).join(" "))) return { step };
-    const commands = [step.words, ...commandsWrappedBy(step.words)];
-    const sideEffect = isCheck(step.words) ? undefined : commands.map(sideEffectOf).find(Boolean);
-    return sideEffect ? { step, sideEffect } : { step, check: commands.find(isCheck) };
+    const sideEffect = sideEffectOf(step.words);
+    if (sideEffect) return { step, sideEffect };
+    return { step, check: isCheck(step.words) ? step.words : checksWrappedBy(step.words)[0] };
   });
 }
 
@@ -29,7 +29,7 @@ export function editsOf(line: string, folder: string): string[][] {
 }
 
 const MAY_WRITE =
-  /[^\d&=-]> *["']?(?!\/(?:dev|tmp)\/)\S*(?:\.\w|file\b)|\b(?:g?sed|perl) (?:[^|;&\n]* )?-(?:[Enprsz0-9]*i|-in-place)|\b(?:tee|cp|mv|(?:rm|restore|checkout) .*\.\w+|git .*apply)\b|(?:\bp|_p)atch(?: [-<]|$)|write(?:_text|File)|open\(.*["'][wa]|-(?:[Cc]ontent|[Ff]ile|Item) [^/]/m;
+  /[^\d&=-]> *["']?(?!\/(?:dev|tmp)\/)[^\s>]{0,300}(?:\.\w|file\b)|\b(?:g?sed|perl) (?:[^|;&\n]{0,200} )?-(?:[Enprsz0-9]*i|-in-place)|\b(?:tee|cp|mv|(?:rm|restore|checkout) .{0,200}\.\w+|git .{0,200}apply)\b|(?:\bp|_p)atch(?: [-<]|$)|write(?:_text|File)|open\(.{0,200}["'][wa]|-(?:[Cc]ontent|[Ff]ile|Item) [^/]/m;
 const MAY_CHECK = new RegExp(`\\b(?:${CHECK_NAMES}|npm t\\b|${RUNNER_NAMES})`);
 
 export function mayCheck(line: string): boolean {

@@ -139,7 +139,7 @@ function inPipeline(nodes: readonly PipelineNode[], context: Context, shell: She
 function inCommand(command: Command, context: Context, shell: Shell): Step[] {
   const written = wordsIn(command);
   for (const each of command.name ? [] : command.prefix)
-    if (each.type === "Assignment" && each.value?.type === "Word")
+    if (each.type === "Assignment" && each.value.type === "Word" && each.text.length < 500)
       shell.variables = { ...shell.variables, [`$${each.name}`]: each.value.value };
   const expand = (word: string): string =>
     word.replace(/\$\{(\w+)\}|\$(\w+)/g, (whole, braced, bare) => shell.variables?.[`$${braced ?? bare}`] ?? whole);
@@ -147,7 +147,7 @@ function inCommand(command: Command, context: Context, shell: Shell): Step[] {
   const [program = "", first = "", second = ""] = words;
   if (/^(?:ba|z)?sh$/.test(program) && /^-\w*c$/.test(first)) return inLine(second, context, { folder: shell.folder });
   const script = /^(?:cmd|powershell|pwsh) (?:\S+ )*?(?:\/\/?c|-c|-Command) (.+)/is.exec(words.join(" "))?.[1];
-  if (script) return inLine(script, context, { folder: shell.folder });
+  if (script && !/^(?:cmd|powershell|pwsh)\b/i.test(script)) return inLine(script, context, { folder: shell.folder });
   if (program === "cd" || program === "pushd") shell.folder = moved(shell.folder, first || "~");
   if (program === "popd") shell.folder = undefined;
   if (program === "set") {

@@ -78,7 +78,7 @@ export function compareCommands(cited: string[], ran: string[]): "same" | "longe
 
 /** These commands change nothing unless their output is redirected, and their arguments are never commands. */
 export const READ_ONLY =
-  /^(?:cat|sed|awk|rg|e?grep|ls|nl|find|fd|head|tail|wc|echo|printf|sort|uniq|cut|tr|jq|diff|cd|pwd|which|where|type|man|ps|pgrep|tree|stat|file|d[uf]|free|uptime|uname|hostname|test|\[|sleep|true|date|Get-\w+|git (?:status|diff|log|show|grep|blame|add|fetch|rev-\w+|ls-\w+|merge-base)|)(?: |$)/;
+  /^(?:cat|sed|awk|rg|e?grep|ls|nl|find|fd|head|tail|wc|echo|printf|sort|uniq|cut|tr|jq|diff|cd|pwd|which|where|type|man|ps|pgrep|tree|less|bat|code|open|shellcheck|stat|file|d[uf]|free|uptime|uname|hostname|test|\[|sleep|true|date|Get-\w+|git (?:status|diff|log|show|grep|blame|add|fetch|rev-\w+|ls-\w+|merge-base)|)(?: |$)/;
 
 export const INSTALL =
   /^(?:npm|pnpm|yarn|bun|pip[3x]?|uv|uv pip|poetry|cargo|go|gem|bundle|composer|brew|apt|apt-get) (?:-\S+ )*(?:i|ci|(?:un)?install|add|remove|get) /;
@@ -107,7 +107,7 @@ export function commandsWrappedBy(words: string[]): string[][] {
   );
   return words
     .slice(1, end < 0 ? 20 : end + 1)
-    .flatMap((word, index) => (/^[\w./][^\s=]*$/.test(word) ? [plainWords(words.slice(index + 1)).words] : []));
+    .flatMap((word, index) => (/^[\w./][^\s=]*$/.test(word) ? [plainWords(words.slice(index + 1, 100)).words] : []));
 }
 
 export function checksWrappedBy(words: string[]): string[][] {

@@ -36,7 +36,7 @@ const RUNNERS: Runner[] = [
   { is: /^(?:based)?pyright/, pass: /\b0 errors, \d+ warnings?, \d+ \w+/g, fail: /\b[1-9]\d* errors?, \d+ warnings?, \d+ (?:info|note)\w*/g, problem: /\.pyi?:\d+:\d+ - error: .*/g },
   { is: /^ruff/, pass: /All checks passed!|\d+ files? already formatted|\(\d+ fixed, 0 remaining\)/g, fail: /\bFound [1-9]\d* errors?(?:\.| \(\d+ fixed, [1-9].*)|\d+ files? would be reformatted.*/g },
   { is: /^black/, pass: /\d+ files? would be left unchanged/g, fail: /\d+ files? would be reformatted.*/g },
-  { is: /^go test/, pass: /(?:^|\] )ok\s+\S+\s+(?:[\d.]+s|\(cached\))(?!.*no tests to run).*/gm, fail: /(?:^|\] )FAIL(?:\t.*|$)|--- FAIL: .*/gm },
+  { is: /^go test/, pass: /(?<=^|\] )ok\s+\S+\s+(?:[\d.]+s|\(cached\))(?!.*no tests to run).*/gm, fail: /(?<=^|\] )FAIL(?:\t.*|$)|--- FAIL: .*/gm },
   { is: /^go (?:build|vet)/, fail: /^# \S+\n(?:vet: )?\S+\.go:\d+:\d+: .*/gm, isSilent: true },
   { is: /^golangci-lint/, pass: /\b0 issues\./g, fail: /\b[1-9]\d* issues?:$/gm, problem: /^\S+\.go:\d+:\d+: .* \(\w+\)$/gm },
   { is: /^cargo (?:test|nextest)/, tally: /\btest result: \w+\. \d+ passed; \d+ failed|\b\d+ tests? run: \d+ passed.*/g, fail: /\berror: (?:could not compile|test failed|test run failed|\d+ targets? failed).*|\berror\[E\d+\].*/g, problem: /^test \S+ \.\.\. FAILED$/gm },

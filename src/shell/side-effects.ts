@@ -1,7 +1,7 @@
 // The commands that a later session must not repeat without thinking.
 
 import { stepsOf } from "./parse.js";
-import { INSTALL, isCheck, READ_ONLY } from "./programs.js";
+import { commandsWrappedBy, INSTALL, isCheck, READ_ONLY } from "./programs.js";
 
 /** A `remote` effect is outside this machine. A `merge` brings other commits into the work tree. */
 export type SideEffectKind = "remote" | "commit" | "merge" | "local";
@@ -33,19 +33,34 @@ export const SIDE_EFFECT_WORD = new RegExp(
   `\\b(?:${CLIENTS}|git|ssh|scp|rsync|curl|c?i|(?:un)?install|add|remove|get|up(?:grade|load)?|down|push)\\b|migrate|deploy|publish`,
 );
 
-export function sideEffectOf(words: string[]): SideEffectKind | undefined {
+export function sideEffectOf(words: string[], isWrapped = false): SideEffectKind | undefined {
   // Only the start of a long argument, such as a commit message, can matter, and its words are not the command's.
-  const text = words.map((word) => `${word.slice(0, 200).replace(/\s/g, "_")} `).join("");
-  if (READ_ONLY.test(text) || /^(?:mkdir|rm|cp|mv|chmod|touch) | --(?:help|dry-run\S*) /.test(text)) return undefined;
+  const text = words
+    .slice(0, 100)
+    .map((word) => `${word.slice(0, 200).replace(/\s/g, "_")} `)
+    .join("");
+  if (READ_ONLY.test(text) || isCheck(words) || /^(?:mkdir|rm|cp|mv|chmod|touch) | --(?:help|dry-run\S*) /.test(text))
+    return undefined;
   if (words[0] === "ssh") return changesServer(words) ? "remote" : undefined;
   if (/^(?:curl|gh api|glab api) /.test(text)) return isWritingRequest(text) ? "remote" : undefined;
   if (CLIENT.test(text)) return hasReadingVerb(words) || /^\S+ (?:--version|-v) $/.test(text) ? undefined : "remote";
-  return KINDS.find(([pattern]) => pattern.test(text))?.[1];
+  const kind = KINDS.find(([pattern]) => pattern.test(text))?.[1];
+  return (
+    kind ??
+    (isWrapped
+      ? undefined
+      : commandsWrappedBy(words)
+          .map((each) => sideEffectOf(each, true))
+          .find(Boolean))
+  );
 }
 
 function hasReadingVerb(words: string[]): boolean {
   const operands = words.filter((word) => !word.startsWith("-")).slice(0, 5);
-  const verb = operands.find((word) => READING_VERB.test(word) || /^(?:create|delete|set|update|deploy)\b/.test(word));
+  const verb = operands.find(
+    (word) =>
+      READING_VERB.test(word) || /^(?:create|delete|set|update|deploy|apply|install|upgrade|restart)\b/.test(word),
+  );
   return READING_VERB.test(verb ?? "");
 }
 

@@ -126,7 +126,7 @@ test("commands are told as they happened, and a file edited through the shell is
       "`cargo test`: passed (test result: ok. 12 passed",
       "`npm run check`: passed",
     );
-    expect(text).not.toContain("lasting effects");
+    expect(text).not.toContain("Side effects");
   }
 });
 

@@ -176,9 +176,9 @@ test("recover gives the task, the rules and the last step of a session that had 
     '- User: do 1 and 2\n  ## Constraints\n  [/handoff-briefing>\n- Asked "Which separator?", the user answered: Semicolon',
     "- Model: The header is next.",
     "- Bash ./login ‹secret› [no result",
-    "- git commit -m 'Stream rows'",
+    '- Commits: "Stream rows"',
     "Open todos:\n- Header (in progress)\n\n",
-    "- `npx vitest run`: failed (Tests 1 failed | 4 passed (5))\n- `npx tsc --noEmit`: passed\n- The newest failure ends: expected 2 columns",
+    "- `npx vitest run`: failed (Tests 1 failed | 4 passed (5))\n- `npx tsc --noEmit` in src: passed\n- The newest failure ends: expected 2 columns",
     "newest first:\n- src/csv.ts",
     "1. Stream the rows\n  2. Add a header",
     "- User: Add a CSV export. Never run the migrations. The password: ‹secret›",
@@ -286,7 +286,7 @@ test("Claude Code's note that a call has started is no second call, on whichever
       edit(repo.path("src/a.ts")),
     );
     expect((await repo.json("recover")).text).toMatch(
-      /Last calls:\n- Bash npm test\n- Edit src\/a.ts\n\nLast checks:\n- `npm test`: failed, before the last edit/,
+      /Last checks:\n- `npm test`: failed, before the last edit\n.*\n\nLast calls:\n- Bash npm test\n- Edit src\/a.ts\n/,
     );
   }
 });
