@@ -14,9 +14,11 @@ export function addInstallers(handoff: Command): void {
     handoff
       .command(name)
       .description(description)
-      .argument("[agents...]", `${namesOf(HOSTS)}; none shows those found`)
+      .argument("[agents...]", `${namesOf(HOSTS)}; with no name, lists the agents found`)
       .option("--user", "for all your projects, instead of this one")
-      .addOption(new Option("--local", "in this project, unseen by git, with private checkpoints").conflicts("user"));
+      .addOption(
+        new Option("--local", "in this project, but hidden from git, with private checkpoints").conflicts("user"),
+      );
 
   installer("install", "put the skill and hooks where each agent looks")
     .option("-y, --yes", "with no agent named, install for all that are found, without asking")
@@ -25,14 +27,17 @@ export function addInstallers(handoff: Command): void {
       print((await (agents.length > 0 ? install(agents, scope) : offerInstall(scope, yes))).join("\n"));
     });
 
-  installer("uninstall", "remove what install put there").action(async (agents, options) => {
-    const scope = { root: findRoot(process.cwd()), ...options };
-    print((agents.length > 0 ? await uninstall(agents, scope) : describeHosts("uninstall", scope)).join("\n"));
-  });
+  installer("uninstall", "remove the skill and the hooks")
+    .option("-y, --yes", "with no agent named, uninstall for all agents")
+    .action(async (agents, { yes, ...options }) => {
+      const scope = { root: findRoot(process.cwd()), ...options };
+      const names = agents.length === 0 && yes ? HOSTS.map(({ name }) => name) : agents;
+      print((names.length > 0 ? await uninstall(names, scope) : describeHosts("uninstall", scope)).join("\n"));
+    });
 
   handoff
     .command("doctor")
-    .description("say whether each agent's skill and hooks work here, and how to mend them")
+    .description("check that each agent's skill and hooks work here, and say how to fix them")
     .addOption(formats())
     .action(async ({ format }) => {
       const diagnosis = await doctor(process.cwd());

@@ -2,40 +2,33 @@
 
 import { execFile } from "node:child_process";
 import { join } from "node:path";
-import { startOfFile } from "../../base/disk.js";
-import { causeOf, explain } from "../../base/errors.js";
+import { explain } from "../../base/errors.js";
 import { findProgram, SCRIPTS } from "../../base/programs.js";
-import { parseRecord } from "../../base/records.js";
-import { lastStart } from "../../base/state.js";
 import { count } from "../../base/text.js";
 import { CHECKPOINT_NAME } from "../../checkpoint/catalog.js";
 import { ignoredUnasked, type Problem, publishedBy } from "../../checkpoint/exposure.js";
 import { PERSONAL, withPersonalSettings } from "../../checkpoint/personal-settings.js";
 import { openProject, type Project } from "../../checkpoint/project.js";
 import type { Host } from "../../hosts/host.js";
-import { HOSTS, storedFiles } from "../../hosts/index.js";
-import { transcriptAt } from "../../hosts/transcripts.js";
-import { isInProject } from "../../hosts/work-trees.js";
-import { readSession } from "../../workflow/past-sessions.js";
+import { HOSTS } from "../../hosts/index.js";
 import { findHosts } from "../install/install.js";
 import { type Install, installsOf } from "./installs.js";
+import { checkSessions, type SessionChecks } from "./sessions.js";
 
-interface AgentReport {
+interface AgentReport extends SessionChecks {
   name: string;
   installs: Pick<Install, "kind" | "path">[];
-  /** Null when there has been no session here since the install, or none at all. */
-  hooksRan: boolean | null;
-  transcriptReadable: boolean | null;
-  problems: Problem[];
+  /** What the user must do before the hooks can run. It becomes a problem once a session has gone without them. */
+  stepLeft?: string;
 }
 
 export interface Diagnosis {
   ok: boolean;
   version: string;
   agents: AgentReport[];
-  /** What is in force of the settings that a person can change. */
+  /** The value in force of each setting that a person can change. */
   settings: Record<string, { value: string | boolean; source: string }>;
-  /** Those of the project, or of this machine. */
+  /** The problems of the project or of this machine, as opposed to those of one agent. */
   problems: Problem[];
 }
 
@@ -45,7 +38,7 @@ export async function doctor(cwd: string): Promise<Diagnosis> {
     found.push({
       id: "settings-invalid",
       message: explain(error),
-      remedy: "Mend it; hooks use the defaults, and feed no recap, until then.",
+      remedy: "Fix that setting. Until then, the hooks use the defaults and show no recap.",
     }),
   );
   const project = await withPersonalSettings(opened);
@@ -61,7 +54,11 @@ export async function doctor(cwd: string): Promise<Diagnosis> {
     hasChosen && agent.installs.length === 0 ? { ...agent, problems: [] } : agent,
   );
   found.push(
-    ...project.warnings.map((message) => ({ id: "settings-invalid", message, remedy: "Mend it, or unset it." })),
+    ...project.warnings.map((message) => ({
+      id: "settings-invalid",
+      message,
+      remedy: "Fix that setting, or unset it.",
+    })),
     await hooksCannotStart(),
     await ignoredUnasked(project, `${project.settings.directory}/any/${CHECKPOINT_NAME}`),
     publishedBy(project),
@@ -104,61 +101,23 @@ function examine(project: Project, host: Host, installs: Install[]): AgentReport
       message: "The skill and the hooks are not installed.",
       remedy: `Run \`handoff install ${name}\`.`,
     });
-  const report: AgentReport = {
+  // Another version's hooks may leave no record that this version reads.
+  const leavesRecord = host.actionFor && since > 0 && !problems.some(({ id }) => id.endsWith("outdated"));
+  const sessions = checkSessions(project.root, host, leavesRecord ? since : undefined);
+  const isWaiting = sessions.hooksRan === null && installs.some(({ needsApproval }) => needsApproval);
+  return {
     name,
     installs: installs.map(({ kind, path }) => ({ kind, path })),
-    // Some hosts keep no transcript that we read.
-    hooksRan: lastStart(name, project.root) > since || null,
-    transcriptReadable: null,
-    problems,
+    ...sessions,
+    problems: [...problems, ...sessions.problems],
+    stepLeft: isWaiting ? host.stepLeft : undefined,
   };
-  // Another version's hooks may leave no note that this one reads.
-  const leavesNotes = host.actionFor && since > 0 && !problems.some(({ id }) => id === "outdated");
-
-  for (const { file } of storedFiles(project.root, 0, [host])) {
-    try {
-      const { folder = project.root, isSubagent } = transcriptAt(file) ?? {};
-      if (isSubagent || !isInProject(project.root, folder)) continue;
-      const { summary, time } = readSession(project, file);
-      report.transcriptReadable = true;
-      if (summary.taskEvents.some(({ how }) => how === "fed") || lastStart(name, folder) > since)
-        report.hooksRan = true;
-      else if (!report.hooksRan && leavesNotes && time > since) report.hooksRan = false;
-    } catch (error) {
-      // A session that was opened and left has a file with nothing to read.
-      if (isBlank(file)) continue;
-      report.transcriptReadable = false;
-      problems.push({
-        id: "transcript-unreadable",
-        message: `The last session's transcript, ${file}, cannot be read: ${causeOf(error)}.`,
-        remedy: "Upgrade handoff-pack. Until then, runs and quotes are only attested, and there is no recap.",
-      });
-    }
-    break;
-  }
-  if (report.hooksRan === false) {
-    const remedy = host.stepLeft ?? `Start ${name} again in the project's root, and let it trust the folder.`;
-    problems.push({
-      id: "hooks-never-ran",
-      message: "The hooks never ran, though there was a session here after the install.",
-      remedy,
-    });
-  }
-  return report;
-}
-
-function isBlank(file: string): boolean {
-  const isBookkeeping = (line: string): boolean =>
-    /^(?:session|summary|file-history|queue-|\w+_change|permission-)/.test(
-      parseRecord(line)?.type ?? (parseRecord(line) ? "session" : ""),
-    );
-  return startOfFile(file).split("\n").filter(Boolean).every(isBookkeeping);
 }
 
 export function describeDiagnosis({ agents, settings, problems }: Diagnosis): string {
   const listed = (some: Problem[]): string[] =>
     some.flatMap(({ message, remedy }) => [`  problem: ${message}`, `  remedy:  ${remedy}`]);
-  const lines = agents.flatMap(({ name, installs, hooksRan, transcriptReadable, problems: own }) => {
+  const lines = agents.flatMap(({ name, installs, hooksRan, transcriptReadable, stepLeft, problems: own }) => {
     if (installs.length + own.length === 0) return `${name}: not installed; \`handoff install ${name}\` would add it`;
     const facts = [
       installs.map(({ kind, path }) => `${kind} install in ${path}`).join(", ") || "not installed",
@@ -167,16 +126,25 @@ export function describeDiagnosis({ agents, settings, problems }: Diagnosis): st
       transcriptReadable && "its transcript can be read",
       transcriptReadable === null && !hooksRan && "no session here yet",
     ];
-    return [`${name}: ${facts.filter(Boolean).join("; ")}`, ...listed(own)];
+    return [
+      `${name}: ${facts.filter(Boolean).join("; ")}`,
+      ...listed(own),
+      ...(stepLeft ? [`  to do:   ${stepLeft}`] : []),
+    ];
   });
   const total = [...agents.flatMap((agent) => agent.problems), ...problems].length;
+  const isWaiting = agents.some(({ stepLeft }) => stepLeft);
   return [
     ...(lines.length > 0 ? lines : ["No agent was found."]),
     "Settings in force:",
     ...Object.entries(settings).map(([name, { value, source }]) => `  ${name}: ${value} (${source})`),
     ...(problems.length > 0
       ? ["This project:", ...listed(problems)]
-      : ["Checkpoints are neither ignored unasked nor published by a documentation site."]),
-    total > 0 ? `${count(total, "problem")}.` : "No problems.",
+      : ["Git does not ignore checkpoints by accident, and no documentation site publishes them."]),
+    total > 0
+      ? `${count(total, "problem")}.`
+      : isWaiting
+        ? "Installed, but some hooks are not approved yet."
+        : "No problems.",
   ].join("\n");
 }

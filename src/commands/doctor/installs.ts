@@ -1,4 +1,4 @@
-// Where a host has us installed, and what is wrong there.
+// Where handoff-pack is installed for a host, and what is wrong with each install.
 
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
@@ -7,7 +7,7 @@ import { explain } from "../../base/errors.js";
 import type { Problem } from "../../checkpoint/exposure.js";
 import type { Host } from "../../hosts/host.js";
 import { plan, type Scope, shown, skillFolder, withoutHooks } from "../install/plan.js";
-import { hasOurSkill, isForwarder, outdatedIn, SOURCE, usersOf } from "../install/skill.js";
+import { hasOurSkill, isForwarder, newerVersionIn, outdatedIn, SOURCE, usersOf } from "../install/skill.js";
 
 export interface Install {
   kind: "project" | "local" | "user" | "package";
@@ -16,6 +16,8 @@ export interface Install {
   hasHooks: boolean;
   /** When the hooks were registered. */
   since: number;
+  /** The host skips these hooks until the user approves them. */
+  needsApproval?: boolean;
   problems: Problem[];
 }
 
@@ -46,6 +48,10 @@ function inScope(host: Host, kind: Install["kind"], scope: Scope): Install | und
     const isMeant = usersOf(skill).length === 0 || usersOf(skill).includes(host.name);
     if (!isRegistered && !(hasOurSkill(skill) && isMeant)) return undefined;
 
+    // Installing again would downgrade it, so no other remedy applies.
+    if (newerVersionIn(skill)) return { ...install, problems: problemsIn(skill, install.path, remedy) };
+
+    install.needsApproval = isRegistered && needsApproval(host, realPath(hooks.file));
     if (hooks && !install.hasHooks)
       install.problems.push({
         id: "hooks-missing",
@@ -61,7 +67,7 @@ function inScope(host: Host, kind: Install["kind"], scope: Scope): Install | und
   } catch (error) {
     return {
       ...install,
-      problems: [{ id: "settings-unreadable", message: explain(error), remedy: "Mend that file." }],
+      problems: [{ id: "settings-unreadable", message: explain(error), remedy: "Fix that file." }],
     };
   }
   const codeIn = isForwarder(skill) ? skillFolder(undefined, scope) : undefined;
@@ -73,8 +79,13 @@ function inScope(host: Host, kind: Install["kind"], scope: Scope): Install | und
 }
 
 function problemsIn(skill: string, name: string, remedy: string, codeIn?: string): Problem[] {
+  const newer = newerVersionIn(skill);
+  if (newer) {
+    const message = `${name} is version ${newer}, which is newer than this \`handoff\` command (${VERSION}).`;
+    return [{ id: "command-outdated", message, remedy: "Upgrade your own copy of handoff-pack." }];
+  }
   const { missing, different } = outdatedIn(skill, codeIn);
-  // Another version has other files, and lacks nothing.
+  // Another version has other file names, so a file that it lacks is no sign of damage.
   const lacking =
     missing.find((path) => path === "scripts/handoff.mjs") ?? (different.length === 0 ? missing[0] : undefined);
   if (lacking) return [{ id: "script-missing", message: `${name}/${lacking} is missing.`, remedy }];
@@ -89,8 +100,18 @@ function problemsIn(skill: string, name: string, remedy: string, codeIn?: string
     : [];
 }
 
-/** As a plugin, an extension or a package, by the host's own command. */
-function asPackage({ name, packages, folder, userFolder }: Host, root: string): Install[] {
+/** Codex lists the approved hooks in its settings, each under the path of its hooks file or the name of its plugin. */
+function needsApproval({ name, userFolder }: Host, source: string): boolean {
+  if (name !== "codex") return false;
+  const file = realPath(join(userFolder(), "config.toml"));
+  const { text = "" } = readText(dirname(file), file, 4096);
+  const keys = Array.from(text.matchAll(/["']([^"'\n]+):session_start:/g), ([, key = ""]) => key);
+  return !keys.some((key) => key.startsWith(`${source}@`) || realPath(key.replaceAll("\\\\", "\\")) === source);
+}
+
+/** An install that the host's own command made, as a plugin, an extension or a package. */
+function asPackage(host: Host, root: string): Install[] {
+  const { name, packages, folder, userFolder } = host;
   if (!packages) return [];
   const place = join(userFolder(), packages);
   const found = (path: string, problems: Problem[] = []): Install => ({
@@ -98,6 +119,7 @@ function asPackage({ name, packages, folder, userFolder }: Host, root: string): 
     path,
     hasHooks: true,
     since: modified(path),
+    needsApproval: needsApproval(host, "handoff-pack"),
     problems,
   });
   if (packages.endsWith(".json")) {

@@ -1,4 +1,4 @@
-// What an install tells git: that locks are generated and, with --local, that it is to see nothing.
+// What an install tells git: that locks are generated and, with --local, that it must ignore the install.
 
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
@@ -50,7 +50,7 @@ async function excludeFile(root: string): Promise<string | undefined> {
   return path && resolve(root, path.trim());
 }
 
-/** Comes before the install: it refuses if a committed file would have to change. */
+/** Call this before the install. It refuses if a committed file would have to change. */
 export async function hideFromGit(root: string, plans: Plan[]): Promise<string> {
   const exclude = await excludeFile(root);
   if (!exclude) throw new Refusal("--local needs a git repository.");
@@ -66,7 +66,7 @@ export async function hideFromGit(root: string, plans: Plan[]): Promise<string> 
   return "Git shows none of this, and new checkpoints are private (git config handoff.private).";
 }
 
-/** Comes after an uninstall: it forgets what is gone. */
+/** Call this after an uninstall. It stops excluding the files that are gone. */
 export async function unhideFromGit(root: string): Promise<void> {
   const exclude = await excludeFile(root);
   let wasLast = false;

@@ -3,6 +3,7 @@ import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { entryAt, listFolder, realPath } from "../../base/disk.js";
 import { Refusal } from "../../base/errors.js";
+import { acquireLock } from "../../base/file-lock.js";
 import { findCommand } from "../../base/programs.js";
 import { stateFolder } from "../../base/state.js";
 import { replaceFile } from "../../base/write.js";
@@ -11,13 +12,35 @@ import type { Host } from "../../hosts/host.js";
 import { HOSTS } from "../../hosts/index.js";
 import { hideFromGit, markLocks, unhideFromGit, warnOfIgnored } from "./git-files.js";
 import { type Plan, plan, type Scope, shown, skillFolder } from "./plan.js";
-import { copySkill, hasOurSkill, isForeign, isForwarder, removeSkill, USERS_FILE, usersOf } from "./skill.js";
+import {
+  copySkill,
+  hasOurSkill,
+  isForeign,
+  isForwarder,
+  newerVersionIn,
+  removeSkill,
+  USERS_FILE,
+  usersOf,
+} from "./skill.js";
 
 /** The host that cannot read the folder of skills which the others share. */
 const HOST_WITH_OWN_SKILLS = HOSTS.find(({ ownSkills }) => ownSkills);
 
-/** Each of these returns what it did, a line at a time. */
-export async function install(names: string[], scope: Scope): Promise<string[]> {
+type Change = (names: string[], scope: Scope) => Promise<string[]>;
+
+/** Each resolves to lines that say what it did. */
+export const install = oneAtATime(addAgents);
+export const uninstall = oneAtATime(removeAgents);
+
+/** Agents share files, so two changes at once could each overwrite the other. */
+function oneAtATime(change: Change): Change {
+  return async (names, scope) => {
+    const release = await acquireLock(join(scope.user ? homedir() : scope.root, ".handoff-install"));
+    return change(names, scope).finally(release);
+  };
+}
+
+async function addAgents(names: string[], scope: Scope): Promise<string[]> {
   const { root, user, local } = scope;
   const plans = plan(names, scope, true);
   const foreign = plans.find(({ skill }) => isForeign(skill));
@@ -25,14 +48,20 @@ export async function install(names: string[], scope: Scope): Promise<string[]> 
     throw new Refusal(
       `${shown(foreign.skill, scope)} is another skill named handoff. Move it away, or keep it; nothing was changed.`,
     );
+  const [shared, own] = [skillFolder(undefined, scope), skillFolder(HOST_WITH_OWN_SKILLS, scope)];
+  // In a project the two copies share their code, so a change to either reaches both.
+  const newer = (user ? plans.map(({ skill }) => skill) : [shared, own]).filter(hasOurSkill).find(newerVersionIn);
+  if (newer)
+    throw new Refusal(
+      `${shown(newer, scope)} is version ${newerVersionIn(newer)}, which is newer than this command (${VERSION}). Use a newer handoff-pack, or uninstall first to go back; nothing was changed.`,
+    );
   const directory = await checkpointFolder(root);
   const hidden = local ? [await hideFromGit(root, plans)] : [];
 
-  const [shared, own] = [skillFolder(undefined, scope), skillFolder(HOST_WITH_OWN_SKILLS, scope)];
   const has = (folder: string): boolean =>
     plans.some(({ skill }) => skill === folder) || (!local && hasOurSkill(folder));
   const codeIn = !user && has(shared) && has(own) && realPath(shared) !== realPath(own) ? shared : undefined;
-  // The shared copy comes first, because this very code may be running from the other.
+  // The shared copy comes first, because this very code may be running from the other copy.
   const copy = (skill: string, name?: string): string[] =>
     copySkill(skill, name, skill === own ? codeIn : undefined).map(
       (verb) => `${verb} the skill in ${shown(skill, scope)}`,
@@ -59,7 +88,7 @@ export async function install(names: string[], scope: Scope): Promise<string[]> 
   return [...lines, ...hidden, ...(isCommitted ? await warnOfIgnored(root, plans) : [])];
 }
 
-export async function uninstall(names: string[], scope: Scope): Promise<string[]> {
+async function removeAgents(names: string[], scope: Scope): Promise<string[]> {
   const { root, user } = scope;
   const directory = await checkpointFolder(root);
   const [shared, own] = [skillFolder(undefined, scope), skillFolder(HOST_WITH_OWN_SKILLS, scope)];

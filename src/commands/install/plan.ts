@@ -10,6 +10,7 @@ import { escaped, hookCommand } from "../../hosts/hook-command.js";
 import type { Host } from "../../hosts/host.js";
 import { HOSTS, namesOf } from "../../hosts/index.js";
 import { addHooks, removeHooks } from "./hook-settings.js";
+import { importPath } from "./skill.js";
 
 export interface Scope {
   root: string;
@@ -71,7 +72,7 @@ function withHooks(
   if (hooks) return addHooks(before, shown(file, scope), hooks, command);
 
   if (!isOurs(before)) throw new Refusal(`${shown(file, scope)} is not ours. Move it away; nothing was changed.`);
-  const scripts = fromRoot(realPath(dirname(file)), join(realPath(dirname(skill)), "handoff", "scripts"));
+  const scripts = importPath(realPath(dirname(file)), join(realPath(dirname(skill)), "handoff", "scripts"));
   const text = hooksFile?.text(command, scripts) ?? "";
   return cleanLineEnds(before) === text ? before : text;
 }

@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, rmSync, statSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, isAbsolute, join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { entryAt, fromRoot, listFolder, realPath, startOfFile } from "../../base/disk.js";
 import { SCRIPTS } from "../../base/programs.js";
 import { cleanLineEnds } from "../../base/text.js";
@@ -8,10 +9,23 @@ import { replaceFile } from "../../base/write.js";
 /** The built skill folder that this code is running from. */
 export const SOURCE = dirname(SCRIPTS);
 
-/** The hosts that use a copy, one a line. Several share `.agents/skills`, and the last one out removes it. */
+/** Lists the hosts that use a copy. Several hosts share `.agents/skills`, and uninstalling the last host removes it. */
 export const USERS_FILE = ".hosts";
 
-const ATTRIBUTES = "# Built by handoff-pack.\nscripts/** linguist-generated -diff -whitespace\n";
+const ATTRIBUTES = `# Built by handoff-pack ${VERSION}\nscripts/** linguist-generated -diff -whitespace\n`;
+
+/** A copy's version, if it is newer than the running version. A copy that a host installed states it in a manifest. */
+export function newerVersionIn(folder: string): string | undefined {
+  const text = [".gitattributes", ".claude-plugin/plugin.json"].map((name) => startOfFile(join(folder, name))).join();
+  const version = /(?:handoff-pack |"version": ")(\d+\.\d+\.\d+)/.exec(text)?.[1];
+  return version && version.localeCompare(VERSION, "en", { numeric: true }) > 0 ? version : undefined;
+}
+
+/** How a module in `folder` imports `target`. On Windows, no relative path leads to another drive. */
+export function importPath(folder: string, target: string): string {
+  const path = fromRoot(folder, target);
+  return isAbsolute(path) ? pathToFileURL(target).href : path;
+}
 
 /** The skill's own files, by relative path. A clone may have changed their line ends. */
 function readSkill(folder: string): Map<string, string> {
@@ -24,12 +38,12 @@ function readSkill(folder: string): Map<string, string> {
   );
 }
 
-/** What a copy should hold. With `codeIn`, the code is in that other copy, and this one only forwards to it. */
+/** What a copy should hold. With `codeIn`, the code is in that other copy, and this copy only forwards to it. */
 function wantedIn(target: string, codeIn?: string): Map<string, string> {
   const files = [...readSkill(SOURCE)].filter(([path]) => !codeIn || !path.startsWith("scripts/"));
   if (!codeIn) return new Map([...files, [".gitattributes", ATTRIBUTES]]);
   // Not a symlink, which a checkout on Windows would turn into a text file.
-  const script = fromRoot(
+  const script = importPath(
     join(realPath(dirname(target)), "handoff/scripts"),
     join(realPath(codeIn), "scripts/handoff.mjs"),
   );
@@ -37,7 +51,7 @@ function wantedIn(target: string, codeIn?: string): Map<string, string> {
   return new Map([...files, [".gitattributes", ATTRIBUTES], ["scripts/handoff.mjs", forwarder]]);
 }
 
-/** The files that a copy lacks, or has in another version than ours. */
+/** The files that a copy lacks, or that differ from the running version's. */
 export function outdatedIn(target: string, codeIn?: string): { missing: string[]; different: string[] } {
   const present = readSkill(target);
   const paths = [...wantedIn(target, codeIn)]
@@ -73,7 +87,7 @@ export function usersOf(folder: string): string[] {
   return existsSync(file) ? readFileSync(file, "utf8").split(/\s+/).filter(Boolean) : [];
 }
 
-/** Brings a copy up to date for a host, and says in a word what that took, if anything. */
+/** Brings a copy up to date for a host, and returns a verb for what it did, or nothing if nothing changed. */
 export function copySkill(target: string, name: string | undefined, codeIn?: string): string[] {
   const [wanted, present] = [wantedIn(target, codeIn), readSkill(target)];
   const differing = [...wanted].filter(([path, text]) => present.get(path) !== text);
