@@ -4,25 +4,25 @@ import { type Json, parseRecord, tailOf } from "../base/records.js";
 import type { ContextUsage } from "../session/threshold.js";
 
 export interface Gauge {
-  /** The last line that holds each of these is read. The newest value of a field counts. */
+  /** For each marker, the last line that holds it is read. The newest value of each field is used. */
   markers: string[];
   usageIn(record: Json): ContextUsage | undefined;
-  /** Marks a compaction. The size of the context before it says nothing. */
+  /** Marks a compaction. A token count from before a compaction is out of date. */
   compacted: string;
   /** Marks a request that failed, as at a usage limit. */
   failed: string;
-  /** Marks a resume, where the start's hook runs beside the prompt's. Only the first is to tell what followed a failure. */
+  /** Marks a resume. The start hook then reports what followed a failure, so the prompt hook must not repeat it. */
   resumed?: string;
-  /** Assumed when the host does not tell. */
+  /** The size of the context window, if the host does not record it. */
   window?: number;
-  /** By its settings, for a session in `cwd`. */
+  /** The token count at which the host's settings make it compact a session in `cwd`. */
   compactsAt(window: number, cwd: string): number;
 }
 
 const TAIL_BYTES = 2 * 2 ** 20;
 const MOST_TRIES = 8;
 
-/** With where in the file the last compaction and the last failed request are, if they were recent. */
+/** The usage, and the file offsets of the last compaction and the last failed request, if they were recent. */
 export type Gauged = ContextUsage & { compactedAt?: number; failedAt?: number };
 
 /** `reported` is what the hook's event says. */

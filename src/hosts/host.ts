@@ -9,24 +9,24 @@ export interface Host {
   /** The folder of its configuration in a project, and that of the user. */
   folder: string;
   userFolder(): string;
-  /** It reads skills from its own folder, not from `.agents`. One that holds `manifest` brings its hooks with it. */
+  /** The host reads skills from its own folder, not from `.agents`. A skill that holds `manifest` brings its own hooks. */
   ownSkills?: { manifest: string };
-  /** Its own way to install us: the folder or the settings file, under `userFolder`, in which that shows. */
+  /** The folder or settings file, under `userFolder`, that shows an install by the host's own package manager. */
   packages?: string;
-  /** The transcripts in its store that may be sessions of this work tree, written at or after `since`. `isQuickScan` wants speed above all. */
+  /** The transcripts that may belong to this work tree, written at or after `since`. A quick scan may miss a resumed old session. */
   stored?(root: string, since: number, isQuickScan?: boolean): string[];
   /** Whether a session that ends in this record has finished its turn. Undefined for a record that does not tell. */
   hasFinished?(record: Json): boolean | undefined;
   /** How much of a command's output reaches its model whole, where that is less than `recover` would print. */
   outputBytes?: number;
-  /** Left open at a usage limit, it goes on by itself once that is lifted. */
+  /** A session that is left open at a usage limit continues by itself when the limit resets. */
   resumesAfterLimit?: true;
   hooks?: HookSettings;
   /** Hooks that are a file of our own. `command` is a hook's command, and `scripts` our folder as seen from the file. */
   hooksFile?: { file: string; text(command: string, scripts: string): string };
-  /** It also runs other hosts' hooks. Whether this input, to the hook of the host so named, comes from it. */
+  /** For a host that also runs other hosts' hooks: true if this host sent `input` to the hook of the host named `hook`. */
   isCaller?(input: Json, hook: string): boolean;
-  /** Where its hooks' input and output are not shaped as Claude Code's. */
+  /** These convert a hook's input and output, where their shapes differ from Claude Code's. */
   eventOf?(input: Json): HookEvent;
   replyOf?(answer: HookAnswer, event: HookEvent): object;
   actionFor?(event: HookEvent): HookAction | undefined;

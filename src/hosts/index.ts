@@ -12,7 +12,7 @@ import { pi } from "./pi/host.js";
 
 export const HOSTS: Host[] = [pi, claude, codex, gemini, opencode, cursor, copilot];
 
-/** The host that runs the hook which was installed for `named`. An editor runs other hosts' hooks beside its own. */
+/** The host that is really running a hook of `named`. An editor runs other hosts' hooks as well as its own. */
 export function callerOf(named: Host, input: Json): Host {
   return [cursor, vscode].find(({ isCaller }) => isCaller?.(input, named.name)) ?? named;
 }

@@ -20,8 +20,8 @@ export interface TranscriptReader {
   subagentFiles?(file: string, header: Header): string[];
   /** The files that may be the session which is running this process, going by the environment. */
   calling(root: string): string[];
-  /** Sessions whose id begins so, among those that are archived or compressed too. They are read only when named. */
-  putAway?(id: string): string[];
+  /** The sessions whose id starts with `id`, including archived and compressed sessions, which are read only by id. */
+  findArchived?(id: string): string[];
   /** Makes a file of the newest session, where the store is not made of files. It is slow, so no hook calls it. */
   fetchNewest?(root: string, since: number): string[];
 }

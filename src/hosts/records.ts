@@ -7,7 +7,7 @@ export function timeOf(timestamp: Json): number | undefined {
   return (typeof timestamp === "number" ? timestamp : Date.parse(timestamp)) || undefined;
 }
 
-/** Gives each event of a record that record's time. Of a subagent's, only runs and edits are kept. */
+/** Gives each event of a record that record's time. Of a subagent's events, only its tool calls are kept. */
 export function* stamped(events: Iterable<SessionEvent>, time?: number, bySubagent = false): Generator<SessionEvent> {
   for (const event of events) {
     event.time ??= time;
@@ -29,8 +29,8 @@ export type LinkReader = (line: Buffer, earlier: ReadonlyMap<string, number>) =>
 
 /**
  * The records from the root to the last one written. Rewinding leaves the abandoned turns in the file, so a first pass
- * reads only how the lines are linked. A line whose parent was damaged follows the line before. So does one that a
- * resumed session writes again under the same id, which is not read twice.
+ * reads only how the lines are linked. A line whose parent is missing follows the line before. A line that a resumed
+ * session writes again under the same id is read only once.
  */
 export function* liveRecords(file: string, linkOf: LinkReader, extent?: Extent): Generator<Json> {
   // The tail of a file moves as the file grows, so both passes share one reading of the ends.

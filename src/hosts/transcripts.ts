@@ -33,7 +33,7 @@ const READER_OF: Record<string, TranscriptReader> = {
 };
 const READERS = Object.entries(READER_OF).map(([host, reader]) => ({ host, reader }));
 
-/** Undefined unless the file is a transcript of a known host, or of the one that is named. Only its top is read. */
+/** Undefined unless the file is a transcript of a known host, or of the host `ofHost`. Only its top is read. */
 export function transcriptAt(file: string, ofHost?: string): Transcript | undefined {
   const readers = READERS.filter(({ host }) => !ofHost || host === ofHost);
   if (!statSync(file).isFile()) return undefined;
@@ -119,12 +119,12 @@ function* withSubagents({ file, reader, ...header }: Transcript, extent: Extent)
 
 /**
  * The sessions of the project at `root`, newest first. Each is opened only when its turn comes, and only as far as its
- * header. Those that were archived come last, and only if their id begins with `named`.
+ * header. Archived sessions come last, and only if their id begins with `named`.
  */
 export function storedSessions(root: string, since: number, named?: string): Generator<Transcript & { time: number }> {
   const files = storedFiles(root, since);
   for (const { host, reader } of named ? READERS : [])
-    for (const file of orNone(() => reader.putAway?.(named ?? "") ?? []))
+    for (const file of orNone(() => reader.findArchived?.(named ?? "") ?? []))
       if (!files.some((each) => each.file === file)) files.push({ host, file, time: modified(file) });
   return sessionsAmong(root, files);
 }
@@ -135,7 +135,7 @@ export function* sessionsAmong(root: string, files: StoredFile[]): Generator<Tra
     try {
       transcript = transcriptAt(file, host);
     } catch (error) {
-      // If it vanished, or may not be read, there is no telling whose it is. A refusal says what the user can do.
+      // Skip a file that has vanished or cannot be read. A refusal is passed on, since it says what the user can do.
       if (error instanceof Refusal) throw error;
     }
     if (transcript && !transcript.isSubagent && isInProject(root, spelledLike(root, transcript.folder)))

@@ -24,12 +24,8 @@ export type SessionEvent = { time?: number; bySubagent?: true } & (
   | { type: "note"; text: string }
   /** A tool call begins. `about` is its command, its path or the like. */
   | { type: "called"; id: string; tool: string; about: string; run?: Pick<Run, "command" | "folder"> }
-  /** A call has its result. A command that was refused has this and no `ran`; one in the background has a second `ran`. */
-  | {
-      type: "answered";
-      id: string /** The user or the agent's permissions did not allow the call. */;
-      isRefused?: true;
-    }
+  /** A call has its result. A command that never started has no `ran`. A background command gets a second `ran` when it ends. */
+  | { type: "answered"; id: string; isRefused?: true /* by the user or by the agent's permissions */ }
   | { type: "skill"; name: string }
   | ({ type: "ran"; id: string } & Run)
   | { type: "read" | "changed"; path: string }
@@ -40,7 +36,7 @@ export type SessionEvent = { time?: number; bySubagent?: true } & (
   /** Text that a host or a hook put in, whole. */
   | { type: "fed"; text: string }
   | { type: "compacted"; summary?: string }
-  /** A turn has ended. The last of these is how the session did, unless more work follows it. */
+  /** A turn has ended. The last such event is the session's ending, unless more work follows it. */
   | ({ type: "ended" } & Ending)
 );
 

@@ -33,6 +33,10 @@ function eventsOf(records, wanted, history_mode = "legacy") {
 test.each([
   ['tools.exec_command({"cmd":"echo \\"a\\"\\nls","workdir":"/w"})', [{ cmd: 'echo "a"\nls', workdir: "/w" }]],
   ["// it's a test\ntools.exec_command({ workdir: '/w', cmd: `make` })", [{ cmd: "make", workdir: "/w" }]],
+  [
+    'tools.exec_command({ workdir: "/a", cmd: "ls" }); tools.exec_command({ cmd: "pwd" })',
+    [{ cmd: "ls", workdir: "/a" }, { cmd: "pwd" }],
+  ],
   ['const cmd = "make all"; tools.exec_command({ cmd })', [{ cmd: "make all" }]],
   [
     'for (const [n, cmd] of [["a", "go vet"]]) tools.exec_command({ cmd, workdir: "/w" })',

@@ -1,11 +1,11 @@
 // Where the real programs put a session once it has been moved, forked, reverted or put away.
 
-import { readdirSync, readFileSync, utimesSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { call, limit, say, scriptedModel } from "../support/model.js";
 import { nodeForPi } from "../support/node-for-pi.mjs";
-import { CLI, run } from "../support/process.js";
+import { CLI, run, scratchFolder } from "../support/process.js";
 import { createRepository } from "../support/repository.js";
 import { eventually } from "../support/terminal.js";
 import { createHost } from "./programs.js";
@@ -20,6 +20,14 @@ test("Claude Code's session is recovered in the work tree that it entered, and n
   expect((await recover(repo, claude, [], ".claude/worktrees/fix")).stdout).toContain("Mend the limiter");
   expect((await recover(repo, claude)).stdout).not.toContain("Mend the limiter");
 });
+
+const CLIENT = { clientInfo: { name: "test", version: "1" }, capabilities: { experimentalApi: true } };
+
+/** Sends a request to Codex's app server, and waits for its result. */
+async function ask(server, method, params) {
+  server.child.stdin.write(`${JSON.stringify({ id: method, method, params })}\n`);
+  await eventually(() => server.output.stdout).toContain(`{"id":"${method}","result"`);
+}
 
 async function codexAfterTwoTurns() {
   const repo = createRepository();
@@ -46,15 +54,9 @@ test("a turn that was reverted in Codex is not recovered, and the thread is list
   const { repo, codex, id, files } = await codexAfterTwoTurns();
   const turns = [...readFileSync(files()[0], "utf8").matchAll(/"task_started".*?"turn_id":"(.+?)"/g)];
   const server = codex.start(["app-server"], "", null);
-  const requests = [
-    ["initialize", { clientInfo: { name: "test", version: "1" }, capabilities: { experimentalApi: true } }],
-    ["thread/resume", { threadId: id }],
-    ["thread/revert", { threadId: id, beforeTurnId: turns[1][1] }],
-  ];
-  for (const [index, [method, params]] of requests.entries()) {
-    server.child.stdin.write(`${JSON.stringify({ id: index, method, params })}\n`);
-    await eventually(() => server.output.stdout).toContain(`{"id":${index},"result"`);
-  }
+  await ask(server, "initialize", CLIENT);
+  await ask(server, "thread/resume", { threadId: id });
+  await ask(server, "thread/revert", { threadId: id, beforeTurnId: turns[1][1] });
   server.child.stdin.end();
   await server;
   await codex.askAgain("Use five attempts");
@@ -76,3 +78,47 @@ test("a thread that Codex has compressed is recovered by its id", async () => {
   const env = { ...repo.env, HOME: codex.home };
   expect((await run(nodeForPi(), [CLI, "recover", id], { cwd: repo.root, env })).stdout).toContain("Mend the limiter");
 });
+
+test("a Codex session that began through a symlink is recovered", async () => {
+  const repo = createRepository();
+  const link = join(scratchFolder(), "link");
+  symlinkSync(repo.root, link);
+  const model = await scriptedModel();
+  const codex = createHost("codex", repo, model);
+  model.script.push(codex.shell("ls"));
+  await codex.start(["exec", "--trust", "-C", link, "Fix the limiter"]);
+  expect((await recover(repo, codex)).stdout).toContain("Fix the limiter");
+});
+
+test("a Claude Code session is recovered in a folder whose name has a decomposed accent", async () => {
+  const repo = createRepository();
+  const root = join(scratchFolder(), "cafe\u0301");
+  cpSync(repo.root, root, { recursive: true });
+  const claude = createHost("claude", repo, await scriptedModel(call("Bash", { command: "ls" })));
+  const options = { cwd: root, env: claude.env };
+  await run(claude.command[0], ["-p", "Fix the limiter", "--allowedTools", "Bash"], options);
+  expect((await run(process.execPath, [CLI, "recover"], options)).stdout).toContain("Fix the limiter");
+});
+
+test.each(["legacy", "paginated"])(
+  "a goal and its script are recovered from a %s Codex thread",
+  async (historyMode) => {
+    const repo = createRepository();
+    repo.write("package.json", JSON.stringify({ scripts: { test: "exit 3" } }));
+    const script = `await tools.apply_patch("*** Begin Patch\\n*** Add File: src/new.ts\\n+\\n*** End Patch\\n");
+    text(await tools.exec_command({ cmd: "npm test", login: false }));`;
+    const codex = createHost("codex", repo, await scriptedModel(call("exec", script), limit()));
+    const server = codex.start(["app-server", "--enable", "code_mode"], "", null);
+    await ask(server, "initialize", CLIENT);
+    await ask(server, "thread/start", { cwd: repo.root, historyMode, approvalPolicy: "never" });
+    const threadId = /"thread":\{"id":"(.+?)"/.exec(server.output.stdout)?.[1];
+    await ask(server, "thread/goal/set", { threadId, objective: "Make the tests pass" });
+    await eventually(() => server.output.stdout).toContain('"turn/completed"');
+    server.child.stdin.end();
+    await server;
+
+    const { stdout } = await recover(repo, codex);
+    for (const part of ["- User: /goal Make the tests pass", "- src/new.ts", "`npm test`: failed"])
+      expect(stdout).toContain(part);
+  },
+);

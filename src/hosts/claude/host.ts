@@ -83,7 +83,7 @@ function claudeUsage({ message, isSidechain }: Json): ContextUsage | undefined {
   return tokens > 0 && !isSidechain ? { tokens } : undefined;
 }
 
-/** What a folder of Claude Code's store begins with, for sessions in `folder`. A drive's letter comes in either case. */
+/** The start of the name under which Claude Code stores the sessions of `folder`. A drive letter may be in either case. */
 export function storeName(folder: string): string {
   return folder
     .replace(/[^a-zA-Z0-9]/g, "-")

@@ -7,7 +7,7 @@ import type { ContextUsage } from "../../session/threshold.js";
 import { commonAction, commonReply } from "../hooks.js";
 import { foldedPath, type Host } from "../host.js";
 import { settingIn } from "../settings.js";
-import { codexFolder, newestOfThreads, recentRollouts, rollouts } from "./store.js";
+import { codexFolder, dayFolder, newestOfThreads, rollouts } from "./store.js";
 
 /** The store mixes all projects, so a quick scan looks for resumed threads only among this many of the newest. */
 const QUICK_SCAN_THREADS = 300;
@@ -24,7 +24,9 @@ export const codex: Host = {
     return /^(?:turn_aborted|user_message|UserMessage|\w+_call(?:_output)?)$/.test(type) ? false : undefined;
   },
   stored(root, since, isQuickScan) {
-    const files = isQuickScan ? recentRollouts(since, QUICK_SCAN_THREADS) : rollouts();
+    const files = rollouts(
+      isQuickScan ? { firstDay: dayFolder(Math.max(0, since - 86_400_000)), least: QUICK_SCAN_THREADS } : {},
+    );
     const recent = files.filter((file) => !since || modified(file) >= since);
     return newestOfThreads(recent.filter((file) => beganIn(root, file)));
   },
@@ -75,15 +77,11 @@ function usageIn({ type, payload }: Json): ContextUsage {
     };
   const { primary, secondary } = payload?.rate_limits ?? {};
   const quota = secondary?.used_percent > primary?.used_percent ? secondary : primary;
+  const tokens = (type === "token_usage_record" ? payload?.usage : payload?.info?.last_token_usage)?.input_tokens;
   return {
-    window: payload?.model_context_window,
-    ...codexUsage({ type, payload }),
+    tokens: tokens > 0 ? tokens : undefined,
+    window: payload?.info?.model_context_window ?? payload?.model_context_window,
     quotaPercent: quota?.used_percent,
     resetsAt: quota?.resets_at && quota.resets_at * 1000,
   };
-}
-
-function codexUsage({ type, payload }: Json): ContextUsage | undefined {
-  const tokens = (type === "token_usage_record" ? payload?.usage : payload?.info?.last_token_usage)?.input_tokens;
-  return tokens > 0 ? { tokens, window: payload.info?.model_context_window } : undefined;
 }

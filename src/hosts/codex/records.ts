@@ -41,7 +41,7 @@ interface Script {
 
 export class Reader {
   private readonly calls = new Calls(TOOLS);
-  /** The model's last plan, and the time of its proposal for as long as nobody has answered it. */
+  /** The model's last plan, and the time of its proposal until the user answers. */
   private plan?: { text: string; proposed?: { time?: number } };
   /** The last count of tokens that showed a quota as spent. */
   private quota?: Json;
@@ -116,10 +116,7 @@ export class Reader {
     const script = this.scripts.get(key);
     if (!script) return;
     this.scripts.delete(key);
-    const [status = "", ...parts] =
-      typeof output === "string"
-        ? output.split(/(?<=^Script .*\n.*\nOutput:\n)/)
-        : listOf(output).map((part) => contentOf([part]));
+    const [status = "", ...parts] = Array.isArray(output) ? output.map((part) => contentOf([part])) : [String(output)];
     script.printed.push(...parts);
     const cell = /^Script running with cell ID (\S+)/.exec(status)?.[1];
     if (cell) return void this.scripts.set(cell, script);
@@ -139,7 +136,7 @@ export class Reader {
 
   private *result(id: string, text: string): Generator<SessionEvent> {
     const { tool, input } = this.calls.get(id) ?? {};
-    // Three generations: JSON, "Exit code: 1" above the output, and "Process exited with code 1" above it.
+    // Codex has had three formats: JSON, "Exit code: 1" above the output, and "Process exited with code 1" above it.
     const json = text.startsWith("{") ? parseRecord(text) : undefined;
     const [head = "", ...rest] = text.split("\nOutput:\n");
     const exit = json?.metadata?.exit_code ?? numberIn(head, /^(?:Exit code:|Process exited with code) (-?\d+)/m);
@@ -179,10 +176,8 @@ export class Reader {
     }
     if (type === "thread_goal_updated") yield* this.setGoal(event);
     if (type === "patch_apply_end") yield* this.item({ ...event, type: "FileChange", id: event.call_id }, timestamp);
-    if (type === "mcp_tool_call_end") {
-      const status = event.result?.Ok && !event.result.Ok.isError ? "completed" : "failed";
-      yield* this.item({ ...event.invocation, type: "McpToolCall", id: event.call_id, status }, timestamp);
-    }
+    if (type === "mcp_tool_call_end" && event.result?.Ok && !event.result.Ok.isError)
+      yield* this.mcpCall(event.call_id, { ...event.invocation });
     if (type === "turn_aborted") yield { type: "ended", how: "interrupted" };
     if (type === "task_complete") yield this.ending(event.error, timeOf(timestamp));
     if (type === "exec_command_end") {
@@ -194,7 +189,7 @@ export class Reader {
     if (type === "item_completed" && item) yield* this.item(item, timestamp);
   }
 
-  /** The event comes again at each change of the goal's status. One that belongs to a turn is the model's doing. */
+  /** The event comes again at each change of the goal's status. A goal that is set within a turn is the model's own. */
   private *setGoal({ goal, turnId }: Json): Generator<SessionEvent> {
     const isNew = typeof goal?.objective === "string" && goal.objective !== this.goal;
     this.goal = goal?.objective;
@@ -222,15 +217,7 @@ export class Reader {
         for (const each of [path, change?.move_path].filter(Boolean))
           yield { type: "changed", path: resolve(this.folder ?? "", each) };
     }
-    if (item.type === "McpToolCall" && item.status === "completed" && /^exec-/.test(item.id)) {
-      yield* calls.start(
-        item.id,
-        `mcp__${item.server}__${item.tool}`.replaceAll(".", "_"),
-        item.arguments,
-        this.folder,
-      );
-      yield* calls.finish(item.id, {});
-    }
+    if (item.type === "McpToolCall" && item.status === "completed") yield* this.mcpCall(item.id, item);
     if (item.type !== "CommandExecution") return;
 
     const folder = String(item.cwd).startsWith("file:") ? fileURLToPath(item.cwd) : (item.cwd ?? this.folder);
@@ -242,6 +229,13 @@ export class Reader {
     yield* calls.finish(item.id, { exit, output, isDenied: item.status === "declined", isUnfinished: !(exit >= 0) });
     for (const part of listOf(item.parsed_cmd))
       if (part?.type === "read" && exit === 0) yield { type: "read", path: resolve(folder ?? "", String(part.path)) };
+  }
+
+  /** Only a script's calls are read here. The model's own calls have records of their own. */
+  private *mcpCall(id: string, { server, tool, arguments: input }: Json): Generator<SessionEvent> {
+    if (!/^exec-/.test(id)) return;
+    yield* this.calls.start(id, `mcp__${server}__${tool}`.replaceAll(".", "_"), input, this.folder);
+    yield* this.calls.finish(id, {});
   }
 
   private *prompt(text: string): Generator<SessionEvent> {

@@ -1,43 +1,47 @@
-// Codex's `exec` tool runs a script that calls other tools. In a thread whose `history_mode` is "legacy", nothing but
-// the script's text and its printed output records the commands. The script is only read, never run.
+// Codex's `exec` tool runs a script that calls other tools. In a thread whose `history_mode` is "legacy", only the
+// script's text and its printed output record the commands. The script is read, and never run.
 
 import { type Json, parseRecord } from "../../base/records.js";
 import { numberIn } from "../../base/text.js";
 import type { Result } from "../calls.js";
 
 const STRING = /"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`(?:[^`\\]|\\[\s\S])*`/.source;
-/** A string with the name that it is given, if any; or the start of a call that types into a running command. */
+/** An argument with its value, any other string, a comment, or the start of an object. */
 const TOKEN = new RegExp(
-  `(?:["']?\\b(?<name>cmd|workdir|chars)["']?\\s*[:=]\\s*)?(?<literal>${STRING})|//.*|\\bsession_id["']?\\s*:\\s*(?<session>[\\w.]+)`,
+  `["']?\\b(cmd|workdir|chars|session_id)["']?\\s*[:=]\\s*(${STRING}|[\\w.]+)|${STRING}|//.*|\\{`,
   "g",
 );
 const ESCAPES: Record<string, string> = { n: "\n", t: "\t", u0003: "\x03", x03: "\x03" };
 
 /** The arguments of each `exec_command` and `write_stdin` in a script, as far as they are written out. */
 export function callsInScript(script: string): Json[] {
-  const named: Json[] = [];
+  const objects: Json[] = [{}];
   const listed: Json[] = [];
-  let workdir: string | undefined;
   const firstCall = script.indexOf("tools.exec_command");
-  for (const { groups: { name, literal = "", session } = {}, index } of script.matchAll(TOKEN)) {
-    const text = literal.slice(1, -1).replace(/\\(u0003|x03|[\s\S])/g, (_, code) => ESCAPES[code] ?? code);
-    if (name === "cmd") named.push({ cmd: text });
-    else if (session && script.includes("tools.write_stdin")) named.push({ session_id: session });
-    else if (name && named.length > 0) named.at(-1)[name] ??= text;
-    else if (name === "workdir") workdir = text;
+  for (const { 0: token, 1: name, 2: value = token, index } of script.matchAll(TOKEN)) {
+    const text = /^["'`]/.test(value) && unquote(value);
+    if (token === "{") objects.push({});
+    else if (name === "session_id" && script.includes("tools.write_stdin")) objects.at(-1)[name] = value;
+    else if (name && text && (firstCall >= 0 || name === "chars")) objects.at(-1)[name] = text;
     // A script may also loop over a list of commands.
-    else if (index < firstCall && /^[\w./=-]+ \S/.test(text)) listed.push({ cmd: text });
+    else if (index < firstCall && /^[\w./=-]+ \S/.test(text || "")) listed.push({ cmd: text });
   }
-  const calls = named.length > 0 ? named : listed;
-  return calls.filter(({ cmd }) => !cmd || firstCall >= 0).map((call) => ({ workdir, ...call }));
+  const named = objects.filter(({ cmd, session_id }) => cmd || session_id);
+  const workdir = objects.find((each) => each.workdir && !each.cmd)?.workdir;
+  return (named.length > 0 ? named : listed).map((call) => ({ workdir, ...call }));
 }
 
-/** The result of each of a script's `count` calls. A result is empty if the printed texts cannot be matched to the calls. */
+function unquote(literal: string): string {
+  return literal.slice(1, -1).replace(/\\(u0003|x03|[\s\S])/g, (_, code) => ESCAPES[code] ?? code);
+}
+
+/** The result of each of a script's `count` calls. The results are empty unless each call printed equally many texts. */
 export function resultsOfScript(script: string, count: number, printed: string[]): Result[] {
-  const texts = count === 1 ? [printed.join("\n")] : printed.length === count ? printed : Array(count).fill("");
-  return texts.map((text) => {
-    const whole = /\{\s*"chunk_id":[\s\S]*\}/.exec(text)?.[0];
-    const { exit_code: exit, session_id: session, output } = parseRecord(whole ?? "") ?? labelledValues(script, text);
+  const each = printed.length % count === 0 ? printed.length / count : 0;
+  return Array.from({ length: count }, (_, index) => {
+    const texts = printed.slice(index * each, (index + 1) * each);
+    const whole = texts.map((text) => parseRecord(text)).findLast((json) => json?.chunk_id);
+    const { exit_code: exit, session_id: session, output } = whole ?? labelledValues(script, texts.join("\n"));
     return { exit, output: String(output), background: session?.toString() };
   });
 }

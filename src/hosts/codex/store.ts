@@ -9,28 +9,24 @@ export function codexFolder(): string {
   return process.env.CODEX_HOME || join(homedir(), ".codex");
 }
 
-/** The store is `sessions/YYYY/MM/DD`, by the local day on which each file began. The newest day comes first. */
-function dayFolders(home: string): string[] {
+/**
+ * The store is `sessions/YYYY/MM/DD`, by the local day on which each file began. This lists every file from `firstDay`
+ * on, newest day first, and then older days until there are `least` files.
+ */
+export function rollouts({ home = codexFolder(), firstDay = "", least = 0, test = isJsonl } = {}): string[] {
   const days = pathsIn(join(home, "sessions")).flatMap((year) => pathsIn(year).flatMap((month) => pathsIn(month)));
-  return days.sort().reverse();
-}
-
-export function rollouts({ home = codexFolder(), firstDay = "", test = isJsonl } = {}): string[] {
-  return dayFolders(home).flatMap((day) => (day >= firstDay ? pathsIn(day, test) : []));
-}
-
-/** Every rollout that began at or after `since`. An older thread may have been resumed, so older days fill the list up to `least`. */
-export function recentRollouts(since: number, least: number): string[] {
   const files: string[] = [];
-  for (const day of dayFolders(codexFolder())) {
-    // In every time zone, a day has ended 36 hours after it began in UTC.
-    const dayEnd = Date.parse(day.slice(-10).replace(/\D/g, "-")) + 36 * 3_600_000;
-    if (dayEnd >= since || files.length < least) files.push(...pathsIn(day, isJsonl));
-  }
+  for (const day of days.sort().reverse())
+    if (day >= firstDay || files.length < least) files.push(...pathsIn(day, test));
   return files;
 }
 
-/** With those that were archived or compressed. */
+/** The folder of a time's day in UTC. The local day is at most one day earlier or later. */
+export function dayFolder(time: number, home = codexFolder()): string {
+  return join(home, "sessions", ...new Date(time).toISOString().split(/[-T]/, 3));
+}
+
+/** Includes the files that were archived or compressed. */
 export function everyRollout(home = codexFolder()): string[] {
   const isRollout = (name: string): boolean => /\.jsonl(?:\.zst)?$/.test(name);
   return [...pathsIn(join(home, "archived_sessions"), isRollout), ...rollouts({ home, test: isRollout })];

@@ -1,4 +1,4 @@
-import { dirname, join, resolve } from "node:path";
+import { dirname, resolve } from "node:path";
 import { modified, startOfFile } from "../../base/disk.js";
 import { SKIPPED_MIDDLE } from "../../base/records.js";
 import { numberIn } from "../../base/text.js";
@@ -6,7 +6,7 @@ import type { TranscriptReader } from "../reader.js";
 import { type LinkReader, liveRecords, stamped, timeOf } from "../records.js";
 import { historyOf } from "./history.js";
 import { Reader } from "./records.js";
-import { everyRollout, newestOfThreads, rollouts, threadOf } from "./store.js";
+import { dayFolder, everyRollout, newestOfThreads, rollouts, threadOf } from "./store.js";
 
 export const codexTranscripts: TranscriptReader = {
   headerOf: ({ type, payload }) =>
@@ -24,13 +24,13 @@ export const codexTranscripts: TranscriptReader = {
     return id ? newestOfThreads(rollouts().filter((file) => threadOf(file) === id)) : [];
   },
 
-  putAway: (id) => newestOfThreads(everyRollout().filter((file) => threadOf(file).startsWith(id))),
+  findArchived: (id) => newestOfThreads(everyRollout().filter((file) => threadOf(file).startsWith(id))),
 
   subagentFiles(file, { id }) {
     if (!/\d{4}.\d\d.\d\d$/.test(dirname(file))) return [];
     // A rollout's folder and name give the local time at which it began. A subagent began while its parent was at work.
     const home = resolve(file, "../../../../..");
-    const dayAfter = join(home, "sessions", ...new Date(modified(file) + 86_400_000).toISOString().split(/[-T]/, 3));
+    const dayAfter = dayFolder(modified(file) + 86_400_000, home);
     const later = rollouts({ home, firstDay: dirname(file) }).filter(
       (other) => other > file && (dirname(other) === dirname(file) || dirname(other) <= dayAfter),
     );

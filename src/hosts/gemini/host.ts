@@ -3,9 +3,8 @@ import { homedir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { digest } from "../../base/digest.js";
 import { modified, pathsIn } from "../../base/disk.js";
-import { isJsonl, type Json, listOf, parseRecord } from "../../base/records.js";
+import { isJsonl, listOf, parseRecord } from "../../base/records.js";
 import { reserve } from "../../base/state.js";
-import type { ContextUsage } from "../../session/threshold.js";
 import { commonAction } from "../hooks.js";
 import type { Host } from "../host.js";
 import { settingIn } from "../settings.js";
@@ -65,7 +64,7 @@ export const gemini: Host = {
   compactsSilently: true,
   gauge: {
     markers: ['"tokens":{'],
-    usageIn: geminiUsage,
+    usageIn: ({ tokens }) => (tokens?.input > 0 ? { tokens: tokens.input } : undefined),
     compacted: JSON.stringify(COMPRESSED),
     failed: '"type":"error"',
     window: 1_048_576,
@@ -75,7 +74,3 @@ export const gemini: Host = {
     },
   },
 };
-
-function geminiUsage({ tokens }: Json): ContextUsage | undefined {
-  return tokens?.input > 0 ? { tokens: tokens.input } : undefined;
-}
