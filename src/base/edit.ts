@@ -1,20 +1,9 @@
 // Editing a file that a model, a person or another of our processes may be writing at the same moment.
 
-import {
-  chmodSync,
-  closeSync,
-  existsSync,
-  mkdirSync,
-  openSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+import { chmodSync, closeSync, mkdirSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { realPath } from "./disk.js";
+import { entryAt, realPath } from "./disk.js";
 import { codeOf, Refusal } from "./errors.js";
 import { acquireLock } from "./file-lock.js";
 import { BUSY_MS, cannotWrite, removeAbandoned, replaceFile } from "./write.js";
@@ -45,7 +34,8 @@ export async function editFile(
   const clearStaging = (): void => rmSync(staging, { recursive: true, force: true, maxRetries: 3 });
   const stage = (name: string, text: string): string => {
     writeFileSync(join(staging, name), text, { mode, flush: true });
-    if (existsSync(file)) chmodSync(join(staging, name), statSync(file).mode & 0o666);
+    const existing = entryAt("", file);
+    if (existing) chmodSync(join(staging, name), existing.mode & 0o666);
     return join(staging, name);
   };
   let release: (() => void) | undefined;
@@ -78,7 +68,7 @@ export async function editFile(
 }
 
 function readIfPresent(file: string): string | undefined {
-  return existsSync(file) ? readFileSync(file, "utf8") : undefined;
+  return entryAt("", file) ? readFileSync(file, "utf8") : undefined;
 }
 
 function replaceIfUnchanged(file: string, staged: string, before: string | undefined, path: string): void {

@@ -35,7 +35,7 @@ function isOurs(folder: string): boolean {
   return isAbsolute(folder) && stats?.isDirectory() === true && stats.uid === (process.getuid?.() ?? stats.uid);
 }
 
-/** Makes a `stateFolder` if need be, in the place of whatever else is there, and removes what has expired from it. */
+/** Creates a `stateFolder`, replacing any file of that name, and removes its expired entries. */
 export function prepareFolder(folder: string): string {
   const top = stateFolder("");
   if (isAbsolute(top) && !entryAt("", top)) makeFolder(top, 0o700);
@@ -58,7 +58,7 @@ export interface Note<T> {
   time: number;
 }
 
-function spell(key: string): string {
+function toFileName(key: string): string {
   return key.replace(/[^\w-]/g, "_").slice(0, 80);
 }
 
@@ -66,7 +66,7 @@ function spell(key: string): string {
 function fileOf(key: string): string {
   let hash = 0xcbf29ce484222325n;
   for (const byte of Buffer.from(key)) hash = BigInt.asUintN(64, (hash ^ BigInt(byte)) * 0x100000001b3n);
-  return join(stateFolder("notes"), `${spell(key)}.${hash.toString(16)}`);
+  return join(stateFolder("notes"), `${toFileName(key)}.${hash.toString(16)}`);
 }
 
 /** Undefined if it is missing or damaged, or if the way to it leads through a link. */
@@ -78,7 +78,7 @@ function load<T>(file: string): Note<T> | undefined {
   });
 }
 
-/** A note appears whole or not at all: `renameSync` replaces an earlier one, and `linkSync` gives way to it. */
+/** A note appears whole or not at all: `renameSync` replaces an earlier one, and `linkSync` fails if one exists. */
 function store(key: string, note: object, publish: typeof renameSync): boolean {
   const file = fileOf(key);
   const temporary = `${file}.${process.pid}`;
@@ -108,7 +108,7 @@ export function readNote<T>(key: string): T | undefined {
   return load<T>(fileOf(key))?.note;
 }
 
-/** Tells whether the note stuck. */
+/** True if the note was stored. */
 export function writeNote(key: string, note: object): boolean {
   return store(key, note, renameSync);
 }
@@ -124,7 +124,7 @@ export function takeNote<T>(key: string): T | undefined {
 
 /** The notes whose keys begin with `prefix`, newest first. */
 export function listNotes<T>(prefix: string): Note<T>[] {
-  return pathsIn(stateFolder("notes"), (name) => name.startsWith(spell(prefix)))
+  return pathsIn(stateFolder("notes"), (name) => name.startsWith(toFileName(prefix)))
     .flatMap((file) => load<T>(file) ?? [])
     .filter(({ key }) => key.startsWith(prefix))
     .sort((a, b) => b.time - a.time);
@@ -135,7 +135,7 @@ export function listNotes<T>(prefix: string): Note<T>[] {
  * remembered. With no owner, it only tells whether this is the first time.
  */
 export function reserve(key: string, owner = ""): "first" | "mine" | "taken" {
-  // The same event can come again after its owner was moved or upgraded, so each time has a round of its own.
+  // The same event can come again after its owner was moved or upgraded, so each occurrence gets a new round.
   for (let round = 0; ; round++) {
     const name = `reserved-${round}-${key}`;
     const file = fileOf(name);
@@ -159,7 +159,7 @@ export function lastStart(host: string, folder: string): number {
   return modified(fileOf(`started-${host}-${folder}`));
 }
 
-/** Has Node keep the code that it compiles from here on, which it can from version 22. It checks its cache for damage. */
+/** Turns on the compile cache of Node 22 and later. Node checks that cache for damage. */
 export function cacheCompiledCode(): void {
   const { enableCompileCache } = Module as { enableCompileCache?(folder: string): void };
   attempt(() => enableCompileCache?.(prepareFolder(stateFolder("compiled"))));

@@ -47,7 +47,7 @@ export function escapeForPrompt(text: string): string {
   return printable(text).replace(/<(?=[\s/]*(?:handoff-briefing|handoff-prompt|system-reminder|hook_context))/gi, "[");
 }
 
-/** The texts of which none of `others` holds this share of the telling words. */
+/** Drops each text that has at least this `share` of its key words in common with one of `others`. */
 export function withoutSimilar(texts: string[], others: string[], share: number): string[] {
   const sets = others.map((other) => new Set(keyWords(other)));
   return texts.filter((text) => {

@@ -1,7 +1,8 @@
 import { posix } from "node:path";
 import validate from "validator:lock";
 import { entryAt, readText } from "../base/disk.js";
-import { maskAgain } from "../validator/checkpoint/secrets.js";
+import { findByPattern } from "../validator/checkpoint/find-secrets.js";
+import { maskFound } from "../validator/checkpoint/secrets.js";
 import { LOCK_VERSION, type Lock } from "../validator/evidence/lock.js";
 
 export interface LockReading {
@@ -50,9 +51,10 @@ export function parseLock(text: string): LockReading {
 
 /** An older release may have stored a secret that is now masked in the checkpoint. The two texts must still match. */
 function withSecretsMasked(lock: Lock): Lock {
+  const mask = (text: string): string => maskFound(text, findByPattern(text)).masked;
   for (const constraint of lock.constraints)
-    for (const key of ["text", "markdown", "retired"] as const) constraint[key] &&= maskAgain(constraint[key]);
-  return { ...lock, decisions: lock.decisions.map(maskAgain) };
+    for (const key of ["text", "markdown", "retired"] as const) constraint[key] &&= mask(constraint[key]);
+  return { ...lock, decisions: lock.decisions.map(mask) };
 }
 
 function damaged(problem: string): LockReading {

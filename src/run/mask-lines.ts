@@ -1,5 +1,6 @@
 // Agents print JSON lines, whose escapes hide a secret's quotes and line breaks. So the strings are masked, not the JSON.
 
+import { parseRecord } from "../base/records.js";
 import { cleanLineEnds } from "../base/text.js";
 import { MASK, maskSecrets } from "../validator/checkpoint/secrets.js";
 
@@ -9,7 +10,11 @@ const JSON_STRING = /"(?<=("[\w-]{1,60}": ?)?")[^"\\]*(?:\\.[^"\\]*)*"/g;
 /** Masks lines of plain text or JSON as one text, so a secret that one line names is masked in all. JSON stays valid. */
 export async function maskLines(lines: string[]): Promise<string[]> {
   const plain: string[] = [];
-  for (const line of lines) mapPlainText(line, (text) => (plain[plain.length] = text));
+  const collect = (text: string): string => {
+    plain.push(text);
+    return text;
+  };
+  for (const line of lines) mapPlainText(line, collect);
   const masked = (await maskSecrets(["", ...plain].join("\n"))).masked.split("\n");
   let index = 0;
   return lines.map((line) => mapPlainText(line, () => masked[++index] ?? ""));
@@ -17,7 +22,7 @@ export async function maskLines(lines: string[]): Promise<string[]> {
 
 /** Replaces each line of plain text in `line`, however deep inside JSON strings it is. */
 function mapPlainText(line: string, replace: (text: string) => string): string {
-  if (!/^\s*[[{].*"/s.test(line) || !isJson(line)) {
+  if (!/^\s*[[{].*"/s.test(line) || parseRecord(line) === undefined) {
     // JSON that was cut short, or that another stream wrote into, still has its escapes.
     return line.includes('":"') ? line.replaceAll('\\"', '"').split("\\n").map(replace).join("\\n") : replace(line);
   }
@@ -33,13 +38,4 @@ function mapPlainText(line: string, replace: (text: string) => string): string {
             .join("\n");
     return masked === value ? string : JSON.stringify(masked);
   });
-}
-
-function isJson(text: string): boolean {
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
 }

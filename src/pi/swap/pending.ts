@@ -1,6 +1,6 @@
 // A pending record is a swap that has been decided and not yet delivered. Its file is named `<id>.<owner>.json`, where
-// the owner is a process id, or 0 for nobody. To take a record is to rename, which only one process can do, and a record is
-// only ever removed by its own id.
+// the owner is a process id, or 0 for nobody. A process takes a record by renaming it, so only one process can win. A record
+// is only ever removed by its own id.
 
 import { readFileSync, renameSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";

@@ -35,18 +35,15 @@ const PEM = "[A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----";
 const BASE64 = "[A-Za-z0-9+/=]";
 /** A line break inside a key, with whatever a diff, a logger or a string literal puts around it. */
 const BREAK = "(?:[^\\w\\n]|\\\\[rn]){0,8}(?:\\n|\\\\n)(?:(?!-----).){0,60}?";
+const KEY_LINE = `(?<!\\\\)${BASE64}{40,}`;
+const AFTER_BEGIN = `(?:(?:[\\s>]|\\\\n)*${BASE64}{16,}|${BREAK}${KEY_LINE})+`;
+const BEFORE_END = `(?:${BASE64}{8,}${BREAK})?(?:${KEY_LINE}${BREAK})*${KEY_LINE}(?:${BREAK}${BASE64}+)?`;
 
 /** Each pattern's first group is the secret. */
 const TOKENS: [kind: string, pattern: RegExp][] = [
-  ["private key", new RegExp(`(-----BEGIN ${PEM}(?:(?:[\\s>]|\\\\n)*${BASE64}{16,}|${BREAK}${BASE64}{40,})+)`, "dg")],
+  ["private key", new RegExp(`(-----BEGIN ${PEM}${AFTER_BEGIN})`, "dg")],
   // The start may be cut off, so this reads backwards from the end.
-  [
-    "private key",
-    new RegExp(
-      `-----END (?=${PEM})(?<=((?:${BASE64}{8,}${BREAK})?(?:(?<!\\\\)${BASE64}{40,}${BREAK})*(?<!\\\\)${BASE64}{40,}(?:${BREAK}${BASE64}+)?)${BREAK}-----END )`,
-      "dg",
-    ),
-  ],
+  ["private key", new RegExp(`-----END (?=${PEM})(?<=(${BEFORE_END})${BREAK}-----END )`, "dg")],
   ["AWS key id", /\b((?:AKIA|ASIA)[A-Z0-9]{16})\b/dg],
   ["Google key", /\b(AIza[\w-]{30,})/dg],
   ["API key", /(?<![\w-])(sk-(?=[\w-]*?[a-zA-Z\d]{16})[\w-]{20,}|[sr]k_(?:live|test)_\w{16,})/dg],
@@ -55,51 +52,38 @@ const TOKENS: [kind: string, pattern: RegExp][] = [
   ["bearer token", /\b(?:Bearer|Authorization: Basic) +((?=[\w.~+/-]*[\d=])[\w.~+/-]{16,}=*)/dg],
 ];
 
-/** What stands before a password on a command line. */
-const PASSWORD_OPTIONS = [
-  "--password +",
-  "mysql\\w{0,12} .{0,80}?-p(?![\\s-])",
-  "curl .{0,200}?(?:-u|--user) [\\w.@-]+:",
-  "\\b(?:(?:docker|podman|registry|az|oc) login(?: [^\\s&|;`]{1,80}){0,8}?|sshpass) -p[ =]?",
+const LOGIN_OPTION = "\\b(?:(?:docker|podman|registry|az|oc) login(?: [^\\s&|;`]{1,80}){0,8}?|sshpass) -p[ =]?";
+const PASSWORD_OPTION = "--password +|mysql\\w{0,12} .{0,80}?-p(?![\\s-])|curl .{0,200}?(?:-u|--user) [\\w.@-]+:";
+const PASSWORDS = [
+  `${PASSWORD}=(${VALUE})`,
+  `${PASSWORD}${QUOTED}`,
+  // A login, as in `admin@example.com` / `…`.
+  `(?:\\w@[\\w-]+\\.[\\w.]+|\\b(?:admin|root))[\`*]* +[/／] +[\`*]*(${ODD}(?![^\\s@]{0,64}@\\S{1,255}\\.)${VALUE})`,
+  `${PASSWORD}(?:["'*\`]* *[=:：|是为]|${WHOSE} is )[ *\`]*(${ODD}${VALUE})`,
+  `${PASSWORD}(?:${WHOSE} is)? ["'“](${ODD}[^\\s"'“”]{6,})["'”]`,
+  `\\b(?:my|our) (?:\\w+ )?${PASSWORD} is ["'“]([^"'“”\\n]{6,64})["'”]`,
+  `(?:${PASSWORD_OPTION}|${LOGIN_OPTION})["']?(${ODD}${VALUE})`,
 ];
+
+const KEYS = [
+  `${KEY}${QUOTED}`,
+  `${KEY}["'*\`]* *[=:：][ *\`]*((?=[\\w+/-]*\\d)[\\w+/-]{8,}=*|(?<==)[\\w+/-]{16,})(?![\\w/-]|[.(]\\w)`,
+  `(?:${KEY}${WHOSE} is|--secret) [ "'“*\`]*(${RANDOM})`,
+  `--(?!secret )(?:[a-z]{1,20}-){0,3}${KEY} +["']?((?=[\\w+/.-]{0,64}\\d)[\\w+/.-]{8,}=*)`,
+];
+
+/** Any other variable that ends in `_KEY` holds a secret only if its value is long and random. */
+const OTHER_KEY = `(?<!PUBLIC|PUBLISHABLE|SITE|CACHE|IDEMPOTENCY|GPG)_KEY(?:_BASE)?(?:=|: )["']?(?:base64:)?`;
 
 /** These find a value by the name before it, so they also find references and prose, which `isReferenceOrProse` sets aside. */
 const ASSIGNMENTS: [kind: string, pattern: RegExp][] = [
   ["password in a URL", /:\/\/[^\s:/@]*:(?!\d+\/)([^\s/`]+)@[\w[]/dg],
-  ["password", new RegExp(`${PASSWORD}=(${VALUE})`, "dgi")],
-  ["password", new RegExp(`${PASSWORD}${QUOTED}`, "dgi")],
-  ["key or token", new RegExp(`${KEY}${QUOTED}`, "dgi")],
-  // A login, as in `admin@example.com` / `…`.
-  [
-    "password",
-    new RegExp(
-      `(?:\\w@[\\w-]+\\.[\\w.]+|\\b(?:admin|root))[\`*]* +[/／] +[\`*]*(${ODD}(?![^\\s@]{0,64}@\\S{1,255}\\.)${VALUE})`,
-      "dgi",
-    ),
-  ],
-  ["password", new RegExp(`${PASSWORD}(?:["'*\`]* *[=:：|是为]|${WHOSE} is )[ *\`]*(${ODD}${VALUE})`, "dgi")],
+  ...PASSWORDS.map((source): [string, RegExp] => ["password", new RegExp(source, "dgi")]),
   ["password", answerTo(`${ASKS}|${REQUESTS}`, ODD)],
-  ["password", new RegExp(`(?:${PASSWORD_OPTIONS.join("|")})["']?(${ODD}${VALUE})`, "dgi")],
-  ["password", new RegExp(`${PASSWORD}(?:${WHOSE} is)? ["'“](${ODD}[^\\s"'“”]{6,})["'”]`, "dgi")],
-  ["password", new RegExp(`\\b(?:my|our) (?:\\w+ )?${PASSWORD} is ["'“]([^"'“”\\n]{6,64})["'”]`, "dgi")],
   ["password", /\b(?:PASSWORD|IDENTIFIED (?:WITH \w{1,40} )?BY) '([^\s']{6,})'/dg],
-  ["key or token", new RegExp(`(?:${KEY}${WHOSE} is|--secret) [ "'“*\`]*(${RANDOM})`, "dgi")],
-  [
-    "key or token",
-    new RegExp(`--(?!secret )(?:[a-z]{1,20}-){0,3}${KEY} +["']?((?=[\\w+/.-]{0,64}\\d)[\\w+/.-]{8,}=*)`, "dgi"),
-  ],
-  [
-    "key or token",
-    /(?<!PUBLIC|PUBLISHABLE|SITE|CACHE|IDEMPOTENCY|GPG)_KEY(?:_BASE)?(?:=|: )["']?(?:base64:)?((?=[A-Za-z+/]{0,64}\d)[A-Za-z\d+/]{24,}=*)(?![\w.-]*\w)/dg,
-  ],
+  ...KEYS.map((source): [string, RegExp] => ["key or token", new RegExp(source, "dgi")]),
   ["key or token", new RegExp(`${KEY.toUpperCase()}=((?=\\S{8})${VALUE})`, "dg")],
-  [
-    "key or token",
-    new RegExp(
-      `${KEY}["'*\`]* *[=:：][ *\`]*((?=[\\w+/-]*\\d)[\\w+/-]{8,}=*|(?<==)[\\w+/-]{16,})(?![\\w/-]|[.(]\\w)`,
-      "dgi",
-    ),
-  ],
+  ["key or token", new RegExp(`${OTHER_KEY}((?=[A-Za-z+/]{0,64}\\d)[A-Za-z\\d+/]{24,}=*)(?![\\w.-]*\\w)`, "dg")],
 ];
 
 const REFERENCES_AND_PROSE = [
@@ -118,25 +102,22 @@ const CODE_OR_FILE = /^[a-z_][\w.]*[([]|^[a-z_]+(?:\.[a-z_]+)+[.,;)]?$|^[\w.-]+\
 /** After a quote, `NAME=`, an option or "is" comes the password itself. After `name = ` or `name: `, code is as likely. */
 const BEFORE_LITERAL = /(?:["'“]|[A-Z]=| is |(?:-p|--password) ?|:\/\/\S*:)$/;
 
-/** A password may hold `.` or `(` as code does. `before` is the text that leads up to the value. */
-function isCodeOrFile(value: string, before: string): boolean {
-  const namesItsSource = /pass|pw|secret|token|key|env|conf/i.test(value) && !/\d/.test(value);
-  const isLiteral = BEFORE_LITERAL.test(before) && !namesItsSource;
-  return CODE_OR_FILE.test(value) && !isLiteral && !/^[A-Z][a-zA-Z]*\d\w*[.(]/.test(value);
-}
-
+/** `before` is the text that leads up to the value. */
 function isReferenceOrProse(value: string, kind: string, before: string): boolean {
   if (REFERENCES_AND_PROSE.some((pattern) => pattern.test(value))) return true;
-  return kind === "key or token" ? NOT_RANDOM.test(value) || CODE_OR_FILE.test(value) : isCodeOrFile(value, before);
+  if (kind === "key or token") return NOT_RANDOM.test(value) || CODE_OR_FILE.test(value);
+  // A password may hold `.` or `(` as code does. Code names its source, and rarely begins like `Xk9.`.
+  const namesItsSource = /pass|pw|secret|token|key|env|conf/i.test(value) && !/\d/.test(value);
+  const isLiteral = (BEFORE_LITERAL.test(before) && !namesItsSource) || /^[A-Z][a-zA-Z]*\d\w*[.(]/.test(value);
+  return CODE_OR_FILE.test(value) && !isLiteral;
 }
 
 function matches(text: string, patterns: [string, RegExp][]): Secret[] {
   return patterns.flatMap(([kind, pattern]) =>
-    Array.from(text.matchAll(pattern), ({ indices }) => ({
-      kind,
-      start: indices?.[1]?.[0] ?? 0,
-      end: indices?.[1]?.[1] ?? 0,
-    })),
+    Array.from(text.matchAll(pattern), ({ indices }) => {
+      const [start = 0, end = 0] = indices?.[1] ?? [];
+      return { kind, start, end };
+    }),
   );
 }
 

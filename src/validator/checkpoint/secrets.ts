@@ -1,5 +1,5 @@
 import { cleanLineEnds, positionIn, printable } from "../../base/text.js";
-import { findByPattern, findSecrets } from "./find-secrets.js";
+import { findSecrets } from "./find-secrets.js";
 import { type Located, type Secret, START } from "./model.js";
 
 export const MASK = "‹secret›";
@@ -14,12 +14,7 @@ export async function maskSecrets(source: string): Promise<{ masked: string; sec
   return maskFound(text, await findSecrets(text));
 }
 
-/** For text that an older release has masked already, when it recognised fewer secrets. */
-export function maskAgain(text: string): string {
-  return maskFound(text, findByPattern(text)).masked;
-}
-
-function maskFound(text: string, found: Secret[]): { masked: string; secrets: Located[] } {
+export function maskFound(text: string, found: Secret[]): { masked: string; secrets: Located[] } {
   const secrets: Located[] = [];
   const values: string[] = [];
   let [masked, done, previous] = ["", 0, 0];
@@ -46,42 +41,30 @@ export async function maskerOf(context: string): Promise<(text: string) => strin
 
 function maskerOfValues(values: string[]): (text: string) => string {
   const pieces = new Set<string>();
-  const lengths = new Map<number, Set<number>>();
-  const heads = new Set<number>();
-  // Most characters begin no value. This table says so many times faster than a large Map does.
-  const mayMatch = new Uint8Array(values.length > 100 ? 2 ** 22 : 2 ** 12);
+  const lengths = new Map<string, Set<number>>();
   // The mark that ends "It is Winter2026!" may belong to the password, or to the sentence.
   for (const value of values.flatMap((each) => [each, each.replace(/(?<=.{4})[!?]$/, "")])) {
     for (let start = 0; start < value.length; start += PIECE) {
       const piece = value.slice(0, start + PIECE).slice(-PIECE);
-      const head = Math.min(piece.length, piece.length < LONG_HEAD ? SHORT_HEAD : LONG_HEAD);
-      const hash = hashOf(piece, 0, head);
+      const head = piece.slice(0, piece.length < LONG_HEAD ? SHORT_HEAD : LONG_HEAD);
       pieces.add(piece);
-      heads.add(head);
-      mayMatch[hash % mayMatch.length] = 1;
-      lengths.set(hash, (lengths.get(hash) ?? new Set<number>()).add(piece.length));
+      lengths.set(head, (lengths.get(head) ?? new Set<number>()).add(piece.length));
     }
   }
+  const heads = new Set(Array.from(lengths.keys(), ({ length }) => length));
   return (text) => {
     let [masked, done] = ["", 0];
     for (let at = 0; heads.size > 0 && at < text.length; at++) {
       for (const head of heads) {
-        const hash = hashOf(text, at, head);
-        if (!mayMatch[hash % mayMatch.length]) continue;
-        for (const length of lengths.get(hash) ?? []) {
+        for (const length of lengths.get(text.slice(at, at + head)) ?? []) {
           if (at + length <= done || !pieces.has(text.slice(at, at + length))) continue;
           if (at > done || done === 0) masked += text.slice(done, at) + MASK;
           done = at + length;
         }
       }
+      // If a whole piece follows at once, no match that begins before it can reach further. So a long value is skipped.
+      if (done > at && text.length >= done + PIECE && pieces.has(text.slice(done, done + PIECE))) at = done - 1;
     }
     return masked + text.slice(done);
   };
-}
-
-function hashOf(text: string, start: number, length: number): number {
-  let hash = 0;
-  for (let at = start; at < start + length && at < text.length; at++)
-    hash = (Math.imul(hash, 131) + text.charCodeAt(at)) & 0x3fffffff;
-  return hash;
 }
