@@ -85,14 +85,16 @@ export class CitedRun {
     if (this.cited.length === 0 || !this.keywords.some((keyword) => command.includes(keyword))) return undefined;
     const typed = stepsOf(command, folder ?? session.folder);
     const line = typed.map((step) => this.unwrapped(step));
-    const find = (cited: Step, isWanted: (words: string[]) => boolean): Step | undefined =>
-      line.findLast((step) => isWanted(step.words) && isIn(cited.folder, step.folder, session));
-    const same = this.cited.map((cited) => find(cited, (words) => compareCommands(cited.words, words) === "same"));
-    // If the citation has a wrapper, a run without the wrapper is similar too.
-    const isSimilar = (cited: string[], words: string[]): boolean =>
-      [cited, ...checksWrappedBy(cited)].some((each) => compareCommands(each, words));
+    const isSame = (cited: Step, step: Step): boolean =>
+      compareCommands(cited.words, step.words) === "same" && isIn(cited.folder, step.folder, session);
+    // A run without the citation's wrapper is similar too. A wrapper that starts in the root may work in any folder.
+    const isSimilar = (cited: Step, step: Step): boolean =>
+      [cited.words, ...checksWrappedBy(cited.words)].some((words) => compareCommands(words, step.words)) &&
+      (isIn(cited.folder, step.folder, session) ||
+        (!typed.includes(step) && session.inProject(step.folder ?? "") === ""));
+    const same = this.cited.map((cited) => line.findLast((step) => isSame(cited, step)));
     const targets = this.cited.flatMap(
-      (cited, index) => same[index] ?? find(cited, (words) => isSimilar(cited.words, words)) ?? [],
+      (cited, index) => same[index] ?? line.findLast((step) => isSimilar(cited, step)) ?? [],
     );
     const isWrapped = targets.some((step) => !typed.includes(step));
     return targets.length === this.cited.length ? { line, targets, isSame: same.every(Boolean), isWrapped } : undefined;

@@ -9,7 +9,7 @@ import type { RunnerSummary, RunOutcome } from "../validator/evidence/session.js
 import type { Run } from "./events.js";
 
 /** A task runner goes on with its other tasks or workspaces after one fails, so a pass may follow this line. */
-const TASK_FAILED = /^ERROR +task failed|^npm (?:error|ERR!) (?:Lifecycle script|command)/;
+const TASK_FAILED = /^mise: ERROR +task failed|^npm: npm (?:error|ERR!) (?:Lifecycle script|command)/;
 const NOT_FOUND =
   /command not found: (\S+)$|(?:sh|: \d+|line \d+): (\S+): (?:(?:command )?not found|No such file or directory)$|'(\S+)' is not recognized as.*|: No module named (\S+)$/gm;
 
@@ -54,8 +54,8 @@ function outcomeOfStep(step: Step, line: Step[], { exit, output: all }: Run, tar
   const isVerdict = exit !== undefined && exit !== 0 && !(exit === 124 || (exit > 128 && exit < 160));
   if (isVerdict && step.decidesExit && suspects.every((other) => targets.includes(other))) return outcome("failed");
 
-  if (last?.ok === false || summaries.some(({ text }) => TASK_FAILED.test(text))) return outcome("failed");
-  if (!last && wasNotFound(step, output)) return outcome("failed");
+  const hasFailedTask = summaries.some(({ text }) => TASK_FAILED.test(`${step.words[0]}: ${text}`));
+  if (last ? !last.ok || hasFailedTask : wasNotFound(step, output)) return outcome("failed");
   if (last) return outcome(provesPass(step, line, summaries, output, exit) ? "passed" : "unknown");
   const hasStopped = (earlier: Step): boolean =>
     isRunner(earlier.words) && earlier.filters.length === 0 && printedBy(earlier).at(-1)?.ok === false;
@@ -77,11 +77,9 @@ function hasEchoed(step: Step, line: Step[], output: string): boolean {
 
 /** True if the shell could not find the command, or the tool that the command's script ends with. */
 function wasNotFound(step: Step, output: string): boolean {
-  return [...output.matchAll(NOT_FOUND)].some((match) => {
-    const name = match.slice(1).find(Boolean);
-    const isLastLine = output.trimEnd().endsWith(match[0]);
-    return name === step.written[0] || name === step.words[0] || (isLastLine && bannerOf(step, output) >= 0);
-  });
+  const names = [...output.matchAll(NOT_FOUND)].map((match) => match.slice(1).find(Boolean));
+  const isScriptsTool = /\nsh: .*: (?:command )?not found\s*$/.test(output) && bannerOf(step, output) >= 0;
+  return names.includes(step.written[0]) || names.includes(step.words[0]) || isScriptsTool;
 }
 
 /** Where a package manager or task runner announced the script that this step runs: `> app@1.0.0 test`, `[test] $`. */

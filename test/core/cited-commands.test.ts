@@ -41,6 +41,9 @@ describe("when a pipe hides the exit code", () => {
     ["npm test", "# tests 5\n# pass  5\n\n# ok\n", "observed"],
     ["npm test", `FAILED tests/fixture.py::test_example\n${GREEN}`, "observed"],
     ["npm test", "ok 1 - reports that the task failed", "attested"],
+    ["npm test", `${GREEN}\nTask failed: retrying the upload`, "attested"],
+    ["npm test", `ERROR task failed in worker 2\n${GREEN}`, "attested"],
+    ["npm run build", "> shop@1.0.0 build\n> tsc\n\n.bashrc: line 3: nvm: command not found", "attested"],
     ["pytest", "bash: line 1: pyenv: command not found", "attested"],
   ])("`%s` that printed %j is %s", async ([command, output, expected]) => {
     expect(await verdictOn(command, ran(`${command} 2>&1 | tail`, output))).toBe(expected);
@@ -90,6 +93,7 @@ test.for([
   ["rtk npm test", "observed", [ran("rtk npm test", GREEN)]],
   ["rtk npm test", "contradicted", [ran("rtk npm test", RED)]],
   ["rtk npm test", "attested", [ran("rtk npm test", RED, 1), ran("npm test")]],
+  ["cd api && npm test", "attested", [ran("cd api && npm test"), ran("docker compose exec web npm test", RED, 1)]],
   ["pnpm test", "attested", [ran("pnpm test", RED, 1), ran("pnpm --filter web test")]],
   ["npm test", "outdated", [ran("npm test"), ran("sed -i s/a/b/ a.ts && npm test -- a.test.ts")]],
 ])("a claim for `%s` is %s (case %#)", async ([command, expected, events]) => {
