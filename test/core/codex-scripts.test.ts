@@ -127,3 +127,11 @@ test("a goal is the user's request, once, unless the model set it", () => {
   const records = [goal("Make it pass"), goal("Make it pass"), goal("Push it", { turnId: "t" }), goal("Push it")];
   expect(eventsOf(records, "user")).toMatchObject([{ text: "/goal Make it pass" }]);
 });
+
+test("a final answer ends the turn, and is shown without its directives for Codex's app", () => {
+  const content = [{ text: 'Pushed.\n::git-stage{cwd="/project"}\n::git-push{cwd="/project"}' }];
+  const said = (phase) => [item({ type: "message", role: "assistant", phase, content })];
+  expect(eventsOf(said("final_answer"), "note")).toMatchObject([{ text: "Pushed." }]);
+  expect(eventsOf(said("final_answer"), "ended")).toMatchObject([{ how: "finished" }]);
+  expect(eventsOf(said("commentary"), "ended")).toEqual([]);
+});

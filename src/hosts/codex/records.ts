@@ -28,6 +28,8 @@ const INJECTED = injected(
   "skill(?=>\\s*<name>)",
   "heartbeat(?=>\\s*<)",
 );
+/** Parts of the model's message that are meant for Codex's app, and that the user does not see. */
+const FOR_THE_APP = /\s*<oai-mem-citation>[\s\S]*|\n::git-[\w-]+\{.*\}$/gm;
 /** How Codex words a call that the user, a rule or the approval policy did not allow. */
 const DENIAL =
   /^(?:Script error:\n)?(?:\w+ failed.*\bRejected\(|.{0,60}(?:rejected by user|(?:patch|action was) rejected|reject command|approval request failed))/;
@@ -79,8 +81,10 @@ export class Reader {
     const text = contentOf(item.content);
     if (role === "assistant") {
       const [block = "", plan] = /^<proposed_plan>\n([\s\S]*?)\n<\/proposed_plan>/m.exec(text) ?? [];
-      yield* fromModel(text.replace(block, "").replace(/\s*<oai-mem-citation>[\s\S]*/, ""));
+      yield* fromModel(text.replace(block, "").replace(FOR_THE_APP, ""));
       if (plan) yield* this.propose(plan, timestamp);
+      // `task_complete` is written only after the stop hooks have run.
+      if (item.phase === "final_answer") yield { type: "ended", how: "finished" };
     }
     if (role === "developer" || text.startsWith("<hook_prompt")) yield* ifOurs(text);
     const report = /^<subagent_notification>\n(.*)/.exec(text)?.[1];
