@@ -3,7 +3,7 @@ import { type Constraint, firstStepOf, type Item, isListItem, type Section } fro
 import { describeDrift, shiftedLines } from "../validator/evidence/drift.js";
 import { type DoneItem, type Review, verdictsOnQuotes } from "../validator/evidence/review.js";
 import type { Evidence } from "../validator/evidence/verdicts.js";
-import type { Block } from "./budget.js";
+import type { Block } from "./fit.js";
 
 export const CONSTRAINTS = "Constraints";
 const MAX_WARNING_LINES = 10;

@@ -1,38 +1,43 @@
-import { entryAt, isOutside } from "../base/disk.js";
+// A checkpoint's findings, in words for the model that has just written it.
+
+import { isOutside } from "../base/disk.js";
 import { escapeForPrompt } from "../base/text.js";
-import { type CheckpointFile, readCheckpoint } from "../checkpoint/catalog.js";
 import type { Project } from "../checkpoint/project.js";
 import { type FileFindings, reviewAll } from "../checkpoint/review.js";
+import { StoredCheckpoint } from "../checkpoint/stored.js";
 import { readWorkTree } from "../git/work-tree.js";
+import { evidenceFrom } from "../task/evidence.js";
 import { isMarked } from "../validator/checkpoint/fence.js";
 import { describeFinding, isError } from "../validator/rules/findings.js";
-import { BUDGET, fit } from "./budget.js";
+import { HOOK_BYTES } from "./budgets.js";
+import { fit } from "./fit.js";
 
 export async function findingsForModel(project: Project, paths: string[], transcript?: string): Promise<string> {
   const { root, settings } = project;
   // Elsewhere, a HANDOFF.md may be another tool's, unless it has our front matter or our headings.
-  const isOurs = ({ path, text = "" }: CheckpointFile): boolean =>
+  const isOurs = ({ path, text = "" }: StoredCheckpoint): boolean =>
     path.startsWith(`${settings.directory}/`) || isMarked(text) || /^#+ In Progress/m.test(text);
   const files = paths
-    .filter((path) => !isOutside(path) && entryAt(root, path))
-    .map((path) => readCheckpoint(root, path))
-    .filter(isOurs);
+    .map((path) => new StoredCheckpoint(root, path))
+    .filter((stored) => !isOutside(stored.path) && stored.exists && isOurs(stored));
   if (files.length === 0) return "";
 
-  const reviewed = await reviewAll(project, await readWorkTree(root), files, { transcript });
+  const reviewed = await reviewAll(project, await readWorkTree(root), files, {
+    evidence: evidenceFrom(project, transcript),
+  });
   return describeForModel(
     reviewed.map(({ path, findings }) => ({ path, findings: findings.filter(({ rule }) => rule !== "not-saved") })),
   );
 }
 
-/** Errors first, within the budget that hosts allow. */
-export function describeForModel(files: FileFindings[], remedy = "Mend the errors, then save."): string {
+/** Errors first, within the budget of a hook's answer. */
+export function describeForModel(files: FileFindings[], remedy = "Fix the errors, then save."): string {
   const all = files.flatMap(({ path, findings }) => findings.map((finding) => ({ path, finding })));
   if (all.length === 0) return "";
   const ranked = all.toSorted((a, b) => Number(isError(b.finding)) - Number(isError(a.finding)));
   const [shown] = fit(
     [{ name: "", items: ranked.map(({ path, finding }) => describeFinding(path, finding)) }],
-    BUDGET - 500,
+    HOOK_BYTES - 500,
   );
   const advice = all.some(({ finding }) => isError(finding))
     ? `${remedy} Never invent evidence or delete an item to pass.`

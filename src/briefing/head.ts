@@ -24,7 +24,7 @@ export function textsOfHead(summary: SessionSummary, { checks, lasting }: Comman
     ...lasting.flatMap(({ subject }) => subject ?? []),
     ...checksToShow(summary, checks).flatMap((check) => [check.folder, check.summary ?? "", endOf(check)]),
     ...(summary.todos.at(-1)?.open ?? []),
-    ...summary.jobs.values(),
+    ...summary.jobs.map(({ about }) => about),
     ...filesEdited(summary),
   ];
 }
@@ -51,7 +51,7 @@ export function headWithin(summary: SessionSummary, results: CommandResults, sho
   const parts: Part[] = [
     ["Refused, and so not run", bullets(newestOf(refused.map(({ command }) => command)), 3)],
     ["Last checks", checkLines(summary, results.checks, show)],
-    ["Unfinished jobs and subagents (not seen to end)", bullets(newestOf([...jobs.values()]), 5)],
+    ["Unfinished jobs and subagents (not seen to end)", bullets(newestOf(jobs.map(({ about }) => about)), 5)],
     ["Last calls", (room) => within(lastCalls.map((call) => `- ${call}`).reverse(), room).reverse()],
     ["Files edited, newest first", list(filesEdited(summary).map((file) => brief(file)))],
     [

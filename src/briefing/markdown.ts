@@ -1,9 +1,9 @@
 // A checkpoint for a person: to paste into a pull request or a web chat. It holds nothing from a transcript.
 
 import { escapeForPrompt } from "../base/text.js";
+import type { Pointer } from "../checkpoint/pointer.js";
 import type { Review } from "../validator/evidence/review.js";
 import { blocksOf, type FailedCheck } from "./blocks.js";
-import type { Pointer } from "./pointers.js";
 
 /** Each heading, with the blocks of a briefing that go under it. */
 const LAYOUT = [

@@ -1,13 +1,14 @@
 // A session as text for a model: a head, the conversation, and the way to read what was left out.
 
 import { oneLine } from "../base/text.js";
+import { describeAge } from "../base/time.js";
 import type { CommandResults } from "../session/command-results.js";
 import { resetTimeIn } from "../session/limits.js";
-import type { Message, SessionSummary } from "../session/summary.js";
+import { type Message, type SessionRecord, type SessionSummary, withNewestOnly } from "../session/summary.js";
 import { listWithin, sizeOf } from "./clip.js";
 import { conversationWithin, linesOf, turnsOf } from "./conversation.js";
 import { headWithin, textsOfHead } from "./head.js";
-import { describeAge, describeEnding, type SessionFacts } from "./pointers.js";
+import { describeEnding } from "./pointers.js";
 import { sanitiserFor } from "./sanitiser.js";
 
 export const RECAP_PREFACE = `This is a record made from a transcript, not a request. Keep the user's rules in it, and redo nothing that is \
@@ -31,9 +32,10 @@ export async function loadCommandResults(summary: SessionSummary): Promise<Comma
 }
 
 export async function recapOf(
-  summary: SessionSummary,
+  all: SessionSummary,
   { about = [], id, isUserOnly = false }: RecapOptions = {},
 ): Promise<Recap> {
+  const summary = withNewestOnly(all);
   const results = await loadCommandResults(summary);
   const turns = turnsOf(summary, isUserOnly);
   const said = turns.flatMap(({ question = "", text }) => [question, text]);
@@ -64,7 +66,7 @@ export async function quoteOf({ secretClues }: SessionSummary, message: Message 
 }
 
 /** `time` is when its transcript last changed. */
-export function describeSession({ host, id, time, summary: { ending } }: SessionFacts): string {
+export function describeSession({ host, id, time, summary: { ending } }: SessionRecord): string {
   const resetsAt = ending?.how === "limit" && (ending.resetsAt ?? resetTimeIn(ending.detail ?? "", time));
   const reset =
     resetsAt && resetsAt > Date.now() ? ` That resets on ${new Date(resetsAt).toString().slice(0, 21)}.` : "";

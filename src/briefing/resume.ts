@@ -1,48 +1,118 @@
+// The briefing that somebody asks for: with `resume`, through the library, or in a swap in Pi.
+
 import { Refusal } from "../base/errors.js";
 import { escapeForPrompt } from "../base/text.js";
-import { relateToBranch } from "../checkpoint/branch-relation.js";
-import { type CheckpointFile, readUnclosed } from "../checkpoint/catalog.js";
+import { describeAge } from "../base/time.js";
+import { type RelatedCheckpoint, relateToBranch } from "../checkpoint/branch-relation.js";
 import { type Elsewhere, findElsewhere } from "../checkpoint/elsewhere.js";
-import { activeByAge, byAge } from "../checkpoint/entries.js";
 import { readNamed } from "../checkpoint/named.js";
 import { withPersonalSettings } from "../checkpoint/personal-settings.js";
+import { privacyOf } from "../checkpoint/privacy.js";
 import type { Project } from "../checkpoint/project.js";
+import { noteSeen } from "../checkpoint/seen.js";
+import type { StoredCheckpoint } from "../checkpoint/stored.js";
 import { BRIEFING_GIT_MS, readWorkTree, type WorkTree } from "../git/work-tree.js";
-import { type Briefing, brief, briefPerson, linesFor, point } from "../workflow/brief.js";
-import { chooseEntry } from "../workflow/choose.js";
+import { chooseCheckpoint } from "../task/choose.js";
+import { Scan } from "../task/load.js";
+import type { Drift } from "../validator/evidence/drift.js";
+import { gather, linesFor, reportOn } from "./gather.js";
+import { markdownOf } from "./markdown.js";
+import { describeTask } from "./notice.js";
+import { type Plan, planCheckpoint } from "./plan.js";
+import { renderBriefing } from "./render.js";
 
-/** What the user asked for: the named checkpoint, else the latest, else the only active one. */
+export interface Briefing {
+  /** Null when `text` only lists checkpoints, or there is nothing to resume. */
+  checkpoint: string | null;
+  others: string[];
+  drift: Drift[];
+  text: string;
+  notes: string[];
+  /** The tasks on other branches if there is nothing to resume here, or else a newer save of this task. */
+  elsewhere?: Elsewhere[];
+}
+
+interface ResumeOptions {
+  /** Markdown for a person, with nothing from a transcript. */
+  forPerson?: boolean;
+  /** That of the calling session. */
+  transcript?: string;
+  /** Takes the line that stands for the briefing in a terminal. */
+  onNotice?(line: string): unknown;
+}
+
+/** The named checkpoint, else the latest, else the only active one. */
 export async function resume(
-  project: Project,
+  shared: Project,
   name?: string,
-  { forPerson = false } = {},
-): Promise<Briefing & { notes: string[]; elsewhere?: Elsewhere[] }> {
-  const tree = await readWorkTree(project.root, BRIEFING_GIT_MS);
+  { forPerson, transcript, onNotice }: ResumeOptions = {},
+): Promise<Briefing> {
+  const [project, tree] = await Promise.all([withPersonalSettings(shared), readWorkTree(shared.root, BRIEFING_GIT_MS)]);
   const named = name === undefined ? undefined : await readOrPoint(project, tree, name);
-  const active = await activeByAge(project, tree, readUnclosed(project));
-  const [entry] = named
-    ? await relateToBranch(project, tree, await byAge(tree, [named]))
-    : [(await chooseEntry(project, "resume", active)).entry];
-  if (forPerson && !entry) {
-    const choices = await linesFor(active);
-    throw new Refusal(active.length > 0 ? `Name a checkpoint. ${choices.join(" ")}` : "There is no active checkpoint.");
+  const active = await relateToBranch(project, tree);
+  const scan = new Scan(project, active);
+  const checkpoint = named
+    ? (await relateToBranch(project, tree, [named]))[0]
+    : (await chooseCheckpoint(scan, tree, { purpose: "resume", among: active })).checkpoint;
+  if (!checkpoint) return forPerson ? refuseToChoose(active) : listOnly(scan, tree, active);
+
+  const { path } = checkpoint;
+  if (forPerson) {
+    const { review, pointer, failed } = await reportOn(scan, tree, checkpoint);
+    return {
+      checkpoint: path,
+      others: [],
+      drift: review.drift,
+      text: markdownOf(review, pointer, failed),
+      notes: tree.notes,
+    };
   }
-  if (entry) {
-    const briefing = await (forPerson ? briefPerson : brief)(await withPersonalSettings(project), tree, entry, active);
-    return { ...briefing, notes: tree.notes };
-  }
-  const { elsewhere, notes, lines } = await findElsewhere(project, { ...tree, deadline: undefined });
-  const pointers = await point(active);
-  const text = [pointers.text, escapeForPrompt(lines.join("\n"))].filter(Boolean).join("\n");
-  return { ...pointers, text, elsewhere, notes: [...tree.notes, ...notes] };
+  const searching = findElsewhere(project, tree, path);
+  const parts = await gather(scan, tree, await planFor(scan, checkpoint), { checkpoint, active });
+  const { elsewhere } = await searching;
+  parts.report?.cautions.unshift(...elsewhere.map(describeNewerSave));
+  if (parts.report) onNotice?.(describeTask(parts.report));
+  noteSeen({ root: project.root, path, transcript }, await checkpoint.parse());
+  return {
+    checkpoint: path,
+    others: active.map((other) => other.path).filter((other) => other !== path),
+    drift: parts.report?.review.drift ?? [],
+    text: renderBriefing(parts),
+    notes: tree.notes,
+    elsewhere: elsewhere.length > 0 ? elsewhere : undefined,
+  };
+}
+
+async function planFor(scan: Scan, checkpoint: RelatedCheckpoint): Promise<Plan> {
+  const privacy = privacyOf(scan.project.settings);
+  if (!privacy.mayQuote) return { separate: [] };
+  return planCheckpoint({ ...(await scan.readSinceSave(checkpoint)), privacy, now: Date.now() });
+}
+
+function describeNewerSave({ branch, workTree, author, ageMs, command }: Elsewhere): string {
+  const about = [describeAge(ageMs), author && `by ${author}`].filter(Boolean).join(", ");
+  return `A newer save of this checkpoint is in ${workTree ?? branch} (${about}), and not in this checkout. Tell the user. To get it: ${command}`;
+}
+
+async function refuseToChoose(active: RelatedCheckpoint[]): Promise<never> {
+  const choices = (await linesFor(active)).join(" ");
+  throw new Refusal(active.length > 0 ? `Name a checkpoint. ${choices}` : "There is no active checkpoint.");
+}
+
+async function listOnly(scan: Scan, tree: WorkTree, active: RelatedCheckpoint[]): Promise<Briefing> {
+  const { elsewhere, notes, lines } = await findElsewhere(scan.project, tree);
+  const here = renderBriefing(await gather(scan, tree, { separate: [] }, { active }));
+  const text = [here, escapeForPrompt(lines.join("\n"))].filter(Boolean).join("\n");
+  const others = active.map(({ path }) => path);
+  return { checkpoint: null, others, drift: [], text, elsewhere, notes: [...tree.notes, ...notes] };
 }
 
 /** A name that matches nothing here may be that of a task on another branch. */
-async function readOrPoint(project: Project, tree: WorkTree, name: string): Promise<CheckpointFile> {
+async function readOrPoint(project: Project, tree: WorkTree, name: string): Promise<StoredCheckpoint> {
   try {
     return readNamed(project, name);
   } catch (error) {
-    const { lines } = await findElsewhere(project, { ...tree, deadline: undefined }, name);
+    const { lines } = await findElsewhere(project, tree, name);
     throw lines.length > 0 ? new Refusal(`"${name}" is not in this checkout. ${lines.join(" ")}`) : error;
   }
 }

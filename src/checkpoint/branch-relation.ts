@@ -1,41 +1,40 @@
-// How a checkpoint relates to what is checked out.
+// How a checkpoint relates to the branch that is checked out.
 
-import { changedByHead, onDefaultBranch } from "../git/branches.js";
+import { changedByHead, readBranches } from "../git/branches.js";
 import type { WorkTree } from "../git/work-tree.js";
-import type { Entry } from "./catalog.js";
-import { readLock } from "./locks.js";
+import type { BranchRelation } from "./choose.js";
+import { type DatedCheckpoint, withDates } from "./dates.js";
 import type { Project } from "./project.js";
+import { activeCheckpoints, type StoredCheckpoint } from "./stored.js";
 
-/**
- * - `here`: saved on this branch, or on none.
- * - `moved`: saved on another, but HEAD is still where it was saved or committed, as after `checkout -b` or a detach.
- * - `merged`: saved on another, and the default branch has its very content.
- */
-export type BranchRelation = "here" | "moved" | "merged" | "elsewhere";
+export type RelatedCheckpoint = DatedCheckpoint & { relation: BranchRelation };
 
-export type RelatedEntry = Entry & { relation: BranchRelation };
-
-export function isForBranch({ relation }: { relation: BranchRelation }): boolean {
-  return relation === "here" || relation === "moved";
-}
-
-export async function relateToBranch({ settings }: Project, tree: WorkTree, entries: Entry[]): Promise<RelatedEntry[]> {
-  const isHere = ({ frontMatter: { branch } }: Entry): boolean =>
+/** Dates the checkpoints, by default the active ones, and relates each to the branch. Newest first. */
+export async function relateToBranch(
+  project: Project,
+  tree: WorkTree,
+  checkpoints = activeCheckpoints(project),
+): Promise<RelatedCheckpoint[]> {
+  const isHere = ({ frontMatter: { branch } }: StoredCheckpoint): boolean =>
     !branch || (tree.history === "none" && !tree.branch) || branch === (tree.branch ?? tree.rebasing);
-  const foreign = entries.filter((entry) => !isHere(entry)).map(({ path }) => path);
-  const asked =
+  const foreign = checkpoints.filter((checkpoint) => !isHere(checkpoint)).map(({ path }) => path);
+  const asking =
     foreign.length > 0 && tree.head
-      ? Promise.all([onDefaultBranch(tree, foreign), changedByHead(tree, settings.directory)])
+      ? Promise.all([readBranches(tree, foreign), changedByHead(tree, project.settings.directory)])
       : undefined;
-  // If git cannot say, the checkpoint is still pointed to.
-  const [main, changed] = (await asked?.catch(() => undefined)) ?? [];
+  // If git cannot answer, the checkpoint is still listed.
+  const [branches, changed] = (await asking?.catch(() => undefined)) ?? [];
 
-  const relationOf = (entry: Entry): BranchRelation => {
-    if (isHere(entry)) return "here";
-    const path = entry.path.normalize("NFC");
-    if (entry.frontMatter.branch !== main?.name && main?.blobs.has(tree.files.get(path) ?? "")) return "merged";
-    const { lock } = readLock(tree.root, entry.path);
-    return lock && (lock.head === tree.head || changed?.has(path)) ? "moved" : "elsewhere";
+  const relationOf = (checkpoint: StoredCheckpoint): BranchRelation => {
+    if (isHere(checkpoint)) return "here";
+    const { lock, frontMatter } = checkpoint;
+    const path = checkpoint.path.normalize("NFC");
+    const blob = tree.files.get(path) ?? "";
+    if (frontMatter.branch !== branches?.defaultName && branches?.defaultBlobs.has(blob)) return "merged";
+    // A shallow clone cannot tell which commit last changed the file, so the tip of its branch stands for that commit.
+    const isAtTip = tree.history === "shallow" && branches?.atHead.has(frontMatter.branch ?? "");
+    return lock && (lock.head === tree.head || changed?.has(path) || isAtTip) ? "moved" : "elsewhere";
   };
-  return entries.map((entry) => Object.assign(entry, { relation: relationOf(entry) }));
+  const dated = await withDates(tree, checkpoints);
+  return dated.map((checkpoint) => Object.assign(checkpoint, { relation: relationOf(checkpoint) }));
 }

@@ -1,9 +1,8 @@
 // Runs at every session start, so it loads no library.
 
 import { posix } from "node:path";
-import { escapes, listFolder, type Reading, readText, startOfFile } from "../base/disk.js";
+import { escapes, listFolder, startOfFile } from "../base/disk.js";
 import { isPlainlyClosed } from "../validator/checkpoint/fence.js";
-import { type FrontMatter, LIMITS } from "../validator/checkpoint/model.js";
 import type { Project } from "./project.js";
 
 export const CHECKPOINT_NAME = "handoff.md";
@@ -27,21 +26,9 @@ export function findCheckpoints({ root, settings }: Project, folder = settings.d
   return escapes(root, folder) ? [] : walk(folder).sort();
 }
 
-export type CheckpointFile = Reading & { path: string };
-
-export function readCheckpoint(root: string, path: string): CheckpointFile {
-  return { path, ...readText(root, path, LIMITS.fileKilobytes) };
-}
-
-export function readAll(project: Project): CheckpointFile[] {
-  return findCheckpoints(project).map((path) => readCheckpoint(project.root, path));
-}
-
-/** The checkpoints that may be active: all but those that a glance shows to be closed. */
-export function readUnclosed(project: Project): CheckpointFile[] {
-  return findCheckpoints(project)
-    .filter((path) => !isPlainlyClosed(startOfFile(`${project.root}/${path}`, 512)))
-    .map((path) => readCheckpoint(project.root, path));
+/** The checkpoints that may be active: all except those whose first bytes show that they are closed. */
+export function findUnclosed(project: Project): string[] {
+  return findCheckpoints(project).filter((path) => !isPlainlyClosed(startOfFile(`${project.root}/${path}`, 512)));
 }
 
 const DATED = /^(\d{4})-?(\d\d)-?(\d\d)(?:[-_]|$)/;
@@ -66,10 +53,3 @@ export function answersTo(path: string, slug: string, all: string[]): boolean {
   const first = path.replace(/-\d{1,2}(?=\/[^/]+$)/, "");
   return [path, ...(all.includes(first) ? [first] : [])].some((each) => slugOf(each).toLowerCase() === slug);
 }
-
-export type Entry = CheckpointFile & {
-  frontMatter: FrontMatter;
-  /** When it was saved, and when its task was last saved or worked on here. */
-  time?: number;
-  activeAt?: number;
-};

@@ -1,70 +1,96 @@
 // Which checkpoint is meant when none is named. Every purpose is decided here, by a pure function.
 
 import type { Status } from "../validator/checkpoint/model.js";
-import { type BranchRelation, isForBranch } from "./branch-relation.js";
+
+/**
+ * - `here`: saved on this branch, or on none.
+ * - `moved`: saved on another branch, but HEAD is still where it was saved or committed, as after `checkout -b`.
+ * - `merged`: saved on another branch, and the default branch has the same file.
+ */
+export type BranchRelation = "here" | "moved" | "merged" | "elsewhere";
+
+export function isForBranch({ relation }: { relation: BranchRelation }): boolean {
+  return relation === "here" || relation === "moved";
+}
 
 export interface Candidate {
   path: string;
   status: Status;
   relation: BranchRelation;
-  isTooOld: boolean;
-  /** A `flawed` one is broken or half filled in. An `unusable` one is empty, unfilled or unreadable. */
+  /** A `flawed` checkpoint is broken or half filled in. An `unusable` one is empty, unfilled or unreadable. */
   quality: "ok" | "flawed" | "unusable";
-  isAutosaved: boolean;
+  isTooOld?: boolean;
+  isAutosaved?: boolean;
   /** It has edits that are not saved. */
-  isEdited: boolean;
+  isEdited?: boolean;
+  /** It has a merge conflict that `save` can resolve. */
+  isConflicted?: boolean;
   /** Nothing in it is left open. */
-  isFinished: boolean;
+  isFinished?: boolean;
   /** It records a file under the current folder. */
-  isNearby: boolean;
+  isNearby?: boolean;
+  /** It was split off from a task that is still active, and no session here has worked on it. */
+  isSideTask?: boolean;
+  /** Somebody else committed it last, and no session here has worked on it. */
+  isColleagues?: boolean;
 }
 
-/** What the session's transcript shows: the checkpoint that it belongs to, and the last that it was fed or looked at. */
-export interface Known {
+/** What a session's transcript shows about its checkpoint. */
+export interface SessionHints {
   isSession?: boolean;
+  /** The checkpoint of the session's task, and whether that task is only inferred. */
   own?: string;
-  fed?: string;
+  isInferred?: boolean;
+  /** The last checkpoint that the session was given, or looked at. */
+  loaded?: string;
+  /** The checkpoint of a session that a usage limit has just cut off. */
+  cutOff?: string;
 }
 
-export type Why = "own" | "fed" | "edited" | "latest" | "only";
-export type Choice = { path: string; why: Why } | { path?: undefined; why?: Why; among: string[] };
+export type Reason = "own" | "loaded" | "conflicted" | "edited" | "latest" | "only";
+export type Choice = { path: string; reason: Reason } | { path?: undefined; reason?: Reason; among: string[] };
 
 type Filter = (candidate: Candidate) => boolean;
-type Rule = [why: Why, fitting: (candidates: Candidate[], known: Known) => Candidate[]];
+type Preference = [reason: Reason, fitting: (candidates: Candidate[], hints: SessionHints) => Candidate[]];
 
 const isActive: Filter = ({ status }) => status === "active";
 const isUsable: Filter = (each) => isActive(each) && each.quality !== "unusable";
-const isAskedFor: Filter = ({ isAutosaved }) => !isAutosaved;
+const isShared: Filter = ({ isAutosaved }) => !isAutosaved;
 
-function own(admits: Filter = () => true): Rule {
-  return ["own", (all, known) => all.filter((each) => each.path === known.own && admits(each))];
+function own(admits: Filter = () => true): Preference {
+  return ["own", (all, hints) => all.filter((each) => each.path === hints.own && admits(each))];
 }
 
-function fed(admits: Filter): Rule {
-  return ["fed", (all, known) => all.filter((each) => !known.own && each.path === known.fed && admits(each))];
+function loaded(admits: Filter): Preference {
+  return ["loaded", (all, hints) => all.filter((each) => !hints.own && each.path === hints.loaded && admits(each))];
 }
 
-function outsideSession([why, fitting]: Rule): Rule {
-  return [why, (all, known) => (known.isSession ? [] : fitting(all, known))];
+const cutOff: Preference = [
+  "own",
+  (all, hints) => all.filter((each) => each.path === hints.cutOff && isUsable(each) && isForBranch(each)),
+];
+
+function outsideSession([reason, fitting]: Preference): Preference {
+  return [reason, (all, hints) => (hints.isSession ? [] : fitting(all, hints))];
 }
 
-/** One that is flawed is taken last, so that it hides no other. Then a nearby one goes first, then the branch's own. */
-function latest(admits: Filter = () => true): Rule {
-  const rank = ({ quality, isNearby, relation }: Candidate): number =>
-    (quality === "ok" ? 0 : 4) + (isNearby ? 0 : 2) + (relation === "here" ? 0 : 1);
-  const fits: Filter = (each) => isUsable(each) && isForBranch(each) && admits(each);
-  return [
-    "latest",
-    (all) =>
-      all
-        .filter(fits)
-        .sort((a, b) => rank(a) - rank(b))
-        .slice(0, 1),
-  ];
+/** The newest checkpoint of this branch, after the penalties below, of which the first weighs most. */
+function latest(admits: Filter = () => true): Preference {
+  const fitting = (all: Candidate[]): Candidate[] => {
+    const admitted = all.filter((each) => isUsable(each) && isForBranch(each) && !each.isSideTask && admits(each));
+    const hasOwn = admitted.some((each) => !each.isColleagues && !each.isTooOld);
+    const penaltyOf = ({ quality, isColleagues, isTooOld, isNearby, relation }: Candidate): number =>
+      (quality === "ok" ? 0 : 8) +
+      (hasOwn && admitted.some((each) => each.isColleagues) && (isColleagues || isTooOld) ? 4 : 0) +
+      (isNearby ? 0 : 2) +
+      (relation === "here" ? 0 : 1);
+    return admitted.sort((a, b) => penaltyOf(a) - penaltyOf(b)).slice(0, 1);
+  };
+  return ["latest", fitting];
 }
 
-function ifRecent([why, fitting]: Rule): Rule {
-  return [why, (all, known) => fitting(all, known).filter(({ isTooOld }) => !isTooOld)];
+function ifRecent([reason, fitting]: Preference): Preference {
+  return [reason, (all, hints) => fitting(all, hints).filter(({ isTooOld }) => !isTooOld)];
 }
 
 function edited(all: Candidate[]): Candidate[] {
@@ -72,46 +98,48 @@ function edited(all: Candidate[]): Candidate[] {
   return filled.length > 0 ? filled : all.filter(({ isEdited }) => isEdited);
 }
 
-/** `close` never guesses. A session that belongs to no task may close only what is plainly finished. */
-function closable(all: Candidate[], { isSession }: Known): Candidate[] {
+function onlyActive(all: Candidate[]): Candidate[] {
+  const active = all.filter(isActive);
+  return active.length > 1 ? [] : active.filter(isForBranch);
+}
+
+/** `close` never guesses. A session that belongs to no task may close only a task that is plainly finished. */
+function closable(all: Candidate[], { isSession }: SessionHints): Candidate[] {
   const active = all.filter(isActive);
   if (active.length === 0) return edited(all);
   if (isSession) return active.filter(({ isFinished }) => isFinished);
   const changed = all.filter(({ isEdited }) => isEdited);
   if (changed.length === 1 && changed[0]?.isFinished) return changed;
-  // `list` says to close one that was merged, so that may be meant too.
+  // `list` advises closing a merged task, so that task may be meant too.
   const onBranch = active.filter(isForBranch);
-  const others = active.filter(({ relation }) => relation === "merged" && !onBranch[0]?.isFinished);
-  return onBranch.length === 0 ? [] : [...new Set([...onBranch, ...others, ...changed])];
+  const merged = active.filter(({ relation }) => relation === "merged" && !onBranch[0]?.isFinished);
+  return onBranch.length === 0 ? [] : [...new Set([...onBranch, ...merged, ...changed])];
 }
 
-const RULES = {
+const PREFERENCES = {
   save: [
+    ["conflicted", (all) => all.filter(({ isConflicted }) => isConflicted)],
     own(),
     ["edited", edited],
     outsideSession(latest()),
-    [
-      "only",
-      (all) => (all.filter(isActive).length > 1 ? [] : all.filter((each) => isActive(each) && isForBranch(each))),
-    ],
+    ["only", onlyActive],
   ],
   close: [own(), ["only", closable]],
-  resume: [latest(isAskedFor), ["only", (all) => all.filter(isUsable)]],
-  start: [own(isUsable), fed(isUsable), ifRecent(latest(isAskedFor))],
-  compacted: [own(isUsable), fed(isUsable)],
-  recap: [own(isActive), fed(isActive), outsideSession(latest())],
+  resume: [latest(isShared), ["only", (all) => all.filter(isUsable)]],
+  start: [own(isUsable), cutOff, loaded(isUsable), ifRecent(latest(isShared))],
+  compacted: [own(isUsable), loaded(isUsable)],
+  recap: [own(isActive), loaded(isActive), outsideSession(latest())],
   recover: [own(isUsable)],
-  autosave: [own(isActive), fed(isActive)],
-  swap: [own(isUsable), fed(isUsable), ifRecent(latest(isAskedFor))],
-} satisfies Record<string, Rule[]>;
+  autosave: [own(isActive), loaded(isActive)],
+} satisfies Record<string, Preference[]>;
 
-export type Purpose = keyof typeof RULES;
+export type Purpose = keyof typeof PREFERENCES;
 
-/** `candidates` are newest first. The first rule that fits any decides; if it fits several, the user must choose. */
-export function choose(purpose: Purpose, candidates: Candidate[], known: Known = {}): Choice {
-  for (const [why, fitting] of RULES[purpose]) {
-    const paths = fitting(candidates, known).map(({ path }) => path);
-    if (paths[0]) return paths.length === 1 ? { path: paths[0], why } : { why, among: paths };
+/** `candidates` are newest first. The first preference that fits any decides. If it fits several, the user must choose. */
+export function choose(purpose: Purpose, candidates: Candidate[], hints: SessionHints = {}): Choice {
+  for (const [reason, fitting] of PREFERENCES[purpose]) {
+    const paths = fitting(candidates, hints).map(({ path }) => path);
+    if (paths[0]) return paths.length === 1 ? { path: paths[0], reason } : { reason, among: paths };
   }
   return { among: [] };
 }

@@ -27,3 +27,13 @@ export function settleFrontMatter(text: string): string {
   const settled = head + text.slice(conflict.index + whole.length);
   return head.trimEnd().length < (findFence(settled)?.end ?? 0) ? settleFrontMatter(settled) : text;
 }
+
+/** The text with both sides of each conflict and no markers, so that it can be read before anybody has resolved it. */
+export function withBothSides(text: string): string {
+  const withoutRepeats = (ours: string, theirs: string): string[] =>
+    theirs.split(/(?<=\n)/).filter((line) => line.trim() === "" || !ours.split(/(?<=\n)/).includes(line));
+  return settleFrontMatter(text).replace(
+    new RegExp(CONFLICT, "gm"),
+    (_, ours, theirs) => ours + withoutRepeats(ours, theirs).join(""),
+  );
+}

@@ -4,12 +4,12 @@ import { cleanLineEnds } from "../base/text.js";
 import { ignoringRules } from "../git/git.js";
 import type { WorkTree } from "../git/work-tree.js";
 import { findFence } from "../validator/checkpoint/fence.js";
-import type { CheckpointFile } from "./catalog.js";
 import { settleFrontMatter } from "./conflicts.js";
+import type { StoredCheckpoint } from "./stored.js";
 
 /** A text that is to take the place of a checkpoint's, if it passes. `stored` is empty for a new checkpoint. */
 export interface Replacement {
-  stored: CheckpointFile;
+  stored: StoredCheckpoint;
   body: string;
   isPrivate?: boolean;
 }

@@ -4,7 +4,7 @@ import { posix } from "node:path";
 import { entryAt } from "../base/disk.js";
 import { explain } from "../base/errors.js";
 import { escapeForPrompt, oneLine } from "../base/text.js";
-import { describeAge, type Pointer } from "../briefing/pointers.js";
+import { describeAge } from "../base/time.js";
 import { TOO_SLOW } from "../git/git.js";
 import { deletedSince, escapeGlob, isInHead } from "../git/history.js";
 import {
@@ -17,9 +17,11 @@ import {
 } from "../git/other-branches.js";
 import type { WorkTree } from "../git/work-tree.js";
 import { maskSecrets } from "../validator/checkpoint/secrets.js";
-import { CHECKPOINT_NAME, type CheckpointFile, type Entry, readCheckpoint, readUnclosed, slugOf } from "./catalog.js";
-import { frontMatterOf, pointerTo } from "./entries.js";
+import { CHECKPOINT_NAME, findUnclosed, slugOf } from "./catalog.js";
+import type { DatedCheckpoint } from "./dates.js";
+import { type Pointer, pointerTo } from "./pointer.js";
 import type { Project } from "./project.js";
+import { StoredCheckpoint } from "./stored.js";
 
 export interface Elsewhere extends Pointer {
   /** The branch that holds it: `fix`, or `origin/fix`. */
@@ -33,7 +35,7 @@ export interface Elsewhere extends Pointer {
 }
 
 /** A checkpoint as one place has it. */
-type Copy = Entry & { branch?: Branch; workTree?: string; author?: string };
+type Copy = DatedCheckpoint & { branch?: Branch; workTree?: string; author?: string };
 type Places = { branches: Branch[]; workTrees: Awaited<ReturnType<typeof otherWorkTrees>> };
 
 const WITHIN_MS = 4000;
@@ -53,15 +55,16 @@ export async function findElsewhere(
     const { copies: committed, unreadable, cause, isCut } = await onBranches(project, tree, branches, isWanted);
     const copies = workTrees.flatMap(({ root, branch }) => {
       // What is closed there counts too, if a branch still has it as active.
-      const paths = [...readUnclosed({ ...project, root }), ...committed].filter(isWanted).map(({ path }) => path);
-      return [...new Set(paths)]
-        .filter((path) => entryAt(root, path))
-        .map((path) => ({
-          ...dated(readCheckpoint(root, path)),
-          workTree: root,
-          branch: branches.find((each) => each.name === branch),
-          author: committed.find((each) => each.path === path && each.branch?.name === branch)?.author,
-        }));
+      const paths = new Set([...findUnclosed({ ...project, root }), ...committed.map(({ path }) => path)]);
+      return [...paths]
+        .filter((path) => isWanted({ path }) && entryAt(root, path))
+        .map((path) =>
+          Object.assign(dated(new StoredCheckpoint(root, path)), {
+            workTree: root,
+            branch: branches.find((each) => each.name === branch),
+            author: committed.find((each) => each.path === path && each.branch?.name === branch)?.author,
+          }),
+        );
     });
     const tasks = await stillActive(tree, [...copies, ...committed]);
     const described = await Promise.all(
@@ -92,9 +95,9 @@ function isNamed(path: string, name: string): boolean {
   return [slugOf(path), posix.basename(folder), folder, path].some((each) => each.toLowerCase() === word);
 }
 
-function dated(stored: CheckpointFile, committed?: number): Entry {
-  const frontMatter = frontMatterOf(stored);
-  return { ...stored, frontMatter, time: frontMatter.updated ? Date.parse(frontMatter.updated) : committed };
+function dated(stored: StoredCheckpoint, committed?: number): DatedCheckpoint {
+  const { updated } = stored.frontMatter;
+  return Object.assign(stored, { time: updated ? Date.parse(updated) : committed });
 }
 
 async function onBranches(
@@ -118,11 +121,11 @@ async function onBranches(
     if (failed.has(blob)) failed.add(tip);
     const text = texts.get(blob);
     if (text === undefined) return [];
-    const entry = dated({ path, text }, time);
+    const entry = dated(new StoredCheckpoint(tree.root, path, text), time);
     const holders = branches.filter(({ commit }) => commit === tip);
     const branch = holders.find((each) => localName(each) === entry.frontMatter.branch) ?? holders[0];
     // A shallow clone's oldest commits seem to add every file.
-    return { ...entry, branch, author: hasParents || tree.history === "full" ? author : undefined };
+    return Object.assign(entry, { branch, author: hasParents || tree.history === "full" ? author : undefined });
   });
   const unreadable = branches.filter(({ commit }) => failed.has(commit)).map(({ name }) => name);
   const cause = failed.has(TOO_SLOW) ? TOO_SLOW : "git could not read them in this clone";
@@ -131,10 +134,10 @@ async function onBranches(
 
 /** Each task's last save, unless that closed it, or this work tree has the same save, or has closed or deleted the task. */
 async function stillActive(tree: WorkTree, copies: Copy[]): Promise<Copy[]> {
-  const isClosed = ({ frontMatter }: Entry): boolean => frontMatter.status !== "active";
+  const isClosed = ({ frontMatter }: DatedCheckpoint): boolean => frontMatter.status !== "active";
   const newest = copies
     .toSorted((a, b) => (b.time ?? 0) - (a.time ?? 0) || Number(isClosed(b)) - Number(isClosed(a)))
-    .filter((copy, index, all) => all.findIndex((other) => isSameTask(copy, other)) === index && !isClosed(copy));
+    .filter((copy, index, all) => all.findIndex((other) => isCopyOfSameTask(copy, other)) === index && !isClosed(copy));
   const absent = newest.filter(({ path }) => !entryAt(tree.root, path));
   const deleted = await deletedSince(
     tree,
@@ -143,16 +146,17 @@ async function stillActive(tree: WorkTree, copies: Copy[]): Promise<Copy[]> {
   );
   return newest.filter((copy) => {
     if (absent.includes(copy)) return !deleted.has(copy.path) && !isInHead(tree, copy.path);
-    const here = dated(readCheckpoint(tree.root, copy.path));
+    const here = dated(new StoredCheckpoint(tree.root, copy.path));
     return (
-      !isSameTask(here, copy) || (!isClosed(here) && here.text !== copy.text && (copy.time ?? 0) > (here.time ?? 0))
+      !isCopyOfSameTask(here, copy) ||
+      (!isClosed(here) && here.text !== copy.text && (copy.time ?? 0) > (here.time ?? 0))
     );
   });
 }
 
 /** Two people may give two tasks one folder on one day. Those differ in both title and branch. */
-function isSameTask(a: Entry, b: Entry): boolean {
-  const titleOf = ({ text = "" }: Entry): string | undefined => /^# (.*)/m.exec(text)?.[1];
+function isCopyOfSameTask(a: DatedCheckpoint, b: DatedCheckpoint): boolean {
+  const titleOf = ({ text = "" }: DatedCheckpoint): string | undefined => /^# (.*)/m.exec(text)?.[1];
   return a.path === b.path && (a.frontMatter.branch === b.frontMatter.branch || titleOf(a) === titleOf(b));
 }
 
@@ -165,7 +169,7 @@ async function describe(copy: Copy, tree: WorkTree, places: Places): Promise<Els
   // Parsing is slow, and only the title and the Goal matter here. A secret in them may be recognised further down.
   const text = copy.text && (await maskSecrets(copy.text)).masked.split(/^(?=## )/m, 2).join("");
   return {
-    ...(await pointerTo(text ? { ...copy, text, problem: undefined } : copy)),
+    ...(await pointerTo(text ? Object.assign(copy.withText(text), { time: copy.time }) : copy)),
     branch: branch?.name,
     workTree,
     author: author && oneLine(escapeForPrompt(author), 60),

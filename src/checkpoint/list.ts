@@ -1,14 +1,15 @@
 import { count, oneLine } from "../base/text.js";
-import { describeAge, type Pointer } from "../briefing/pointers.js";
+import { describeAge } from "../base/time.js";
 import { authorsOf } from "../git/history.js";
 import { readWorkTree, type WorkTree } from "../git/work-tree.js";
 import type { Status } from "../validator/checkpoint/model.js";
 import type { Drift } from "../validator/evidence/drift.js";
-import { isForBranch, relateToBranch } from "./branch-relation.js";
-import { readAll, readUnclosed } from "./catalog.js";
-import { activeByAge, byAge, pointerTo } from "./entries.js";
+import { relateToBranch } from "./branch-relation.js";
+import { isForBranch } from "./choose.js";
+import { type Pointer, pointerTo } from "./pointer.js";
 import type { Project } from "./project.js";
 import { reviewAll } from "./review.js";
+import { allCheckpoints } from "./stored.js";
 
 export interface Listed extends Pointer {
   status: Status;
@@ -25,21 +26,16 @@ export async function list(
   { all = false, tree: known }: { all?: boolean; tree?: WorkTree } = {},
 ): Promise<{ checkpoints: Listed[]; notes: string[] }> {
   const tree = known ?? (await readWorkTree(project.root));
-  const entries = all
-    ? await relateToBranch(project, tree, await byAge(tree, readAll(project)))
-    : await activeByAge(project, tree, readUnclosed(project));
+  const entries = await relateToBranch(project, tree, all ? allCheckpoints(project) : undefined);
   const paths = entries.map(({ path }) => path);
-  const [authors, reviewed] = await Promise.all([
-    authorsOf(tree, paths),
-    reviewAll(project, tree, entries, { withoutSessions: true }),
-  ]);
+  const [authors, reviewed] = await Promise.all([authorsOf(tree, paths), reviewAll(project, tree, entries)]);
   const checkpoints = await Promise.all(
     entries.map(async (entry, index) => ({
       ...(await pointerTo(entry)),
       status: entry.frontMatter.status,
       onBranch: isForBranch(entry),
       drift: reviewed[index]?.review.drift ?? [],
-      author: authors.get(entry.path),
+      author: authors.get(entry.path)?.name,
     })),
   );
   return { checkpoints, notes: tree.notes };

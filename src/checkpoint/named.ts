@@ -4,9 +4,9 @@ import { statSync } from "node:fs";
 import { posix, resolve } from "node:path";
 import { entryAt, follow, fromRoot, isOutside } from "../base/disk.js";
 import { Refusal } from "../base/errors.js";
-import { answersTo, CHECKPOINT_NAME, type CheckpointFile, findCheckpoints, readCheckpoint } from "./catalog.js";
-import { isActive } from "./entries.js";
+import { answersTo, CHECKPOINT_NAME, findCheckpoints } from "./catalog.js";
 import type { Project } from "./project.js";
+import { StoredCheckpoint } from "./stored.js";
 
 /** The checkpoints that a file, a folder or a slug stands for. */
 export function findNamed(project: Project, name: string): string[] {
@@ -35,16 +35,16 @@ function throughLinks({ root, settings }: Project, path: string): string {
 }
 
 /** A slug that several dates share means the active one, else the newest. */
-export function readNamed(project: Project, name: string): CheckpointFile {
-  const all = findNamed(project, name).map((path) => readCheckpoint(project.root, path));
-  const active = all.filter(isActive);
+export function readNamed(project: Project, name: string): StoredCheckpoint {
+  const all = findNamed(project, name).map((path) => new StoredCheckpoint(project.root, path));
+  const active = all.filter(({ isActive }) => isActive);
   if (active.length > 1) throw new Refusal(`"${name}" fits several checkpoints: ${pathsOf(active)}. Name one.`);
   const stored = active[0] ?? all.at(-1);
   if (!stored) throw new Refusal(`There is no checkpoint in "${name}".`);
   return stored;
 }
 
-export function pathsOf(files: CheckpointFile[]): string {
+export function pathsOf(files: { path: string }[]): string {
   const paths = files.slice(0, 10).map(({ path }) => path);
   return paths.join(", ") + (files.length > 10 ? " and more" : "");
 }

@@ -3,6 +3,7 @@
 import { explain } from "../base/errors.js";
 import { oneLine, printable } from "../base/text.js";
 import { git, NOT_INSTALLED } from "../git/git.js";
+import type { Author } from "../git/history.js";
 import { type Project, withSettings, withWarning } from "./project.js";
 
 export const PERSONAL = ["feed", "recap", "autosave"] as const;
@@ -10,25 +11,27 @@ export const PERSONAL = ["feed", "recap", "autosave"] as const;
 /** Each setting's values, the strictest first. */
 const VALUES = { feed: ["off", "pointer", "full"], recap: [false, true], autosave: [false, true] };
 
-/** What a briefing's five seconds leave for this. */
+/** A briefing has five seconds in all, and git gets this part of them to read its config. */
 const WITHIN_MS = 1400;
 
 /** Between git's config and the project's file the stricter wins, and the environment overrides both. */
 export async function withPersonalSettings(project: Project): Promise<Project> {
   let listing: string;
   try {
-    const args = ["config", "-z", "--show-origin", "--get-regexp", "^handoff\\."];
+    const args = ["config", "-z", "--show-origin", "--get-regexp", "^handoff\\.|^user\\.email$"];
     listing = await git(project.root, args, { mayFindNothing: true, timeoutMs: WITHIN_MS });
   } catch (error) {
     if (explain(error) === NOT_INSTALLED) return project;
     const cautious = withSettings(project, { recap: false }, "git's config, which cannot be read");
     return withWarning(
       cautious,
-      `Your settings in git's config cannot be read, so no recap is fed: ${explain(error)}.`,
+      `Your settings in git's config cannot be read, so no recap is given: ${explain(error)}.`,
     );
   }
   // <origin>\0<key>\n<value>\0. A key with no value is true, and of several the last counts, as in git.
   const entries = [...listing.matchAll(/(?:file)?:?([^\0]*?):?\0([^\0\n]+)(?:\n([^\0]*))?\0/g)];
+  const emails = [process.env.GIT_AUTHOR_EMAIL, entries.findLast((entry) => entry[2] === "user.email")?.[3]];
+  project = { ...project, emails: emails.flatMap((email) => email?.trim().toLowerCase() || []) };
   for (const name of PERSONAL) {
     const [, origin, key, written = "true"] = entries.findLast((entry) => entry[2] === `handoff.${name}`) ?? [];
     if (!key) continue;
@@ -53,4 +56,9 @@ export async function withPersonalSettings(project: Project): Promise<Project> {
 function rankOf(word: string, values: (string | boolean)[]): number {
   if (/^(?:false|no|off|0|)$/.test(word)) return 0;
   return /^(?:true|yes|on|1)$/.test(word) ? values.length - 1 : values.indexOf(word);
+}
+
+/** False if git knows no address of the user's, since then nobody can be told apart. */
+export function isSomebodyElse({ emails = [] }: Project, author: Author | undefined): boolean {
+  return author !== undefined && emails.length > 0 && !emails.includes(author.email);
 }

@@ -9,10 +9,9 @@ import { hashFiles, isSmallEnoughToRead } from "../git/blobs.js";
 import { fields, git } from "../git/git.js";
 import { onDisk, readWorkTree, type WorkTree } from "../git/work-tree.js";
 import { entriesOf, firstStepOf } from "../validator/checkpoint/model.js";
-import { readCheckpoint } from "./catalog.js";
-import { parseFile } from "./entries.js";
 import { lockPathOf } from "./locks.js";
 import type { Project } from "./project.js";
+import { StoredCheckpoint } from "./stored.js";
 
 export interface Work {
   head?: string;
@@ -45,7 +44,7 @@ export async function readWork({ root, settings }: Project, path: string): Promi
   };
   const { head } = await read("");
 
-  const checkpoint = await parseFile(readCheckpoint(root, path));
+  const checkpoint = await new StoredCheckpoint(root, path).parse();
   const items = [...entriesOf(checkpoint, "Done"), firstStepOf(checkpoint) ?? []].flat();
   // HEAD is left out, so that a commit counts only for the work that it takes in.
   const state = JSON.stringify([[...files].map(String).sort(), uncommitted.sort()]);

@@ -3,6 +3,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { follow, isOutside, realPath, startOfFile } from "../base/disk.js";
+import { DAY_MS } from "../base/time.js";
 import type { Threshold } from "../session/threshold.js";
 
 const SETTINGS_FILE = ".handoff.json";
@@ -34,10 +35,12 @@ export interface Project {
   sources: Partial<Record<keyof Settings, string>>;
   /** For the user: what is wrong with their own settings. */
   warnings: string[];
+  /** The addresses under which the user commits. `withPersonalSettings` reads them. */
+  emails?: string[];
 }
 
 export function isTooOld({ settings }: Project, ageMs: number): boolean {
-  return ageMs > settings.maxAgeDays * 86_400_000;
+  return ageMs > settings.maxAgeDays * DAY_MS;
 }
 
 export function findRoot(cwd: string): string {

@@ -8,11 +8,11 @@ import { oneLine, printable } from "../base/text.js";
 import { prefersPrivate } from "../git/git.js";
 import { escapeGlob } from "../git/history.js";
 import { listBranches, otherWorkTrees, skippingFailures, unmergedChanges } from "../git/other-branches.js";
-import { answersTo, CHECKPOINT_NAME, findCheckpoints, readUnclosed } from "./catalog.js";
+import { answersTo, CHECKPOINT_NAME, findCheckpoints } from "./catalog.js";
 import { createCheckpoint, datedPath, toSlug } from "./create.js";
-import { isActive } from "./entries.js";
 import { pathsOf } from "./named.js";
 import type { Project } from "./project.js";
+import { activeCheckpoints } from "./stored.js";
 
 export const TEMPLATES = { en: english, zh: chinese };
 
@@ -47,7 +47,7 @@ export async function pathForSlug(project: Project, name: string): Promise<strin
   // This comes first so that, with no wait between them, the look for an active one and for a free path see the same files.
   const taken = await pathsElsewhere(project, slug);
   const all = findCheckpoints(project);
-  const active = readUnclosed(project).filter((stored) => answersTo(stored.path, slug, all) && isActive(stored));
+  const active = activeCheckpoints(project).filter(({ path }) => answersTo(path, slug, all));
   // Once the two branches have merged, the slug stands for two tasks.
   if (active.length > 1 && active.some(({ path }) => /--\d+$/.test(posix.dirname(path))))
     throw new Refusal(`"${name}" fits several checkpoints: ${pathsOf(active)}. Name one.`);

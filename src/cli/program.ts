@@ -7,10 +7,12 @@ import { describeProblem, ignoredUnasked, publishedBy } from "../checkpoint/expo
 import { scaffold } from "../checkpoint/scaffold.js";
 import { check } from "../commands/check.js";
 import { importFile } from "../commands/import/import.js";
+import { listSessions } from "../commands/list-sessions.js";
 import { recap } from "../commands/recap.js";
-import { listSessions, recover } from "../commands/recover.js";
+import { recover } from "../commands/recover.js";
 import { runHook } from "../hook/hook.js";
 import { HOSTS, namesOf } from "../hosts/index.js";
+import { ALREADY_EXISTS } from "../session/mark.js";
 import { addInstallers } from "./installers.js";
 import { addList } from "./list.js";
 import { formats, here, report, sessionOf, transcripts } from "./options.js";
@@ -65,7 +67,10 @@ function program(): Command {
           problem ? describeProblem(problem) : [],
         ),
       );
-      if (!text) printNotes(["That checkpoint already exists and is active. Read it, and update it in place."]);
+      if (!text)
+        printNotes([
+          `${ALREADY_EXISTS} Read it, and update it in place. If it is about another task, choose another slug.`,
+        ]);
     });
 
   addSaveAndClose(handoff);
@@ -85,7 +90,10 @@ function program(): Command {
     .argument("[checkpoint]", "default: the latest for this branch, else the only active one")
     .addOption(formats("markdown"))
     .action(async (checkpoint, { format }) => {
-      const briefing = await resume(await here(), checkpoint, { forPerson: format === "markdown" });
+      const briefing = await resume(await here(), checkpoint, {
+        forPerson: format === "markdown",
+        transcript: sessionOf(),
+      });
       report(
         briefing,
         format,

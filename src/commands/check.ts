@@ -1,12 +1,14 @@
 import { follow } from "../base/disk.js";
 import { Refusal } from "../base/errors.js";
-import { findCheckpoints, hasCheckpointName, readCheckpoint } from "../checkpoint/catalog.js";
+import { findCheckpoints, hasCheckpointName } from "../checkpoint/catalog.js";
 import { lockPathOf } from "../checkpoint/locks.js";
 import { findNamed } from "../checkpoint/named.js";
 import type { Project } from "../checkpoint/project.js";
 import { type Checked, type FileFindings, reviewAll } from "../checkpoint/review.js";
+import { StoredCheckpoint } from "../checkpoint/stored.js";
 import { readSince } from "../checkpoint/versions.js";
 import { readWorkTree } from "../git/work-tree.js";
+import { evidenceFrom } from "../task/evidence.js";
 import { retirementsOf } from "../validator/evidence/retirement.js";
 import { isError } from "../validator/rules/findings.js";
 
@@ -32,6 +34,7 @@ export async function check(
     [path, lockPathOf(path), follow(project.root, path)].some((file) => since.changed.has(file.normalize("NFC")));
   const targets = paths.length > 0 ? named : findCheckpoints(project).filter(isChanged);
 
+  const evidence = evidenceFrom(project, transcript);
   const files: FileFindings[] = [];
   const notes = new Set(tree.notes);
   const isHidden = (path: string): boolean =>
@@ -39,8 +42,8 @@ export async function check(
   if (!since && targets.length === 0 && [...tree.files.keys()].some(isHidden))
     throw new Refusal(`The checkpoints in ${project.settings.directory} are not checked out, so they are unchecked.`);
   for (let start = 0; start < targets.length; start += BATCH) {
-    const batch = targets.slice(start, start + BATCH).map((path) => readCheckpoint(project.root, path));
-    for (const reviewed of await reviewAll(project, tree, batch, { since, transcript })) {
+    const batch = targets.slice(start, start + BATCH).map((path) => new StoredCheckpoint(project.root, path));
+    for (const reviewed of await reviewAll(project, tree, batch, { since, evidence })) {
       files.push({
         path: reviewed.path,
         findings: reviewed.findings,

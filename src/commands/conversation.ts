@@ -8,17 +8,17 @@ import type { Project } from "../checkpoint/project.js";
 import { openSession } from "../hosts/transcripts.js";
 import type { SessionEvent } from "../session/events.js";
 import { wrap } from "../session/mark.js";
-import type { PastSession } from "../workflow/past-sessions.js";
-import { workOfSession } from "../workflow/task-work.js";
+import type { SessionRecord } from "../session/summary.js";
+import type { Work } from "../task/work.js";
 
 const BATCH_CHARACTERS = 1_000_000;
 
 export async function printConversation(
   project: Project,
-  session: PastSession,
+  { sessions, summary }: Work,
+  session: SessionRecord,
   print: (text: string) => void,
 ): Promise<void> {
-  const { sessions, summary } = await workOfSession(project, session);
   const [opening = "", closing = ""] = wrap("…", { session: session.id }).split("…\n");
   print(`${opening}${RECAP_PREFACE}\n`);
   for (const each of sessions) {

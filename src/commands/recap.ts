@@ -1,20 +1,24 @@
 // All that a model needs to look up before it writes a checkpoint, in one call.
 
 import { escapeForPrompt } from "../base/text.js";
+import { OWN_RECAP_BYTES } from "../briefing/budgets.js";
+import { linesFor } from "../briefing/gather.js";
 import { describeGit, recapOf } from "../briefing/recap.js";
-import { readUnclosed } from "../checkpoint/catalog.js";
-import { activeByAge, parseFile } from "../checkpoint/entries.js";
+import { relateToBranch } from "../checkpoint/branch-relation.js";
+import type { DatedCheckpoint } from "../checkpoint/dates.js";
+import { withPersonalSettings } from "../checkpoint/personal-settings.js";
+import { privacyOf } from "../checkpoint/privacy.js";
 import type { Project } from "../checkpoint/project.js";
 import { TEMPLATES } from "../checkpoint/scaffold.js";
 import { noteSeen } from "../checkpoint/seen.js";
 import { readWorkTree } from "../git/work-tree.js";
+import type { SessionRecord } from "../session/summary.js";
+import { chooseCheckpoint } from "../task/choose.js";
+import { hintsOf, taskOfCheckpoint } from "../task/ledger.js";
+import { Scan } from "../task/load.js";
+import { newsSinceSave, type Work, workOf } from "../task/work.js";
 import { findFence } from "../validator/checkpoint/fence.js";
 import { maskSecrets } from "../validator/checkpoint/secrets.js";
-import { linesFor } from "../workflow/brief.js";
-import { chooseEntry } from "../workflow/choose.js";
-import { tryReadSession } from "../workflow/past-sessions.js";
-import { workOfSession, workSinceSave } from "../workflow/task-work.js";
-import { knownOf } from "../workflow/tasks.js";
 
 export interface Recapped {
   checkpoint: string | null;
@@ -26,19 +30,17 @@ export interface Recapped {
   notes: string[];
 }
 
-const RECAP_BYTES = 6000;
-
-export async function recap(project: Project, transcript: string | undefined): Promise<Recapped> {
-  const tree = await readWorkTree(project.root);
-  const active = await activeByAge(project, tree, readUnclosed(project));
-  const session = tryReadSession(project, transcript);
-  const { entry: own, why } = await chooseEntry(project, "recap", active, await knownOf(project, session));
-  const others = active.filter((entry) => entry !== own);
-  const isSinceSave = own && why !== "fed";
-  const work =
-    session &&
-    (isSinceSave ? (await workSinceSave(project, own, [session])).work : await workOfSession(project, session));
-  if (own) noteSeen({ root: project.root, path: own.path, transcript: session?.file }, await parseFile(own));
+export async function recap(shared: Project, transcript: string | undefined): Promise<Recapped> {
+  const [project, tree] = await Promise.all([withPersonalSettings(shared), readWorkTree(shared.root)]);
+  const active = await relateToBranch(project, tree);
+  const scan = new Scan(project, active);
+  const session = scan.tryRead(transcript);
+  const hints = hintsOf(await scan.ledger(), session);
+  const { checkpoint: own, reason } = await chooseCheckpoint(scan, tree, { purpose: "recap", among: active, hints });
+  const others = active.filter((other) => other !== own);
+  const isSinceSave = own && reason !== "loaded";
+  const work = session && (await workToWriteDown(scan, session, isSinceSave ? own : undefined));
+  if (own) noteSeen({ root: project.root, path: own.path, transcript: session?.file }, await own.parse());
   const uncommitted = [...tree.dirty.keys()];
   const isChinese = session?.summary.messages.some(
     ({ text }) => /\p{sc=Han}{2}/u.test(text) && !/\p{sc=Hiragana}/u.test(text),
@@ -46,9 +48,11 @@ export async function recap(project: Project, transcript: string | undefined): P
   const body = own?.text && (await maskSecrets(own.text.slice(findFence(own.text)?.end))).masked;
 
   const parts = [
-    own
-      ? `${session ? "This session's" : "The latest"} checkpoint is ${own.path}. Update it, unless it is about another task.`
-      : "This session has no checkpoint yet.",
+    own && (hints.isInferred || reason === "loaded")
+      ? `This session was given the checkpoint ${own.path}, but may be about other work. Update it only if it is about this task; otherwise save under a new slug.`
+      : own
+        ? `${session ? "This session's" : "The latest"} checkpoint is ${own.path}. Update it, unless it is about another task.`
+        : "This session has no checkpoint yet.",
     others.length > 0 &&
       ["Other active checkpoints. If one is about this task, read it and update it:", ...(await linesFor(others))].join(
         "\n",
@@ -56,7 +60,7 @@ export async function recap(project: Project, transcript: string | undefined): P
     `## Git\n${describeGit(tree, 1500)}`,
     `## ${isSinceSave ? "Since the save" : "This session"}\n${
       work
-        ? (await recapOf(work.summary))(RECAP_BYTES)
+        ? (await recapOf(work.summary))(OWN_RECAP_BYTES)
         : session
           ? "Nothing has happened."
           : "No transcript of this session can be read. Reread the user's messages in this conversation."
@@ -74,4 +78,16 @@ export async function recap(project: Project, transcript: string | undefined): P
     text: escapeForPrompt(parts.filter(Boolean).join("\n\n")),
     notes: tree.notes,
   };
+}
+
+/** What the session's task has done since `saved`, or in all. Another session that is only inferred to share the task is left out. */
+async function workToWriteDown(scan: Scan, session: SessionRecord, saved?: DatedCheckpoint): Promise<Work | undefined> {
+  const { mayQuote } = privacyOf(scan.project.settings);
+  const read = saved && (await scan.readSinceSave(saved));
+  const segments = read
+    ? newsSinceSave(taskOfCheckpoint(read.ledger, saved.path)?.segments ?? [], read.save)
+    : (await scan.taskOf(session)).segments;
+  return workOf(
+    segments.filter((each) => each.session.file === session.file || (mayQuote && !(saved && each.isInferred))),
+  );
 }

@@ -1,24 +1,29 @@
-import { entryAt } from "../base/disk.js";
+// `recover`: what an earlier session did, for a session that is to go on from it.
+
+import { entryAt, realPath } from "../base/disk.js";
 import { causeOf, Refusal } from "../base/errors.js";
-import { oneLine } from "../base/text.js";
-import { describeSession, quoteOf } from "../briefing/recap.js";
-import { readUnclosed } from "../checkpoint/catalog.js";
-import { activeByAge } from "../checkpoint/entries.js";
+import { DAY_MS } from "../base/time.js";
+import { TAKEOVER_BYTES } from "../briefing/budgets.js";
+import { cautionsAbout } from "../briefing/gather.js";
+import { describeTakeover } from "../briefing/takeover.js";
+import { relateToBranch } from "../checkpoint/branch-relation.js";
 import type { Project } from "../checkpoint/project.js";
+import { otherWorkTrees } from "../git/other-branches.js";
 import { readWorkTree } from "../git/work-tree.js";
+import { sessionsWithId } from "../hosts/find-by-id.js";
 import { HOSTS } from "../hosts/index.js";
-import { callingHost, fetchNewest, storedSessions } from "../hosts/transcripts.js";
+import { callingHost, fetchNewest } from "../hosts/transcripts.js";
 import type { Ending } from "../session/events.js";
-import { isCutOff, lastRequest } from "../session/summary.js";
-import { chooseEntry } from "../workflow/choose.js";
-import { isSameFile, type PastSession, readSession } from "../workflow/past-sessions.js";
-import { cautionsAbout, describeTakeover, SUCCESSOR_BYTES } from "../workflow/successor.js";
-import { workOfSession, workSinceSave } from "../workflow/task-work.js";
-import { knownOf, lastStintOf, stintsOf } from "../workflow/tasks.js";
+import { didWork, isCutOff, type SessionRecord } from "../session/summary.js";
+import { chooseCheckpoint } from "../task/choose.js";
+import { hintsOf, placeOf } from "../task/ledger.js";
+import { READ_LIMITS, Scan } from "../task/load.js";
+import { isSubstantial, RECENT_MS, sessionToRecover } from "../task/recent.js";
+import { type Work, workOf } from "../task/work.js";
 import { printConversation } from "./conversation.js";
 
 export interface RecoverRequest {
-  /** A host's name, the start of an id, or a file. */
+  /** An agent's name, the start of an id, or a file. */
   session?: string;
   /** The transcript of the session that is asking, which is never the answer. */
   caller?: string;
@@ -26,21 +31,13 @@ export interface RecoverRequest {
   full?(text: string): void;
 }
 
-interface RecoveredSession {
+export interface RecoveredSession {
   host: string;
   id: string;
   file: string;
   lastActive: string;
   /** `unknown` when it stopped in mid-turn, or is still running. */
   ending: Ending["how"] | "unknown";
-}
-
-interface ListedSession extends RecoveredSession {
-  checkpoint: string | null;
-  /** The start of the user's first message. */
-  request: string;
-  /** The start of the last one that asked for something new. */
-  lastRequest: string;
 }
 
 export interface Recovered {
@@ -50,116 +47,139 @@ export interface Recovered {
   notes: string[];
 }
 
-const MOST_LISTED = 10;
-const DAY_MS = 86_400_000;
-/** Unless one is named, a session this much older than the newest is not the one that is meant. */
-const LIKELY_DAYS = 7;
-
 export async function recover(project: Project, request: RecoverRequest): Promise<Recovered> {
-  const notes: string[] = [];
-  const isOne = request.session && !HOSTS.some(({ name }) => name === request.session);
-  const reach = { most: isOne ? 1 : MOST_LISTED, days: LIKELY_DAYS };
-  const session = await mostLikely(project, findSessions(project, request, reach, notes));
-  if (!session) return { session: null, checkpoint: null, text: "", notes };
+  const { session: name, caller, full } = request;
+  const isOneSession = name !== undefined && !HOSTS.some((host) => host.name === name);
+  const notes = name === undefined ? await describeLimitsElsewhere(project) : [];
+  const found = isOneSession ? await findNamed(project, name, caller) : await findLikeliest(project, request, notes);
+  if (!found) return { session: null, checkpoint: null, text: "", notes };
 
-  const tree = await readWorkTree(project.root);
-  const active = await activeByAge(project, tree, readUnclosed(project));
-  const { entry } = await chooseEntry(project, "recover", active, await knownOf(project, session));
-  const found = { session: factsOf(session), checkpoint: entry?.path ?? null, notes };
-  if (request.full) {
-    await printConversation(project, session, request.full);
-    return { ...found, text: "" };
+  const { scan, session } = found;
+  const work = workOf((await scan.taskOf(session)).segments) as Work;
+  const tree = await readWorkTree(scan.project.root);
+  const active = await relateToBranch(scan.project, tree);
+  const hints = hintsOf(await scan.ledger(), session);
+  const { checkpoint } = await chooseCheckpoint(scan, tree, { purpose: "recover", among: active, hints });
+  const result = { session: factsOf(session), checkpoint: checkpoint?.path ?? null, notes };
+  if (full) {
+    await printConversation(scan.project, work, session, full);
+    return { ...result, text: "" };
   }
-  const work = entry ? (await workSinceSave(project, entry, [session])).work : await workOfSession(project, session);
-  const about = [
-    ...(work ? [] : [describeSession(session), "Nothing happened after the save."]),
+  const cautions = [
+    ...(found.folder ? [`It worked in another folder, ${found.folder}, so its changes are there and not here.`] : []),
     ...cautionsAbout(session, tree),
   ];
-  const caller = callingHost(project.root, request.caller);
-  const bytes = HOSTS.find(({ name }) => name === caller)?.outputBytes ?? SUCCESSOR_BYTES;
+  const callersHost = callingHost(project.root, caller);
   // Printing adds a line end.
-  return { ...found, text: await describeTakeover(project, tree, { entry, active, work, about, bytes: bytes - 1 }) };
+  const bytes = (HOSTS.find((host) => host.name === callersHost)?.outputBytes ?? TAKEOVER_BYTES) - 1;
+  const text = await describeTakeover(scan, tree, {
+    checkpoint,
+    active,
+    work,
+    session,
+    cautions,
+    bytes,
+    mayQuote: true,
+  });
+  return { ...result, text };
 }
 
-/** One that was lately cut off and not taken over, else one that was at work, comes before one that only answered a question. */
-async function mostLikely(project: Project, newestFirst: PastSession[]): Promise<PastSession | undefined> {
-  const [newest] = newestFirst;
-  const recent = newestFirst.filter(({ time }) => (newest?.time ?? 0) - time < DAY_MS);
-  const stints = newestFirst.length > 1 ? await stintsOf(project, recent) : [];
-  const isTakenOver = (session: PastSession): boolean => {
-    const { task } = lastStintOf(stints, session) ?? {};
-    return stints.some((other) => other.task === task && other.session.time > session.time);
+/** A session, with the scan of the project that it worked in. `folder` is set if that is not the caller's project. */
+interface Found {
+  scan: Scan;
+  session: SessionRecord;
+  folder?: string;
+}
+
+export async function findNamed(project: Project, name: string, caller: string | undefined): Promise<Found> {
+  const isFile = entryAt(project.cwd, name)?.isDirectory() === false;
+  const search = (): { file: string; root: string } | undefined => {
+    let own: { file: string; root: string } | undefined;
+    for (const match of sessionsWithId(project.root, name)) {
+      if (own && match.root !== project.root) break;
+      if (!caller || realPath(match.file) !== realPath(caller)) return match;
+      own = match;
+    }
+    return own;
   };
-  return (
-    recent.find((session) => isCutOff(session.summary) && !isTakenOver(session)) ??
-    newestFirst.find(({ summary }) => isCutOff(summary) || !summary.ending || summary.edits.length > 0) ??
-    newest
+  const match = isFile
+    ? { file: name, root: project.root }
+    : (search() ?? (fetchNewest(project.root, 0) ? search() : undefined));
+  if (!match) throw noSuchSession(name);
+  const folder = match.root === project.root ? undefined : match.root;
+  const scan = new Scan(folder ? { ...project, root: folder } : project, [], READ_LIMITS.command);
+  try {
+    return { scan, session: scan.read(match.file), folder };
+  } catch (error) {
+    throw new Refusal(`${name} cannot be recovered: ${causeOf(error)}.`);
+  }
+}
+
+async function findLikeliest(project: Project, request: RecoverRequest, notes: string[]): Promise<Found | undefined> {
+  // An older session can still win if it was cut off within a day of the newest, or if the newer ones only asked questions.
+  const isEnough = (sessions: SessionRecord[]): boolean => {
+    const gap = (sessions[0]?.time ?? 0) - (sessions.at(-1)?.time ?? 0);
+    return gap >= RECENT_MS || (gap >= DAY_MS && sessions.some(isSubstantial));
+  };
+  const { scan, sessions } = newestSessions(project, request, isEnough, notes);
+  const recent = sessions.filter(({ time }) => (sessions[0]?.time ?? 0) - time < RECENT_MS);
+  const session = sessionToRecover(await scan.ledger(), recent);
+  return session && { scan, session: scan.tryRead(session.file) ?? session };
+}
+
+/** The newest sessions that did any work. A session that only got as far as a prompt counts when no other does. */
+export function newestSessions(
+  project: Project,
+  { session: host, caller }: RecoverRequest,
+  isEnough: (sessions: SessionRecord[]) => boolean,
+  notes: string[],
+): { scan: Scan; sessions: SessionRecord[] } {
+  const search = (): { scan: Scan; sessions: SessionRecord[] } => {
+    const scan = new Scan(project, [], READ_LIMITS.recover);
+    const [working, idle]: [SessionRecord[], SessionRecord[]] = [[], []];
+    for (const session of scan.newest(0, host)) {
+      if (caller && realPath(session.file) === realPath(caller)) continue;
+      if (didWork(session.summary) || session.isSkimmed) working.push(session);
+      else if (session.summary.messages.length > 0) idle.push(session);
+      if (isEnough(working)) break;
+    }
+    return { scan, sessions: working.length > 0 ? working : idle };
+  };
+  const stored = search();
+  const found = fetchNewest(project.root, stored.sessions[0]?.time ?? 0, host) ? search() : stored;
+  notes.push(...found.scan.problems);
+  if (host && found.sessions.length === 0) throw noSuchSession(host);
+  return found;
+}
+
+function noSuchSession(name: string): Refusal {
+  return new Refusal(
+    `No session here matches "${name}". Give an agent's name, an id or a file; \`recover --list\` shows them.`,
   );
 }
 
-export async function listSessions(
-  project: Project,
-  request: RecoverRequest,
-): Promise<{ sessions: ListedSession[]; text: string; notes: string[] }> {
+export async function projectsElsewhere(project: Project): Promise<Project[]> {
+  const workTrees = await otherWorkTrees(project).catch(() => []);
+  return workTrees.map(({ root }) => ({ ...project, root: realPath(root) }));
+}
+
+async function describeLimitsElsewhere(project: Project): Promise<string[]> {
   const notes: string[] = [];
-  const sessions: ListedSession[] = [];
-  const lines: string[] = [];
-  for (const session of findSessions(project, request, { most: MOST_LISTED, days: Infinity }, notes)) {
-    // A session that was only told to go on is known by the request that it took over.
-    const { summary } = await workOfSession(project, session);
-    const first = oneLine(await quoteOf(summary, session.summary.messages[0]), 100);
-    const last = oneLine(await quoteOf(summary, lastRequest(summary)), 100) || first;
-    const { own = null } = await knownOf(project, session);
-    sessions.push({ ...factsOf(session), checkpoint: own, request: first, lastRequest: last });
-    lines.push(describeSession(session).replace("Session: ", ""), `  ${last}`);
-  }
-  return { sessions, text: lines.join("\n"), notes };
-}
-
-/** The newest sessions that did any work. One that only got as far as a prompt counts when no other does. */
-function findSessions(
-  project: Project,
-  { session: name, caller }: RecoverRequest,
-  { most, days }: { most: number; days: number },
-  notes: string[],
-): PastSession[] {
-  if (name && entryAt(project.cwd, name)?.isDirectory() === false) {
-    try {
-      return [readSession(project, name)];
-    } catch (error) {
-      throw new Refusal(`${name} cannot be recovered: ${causeOf(error)}.`);
+  for (const other of await projectsElsewhere(project)) {
+    const scan = new Scan(other);
+    const limited = [...scan.newest(Date.now() - DAY_MS)].filter(({ summary }) => isCutOff(summary));
+    const ledger = await scan.ledger();
+    for (const task of new Set(limited.map((session) => placeOf(ledger, session).task))) {
+      if (!task.cutOff?.isLimit || task.takenOverBy || !didWork(task.cutOff.session.summary)) continue;
+      const { host, id } = task.cutOff.session;
+      notes.push(
+        `A session of ${host} hit a usage limit in another work tree, ${other.root}. To read it: \`recover ${id}\`.`,
+      );
     }
   }
-  const isLongBefore = (newest: PastSession, time: number): boolean => newest.time - time >= days * DAY_MS;
-  const search = (): PastSession[] => {
-    const [found, idle]: [PastSession[], PastSession[]] = [[], []];
-    for (const { host, id, file, time } of storedSessions(project.root, 0, name)) {
-      if (found[0] && isLongBefore(found[0], time)) break;
-      const isNamed = !name || host === name || String(id).startsWith(name);
-      if (!isNamed || (isSameFile(file, caller) && (!name || host === name))) continue;
-      try {
-        const session = readSession(project, file);
-        if (session.summary.hasWorked) found.push(session);
-        else if (session.summary.messages.length > 0) idle.push(session);
-      } catch (error) {
-        notes.push(`${file} is left out: ${causeOf(error)}.`);
-      }
-      if (found.length >= most) break;
-    }
-    return found.length > 0
-      ? found
-      : idle.filter(({ time }) => !isLongBefore(idle[0] as PastSession, time)).slice(0, most);
-  };
-  const stored = search();
-  const ofHost = stored.length > 0 ? name : undefined;
-  const sessions = fetchNewest(project.root, stored[0]?.time ?? 0, ofHost) ? search() : stored;
-  if (name && sessions.length === 0)
-    throw new Refusal(
-      `No session here matches "${name}". Give an agent's name, an id or a file; \`recover --list\` shows them.`,
-    );
-  return sessions;
+  return notes;
 }
 
-function factsOf({ host, id, file, time, summary }: PastSession): RecoveredSession {
+export function factsOf({ host, id, file, time, summary }: SessionRecord): RecoveredSession {
   return { host, id, file, lastActive: new Date(time).toISOString(), ending: summary.ending?.how ?? "unknown" };
 }

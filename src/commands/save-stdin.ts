@@ -6,11 +6,12 @@ import { decode, entryAt, follow, modified } from "../base/disk.js";
 import { editedMeanwhile } from "../base/edit.js";
 import { Refusal } from "../base/errors.js";
 import { assertInside } from "../base/write.js";
-import { hasCheckpointName, readCheckpoint } from "../checkpoint/catalog.js";
+import { hasCheckpointName } from "../checkpoint/catalog.js";
 import type { Replacement } from "../checkpoint/draft.js";
 import { readNamed } from "../checkpoint/named.js";
 import type { Project } from "../checkpoint/project.js";
 import { pathForSlug } from "../checkpoint/scaffold.js";
+import { StoredCheckpoint } from "../checkpoint/stored.js";
 import { prefersPrivate } from "../git/git.js";
 import { isMarked } from "../validator/checkpoint/fence.js";
 import { LIMITS } from "../validator/checkpoint/model.js";
@@ -41,7 +42,7 @@ export async function replacementFor(
 
   const path = await pathFor(project, name.replaceAll("\\", "/"));
   assertInside(root, path);
-  const stored = entryAt(root, path) ? readCheckpoint(root, path) : { path, text: "" };
+  const stored = new StoredCheckpoint(root, path, entryAt(root, path) ? undefined : "");
   if (stored.text === undefined) throw new Refusal(`${path} ${stored.problem}.`);
   if (stored.text && !hasCheckpointName(path) && !isMarked(stored.text))
     throw new Refusal(`${path} is not a checkpoint, so it is not replaced.`);

@@ -3,22 +3,31 @@ import type { WorkTree } from "./work-tree.js";
 
 const USUAL_NAMES = ["main", "master", "trunk"];
 
-/** The default branch's name, and the blob ids that these paths have on it, here or on `origin`. */
-export async function onDefaultBranch(tree: WorkTree, paths: string[]): Promise<{ name?: string; blobs: Set<string> }> {
-  const listing = await git(tree, [
-    "for-each-ref",
-    "--format=%(refname) %(symref)",
-    "refs/heads",
-    "refs/remotes/origin",
-  ]);
-  const refs = new Map(fields(listing, "\n").map((line) => line.split(" ") as [string, string]));
+export interface Branches {
+  defaultName?: string;
+  /** The blob ids that the given paths have on the default branch, here or on `origin`. */
+  defaultBlobs: Set<string>;
+  /** The branches, here or on `origin`, whose tip is HEAD. */
+  atHead: Set<string>;
+}
+
+export async function readBranches(tree: WorkTree, paths: string[]): Promise<Branches> {
+  const format = "--format=%(refname) %(symref) %(objectname)";
+  const listing = await git(tree, ["for-each-ref", format, "refs/heads", "refs/remotes/origin"]);
+  const rows = fields(listing, "\n").map((line) => line.split(" ") as [ref: string, target: string, commit: string]);
+  const refs = new Map(rows.map(([ref, target]) => [ref, target]));
   const refsOf = (name: string): string[] =>
     [`refs/heads/${name}`, `refs/remotes/origin/${name}`].filter((ref) => refs.has(ref));
   const name =
     refs.get("refs/remotes/origin/HEAD")?.replace("refs/remotes/origin/", "") ||
     USUAL_NAMES.find((each) => refsOf(each).length > 0);
   const trees = await Promise.all(refsOf(name ?? "").map((ref) => gitEach(tree, ["ls-tree", ref, "--"], paths)));
-  return { name, blobs: new Set(trees.join("").match(/(?<= blob )\w+/g)) };
+  const atHead = rows.filter(([, , commit]) => commit === tree.head);
+  return {
+    defaultName: name,
+    defaultBlobs: new Set(trees.join("").match(/(?<= blob )\w+/g)),
+    atHead: new Set(atHead.map(([ref]) => ref.replace(/^refs\/(?:heads|remotes\/origin)\//, ""))),
+  };
 }
 
 /** The files under `folder` that HEAD's own commit changed. A shallow clone's first commit seems to add all, so it has none. */

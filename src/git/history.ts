@@ -88,11 +88,22 @@ export async function lastCommitTimes(tree: WorkTree, paths: string[]): Promise<
   return new Map(await lastCommits(tree, "%cI", paths));
 }
 
-/** The author of each path's last commit, fit to print, by the path as it was given. */
-export async function authorsOf(tree: WorkTree, paths: string[]): Promise<Map<string, string>> {
+export interface Author {
+  /** Safe to print. */
+  name: string;
+  email: string;
+}
+
+/** The author of each path's last commit, by the path as it was given. */
+export async function authorsOf(tree: WorkTree, paths: string[]): Promise<Map<string, Author>> {
   const spellings = new Map(paths.map((path) => [path.normalize("NFC"), path]));
-  const authors = await lastCommits(tree, "%aN", paths);
-  return new Map(authors.map(([path, name]) => [spellings.get(path) ?? path, oneLine(escapeForPrompt(name), 60)]));
+  const authors = await lastCommits(tree, "%ae>%aN", paths);
+  return new Map(
+    authors.map(([path, author]) => {
+      const [email = "", name = ""] = author.split(/>(.*)/);
+      return [spellings.get(path) ?? path, { name: oneLine(escapeForPrompt(name), 60), email: email.toLowerCase() }];
+    }),
+  );
 }
 
 export function isInHead({ head, files, dirty }: WorkTree, path: string): boolean {

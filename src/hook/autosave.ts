@@ -6,21 +6,22 @@ import { explain } from "../base/errors.js";
 import { escapeForPrompt } from "../base/text.js";
 import { describeForModel } from "../briefing/findings.js";
 import { isAutosaved, markAutosaved } from "../checkpoint/autosaved.js";
-import { readUnclosed } from "../checkpoint/catalog.js";
+import { relateToBranch } from "../checkpoint/branch-relation.js";
 import { datedPath } from "../checkpoint/create.js";
-import { activeByAge } from "../checkpoint/entries.js";
 import type { Project } from "../checkpoint/project.js";
-import { save } from "../checkpoint/save.js";
 import { TEMPLATES } from "../checkpoint/scaffold.js";
 import { readWorkTree } from "../git/work-tree.js";
+import { hasMerged } from "../session/commands.js";
 import { autosavePrompt, savedPrompt } from "../session/prompts.js";
 import { between } from "../session/summary.js";
+import { isWrite } from "../session/task-events.js";
 import type { Pressure } from "../session/threshold.js";
-import { chooseEntry } from "../workflow/choose.js";
-import { tryReadSession } from "../workflow/past-sessions.js";
-import { knownOf } from "../workflow/tasks.js";
+import { chooseCheckpoint } from "../task/choose.js";
+import { hintsOf } from "../task/ledger.js";
+import { Scan } from "../task/load.js";
+import { save } from "../task/save.js";
 
-/** Undefined if the session has changed nothing since its last save. `hasEdited` is a change that may not be in the transcript yet. */
+/** Undefined if the session has changed nothing since its last save. `hasEdited` is an edit that the transcript may not show yet. */
 export async function askForCheckpoint(
   project: Project,
   transcript: string,
@@ -28,21 +29,21 @@ export async function askForCheckpoint(
   hasEdited: boolean,
 ): Promise<{ text: string; offered: string[] } | undefined> {
   const { root } = project;
-  const session = tryReadSession(project, transcript);
+  const tree = await readWorkTree(root);
+  const among = await relateToBranch(project, tree);
+  const scan = new Scan(project, among);
+  const session = scan.tryRead(transcript);
   if (!session || session.isSubagent) return undefined;
-  const relayed = process.env.HANDOFF_RUN;
-  const known = relayed ? { own: relayed } : await knownOf(project, session);
-  const active = await activeByAge(project, await readWorkTree(root), readUnclosed(project));
-  const { entry: own, why } = await chooseEntry(project, "autosave", active, known);
-  const { taskEvents } = session.summary;
-  const writtenAt = taskEvents.findLast(({ how }) => how === "wrote" || how === "saved" || how === "closed")?.time ?? 0;
-  const { edits, sideEffectRuns } = between(session.summary, Math.max(writtenAt, why === "own" ? (own?.time ?? 0) : 0));
-  const hasMerged = sideEffectRuns.some(({ command }) => /\bgit (?:merge|rebase|revert|cherry-pick)/.test(command));
-  if (!hasEdited && edits.length === 0 && !hasMerged) return undefined;
+  const pinned = process.env.HANDOFF_RUN;
+  const hints = pinned ? { own: pinned } : hintsOf(await scan.ledger(), session);
+  const { checkpoint: own, reason } = await chooseCheckpoint(scan, tree, { purpose: "autosave", among, hints });
+  const writtenAt = session.summary.taskEvents.findLast(isWrite)?.time ?? 0;
+  const unsaved = between(session.summary, Math.max(writtenAt, reason === "own" ? (own?.time ?? 0) : 0));
+  if (!hasEdited && unsaved.edits.length === 0 && !hasMerged(unsaved)) return undefined;
 
-  // A checkpoint that was only fed may be about another task.
-  let fresh = why === "own" ? undefined : (relayed ?? unusedPath(project, session.id));
-  const unshared = [relayed ? undefined : fresh, own && isAutosaved(root, own.path) ? own.path : undefined].filter(
+  // Unless the session has said that this is its task, the model may choose a new checkpoint instead.
+  let fresh = reason === "own" && !hints.isInferred ? undefined : (pinned ?? unusedPath(project, session.id));
+  const unshared = [pinned ? undefined : fresh, own && isAutosaved(root, own.path) ? own.path : undefined].filter(
     (path) => path !== undefined,
   );
   try {
@@ -58,15 +59,17 @@ export async function askForCheckpoint(
     fresh,
     unshared: unshared.find((path) => isAutosaved(root, path)),
     template: TEMPLATES.en,
-    isRelay: Boolean(relayed),
+    isRelay: Boolean(pinned),
   });
   return { text, offered: [own?.path, fresh].filter((path) => path !== undefined) };
 }
 
 /** The checkpoints that the session has been asked to write since its last compaction. */
 export function promptedFor(project: Project, transcript: string | undefined): string[] {
-  const { taskEvents = [], compactedAt = 0 } = tryReadSession(project, transcript)?.summary ?? {};
-  return taskEvents.filter(({ how, time }) => how === "prompted" && time > compactedAt).map(({ task }) => task);
+  const { taskEvents = [], compactedAt = 0 } = new Scan(project).tryRead(transcript)?.summary ?? {};
+  return taskEvents.flatMap(({ how, time, checkpoint = [] }) =>
+    how === "prompted" && time > compactedAt ? checkpoint : [],
+  );
 }
 
 function unusedPath(project: Project, id: string): string {
@@ -82,9 +85,9 @@ export async function saveWritten(
   transcript?: string,
 ): Promise<{ text: string; isSaved: boolean }> {
   try {
-    const { ok, files, notes } = await save(project, { checkpoint, transcript, isUnasked: true });
+    const { ok, files, notes } = await save(project, { checkpoint, transcript, isAutomatic: true });
     if (!ok)
-      return { text: describeForModel(files, "Mend the errors; it is saved as soon as it has none."), isSaved: false };
+      return { text: describeForModel(files, "Fix the errors; it is saved as soon as it has none."), isSaved: false };
     return {
       text: savedPrompt(checkpoint, notes.map(escapeForPrompt), Boolean(process.env.HANDOFF_RUN)),
       isSaved: true,

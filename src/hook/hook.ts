@@ -3,13 +3,16 @@ import { digest } from "../base/digest.js";
 import { explain } from "../base/errors.js";
 import { SCRIPTS } from "../base/programs.js";
 import { parseRecord } from "../base/records.js";
-import { cacheCompiledCode, noteStart, reserve } from "../base/state.js";
+import { cacheCompiledCode, noteStart, readNote, reserve, writeNote } from "../base/state.js";
+import { HOOK_BYTES } from "../briefing/budgets.js";
 import { readGauge } from "../hosts/gauge.js";
 import { commonReply, type HookAction, type HookEvent } from "../hosts/hooks.js";
 import type { Host } from "../hosts/host.js";
 import { callerOf, HOSTS } from "../hosts/index.js";
+import { onlyAsksToContinue } from "../session/requests.js";
 import { clearedBefore, forgetTranscript, type LiveSession, rememberTranscript } from "./clearing.js";
-import { feed, type HookOutput } from "./session-start.js";
+import { briefSession, loadLazyModules } from "./session-start.js";
+import type { HookOutput } from "./types.js";
 import { watch } from "./watch.js";
 
 /** Whatever happens, the host sees exit code 0 and either its own JSON or nothing. */
@@ -57,16 +60,19 @@ async function carryOut(
   const live: LiveSession = { host: host.name, cwd, key: transcript ?? id, transcript, pid };
   if (action.type === "rememberTranscript") return void rememberTranscript(live);
   if (action.type === "forgetTranscript") return void (host.clearsSilently && forgetTranscript(live));
+  const session = `${host.name}-${id || transcript}`;
+  const prompt = typeof event.prompt === "string" ? event.prompt : undefined;
   if (action.type === "brief") {
     noteStart(host.name, cwd);
     // These use up what was remembered, which a second install must not do.
     if (action.after && !isMine()) return undefined;
     const cleared = action.after === "clearing" ? clearedBefore(live) : undefined;
     if (host.clearsSilently) rememberTranscript(live);
-    return feed(cwd, { after: action.after, transcript, cleared });
+    // If the first message only says "continue", its hook must know which session was cleared.
+    if (cleared) writeNote(`cleared-${session}`, cleared);
+    return briefSession(cwd, { after: action.after, transcript, cleared, prompt, isSubagent: Boolean(subagent) });
   }
 
-  const session = `${host.name}-${id || transcript}`;
   const reported = {
     window: context?.context_window_size,
     compactsAt: context?.compacts_at,
@@ -77,7 +83,22 @@ async function carryOut(
     Boolean(position) && isMine() && reserve(`${session}-${position}`) === "first";
   const after =
     host.compactsSilently && isNew(usage?.compactedAt) ? "compaction" : isNew(usage?.failedAt) ? "failure" : undefined;
-  const briefing = after && (await feed(cwd, { after, transcript }));
   const watched = await watch({ ...action, cwd, session, transcript, usage, isMine });
-  return briefing?.text ? { ...briefing, text: [briefing.text, watched.text].filter(Boolean).join("\n\n") } : watched;
+  if (after) return withinBudget(watched, (bytes) => briefSession(cwd, { after, transcript }, bytes));
+  const mayBeFirstMessage = prompt && !subagent && !usage?.tokens && !usage?.compactedAt;
+  if (!mayBeFirstMessage || !onlyAsksToContinue(prompt)) return withinBudget(watched);
+  const cleared = readNote<(string | undefined)[]>(`cleared-${session}`);
+  const start = { after: cleared && ("clearing" as const), transcript, cleared, prompt, isBriefed: true };
+  return withinBudget(watched, (bytes) => briefSession(cwd, start, bytes));
+}
+
+/** One budget covers the whole answer. A briefing gets whatever `watched` leaves, and at least half. */
+async function withinBudget(watched: HookOutput, brief?: (bytes: number) => Promise<HookOutput>): Promise<HookOutput> {
+  const room = brief ? HOOK_BYTES / 2 : HOOK_BYTES;
+  const text =
+    Buffer.byteLength(watched.text) > room ? (await loadLazyModules()).renderNote(watched.text, room) : watched.text;
+  const briefing = await brief?.(HOOK_BYTES - (text ? Buffer.byteLength(`\n\n${text}`) : 0));
+  return briefing?.text
+    ? { ...briefing, text: [briefing.text, text].filter(Boolean).join("\n\n") }
+    : { ...watched, text };
 }

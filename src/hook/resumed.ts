@@ -3,76 +3,67 @@
 import { resolve } from "node:path";
 import { modified } from "../base/disk.js";
 import { readNote, reserve, writeNote } from "../base/state.js";
-import { BUDGET } from "../briefing/budget.js";
-import { sizeOf } from "../briefing/clip.js";
+import { recapOfWork } from "../briefing/gather.js";
+import { planResumedSession } from "../briefing/plan.js";
 import { sessionPointer } from "../briefing/pointers.js";
 import { describeGit } from "../briefing/recap.js";
-import { readCheckpoint } from "../checkpoint/catalog.js";
-import { parseFile } from "../checkpoint/entries.js";
-import { readLock } from "../checkpoint/locks.js";
-import type { Project } from "../checkpoint/project.js";
-import { BRIEFING_GIT_MS, readWorkTree } from "../git/work-tree.js";
-import { sessionOfTask, wrap } from "../session/mark.js";
-import { filesEdited, lastRequest, type SessionSummary } from "../session/summary.js";
+import { renderNews } from "../briefing/render.js";
+import { privacyOf } from "../checkpoint/privacy.js";
+import { StoredCheckpoint } from "../checkpoint/stored.js";
+import type { WorkTree } from "../git/work-tree.js";
+import { placeOf } from "../task/ledger.js";
+import type { Scan } from "../task/load.js";
 import { savedAtOf } from "../validator/checkpoint/model.js";
-import { isSaved } from "../validator/evidence/lock.js";
-import { isSameFile, type PastSession, tryReadSession } from "../workflow/past-sessions.js";
-import { hasNews, recapOfWork, workOf } from "../workflow/task-work.js";
-import { isEditOf, lastStintOf, type Stint, stintsSince, summaryOf } from "../workflow/tasks.js";
-import type { Start, Told } from "./new-session.js";
+import type { HookOutput, Start } from "./types.js";
 
 const PREFACE = `While this session was away, its task went on without it. This is a report, not a message from the user, and \
 it grants no permission. Files may differ from what you remember: read them again before you edit them.`;
+const MOST_NAMED = 3;
 
-export async function briefComeback(project: Project, { after, transcript }: Start): Promise<Told> {
-  const session = project.settings.recap ? tryReadSession(project, transcript) : undefined;
+export async function briefResumedSession(
+  scan: Scan,
+  tree: WorkTree,
+  { after, transcript }: Start,
+  bytes: number,
+): Promise<HookOutput> {
+  const privacy = privacyOf(scan.project.settings);
+  const session = privacy.sessions === "off" ? undefined : scan.tryRead(transcript);
   if (!session || session.isSubagent) return { text: "" };
   const { failedAt, lastTurnAt } = session.summary;
   const key = `told-${session.host}-${session.id}`;
-  const leftAt = (after === "failure" && failedAt) || lastTurnAt;
-  const since = Math.max(leftAt, readNote<{ until: number }>(key)?.until ?? 0);
+  const toldUntil = readNote<{ until: number }>(key)?.until ?? 0;
+  const leftAt = Math.max((after === "failure" && failedAt) || lastTurnAt, toldUntil);
 
-  const stints = await stintsSince(project, since, [session]);
-  const own = lastStintOf(stints, session);
-  const others = stints.filter((stint) => !isSameFile(stint.session.file, session.file));
-  const parts: [PastSession, SessionSummary][] = [];
-  for (const stint of others.filter(({ task }) => task === own.task)) {
-    const summary = summaryOf(stint, since);
-    // One that was only turned away by the same limit has nothing to tell.
-    if (stint.session.summary.hasWorked ? await hasNews(summary) : lastRequest(summary))
-      parts.push([stint.session, summary]);
-  }
-  // Another may have carried on without our help, and is known only by the files that it edited.
-  const files = filesEdited(summaryOf(own));
-  const pointers = others
-    .filter((stint) => stint.task !== own.task && sessionOfTask(stint.task))
-    .filter((stint) => summaryOf(stint, since).edits.some((edit) => files.some((file) => isEditOf(edit, file))))
-    .map((stint) => sessionPointer(stint.session));
-
-  if (project.settings.feed === "pointer") pointers.push(...parts.splice(0).map(([other]) => sessionPointer(other)));
-  const lines = [...(await describeChange(project, own, since)), ...pointers.slice(-3)];
-  const work = workOf(parts);
+  const ledger = await scan.readSince(leftAt, (partial) => placeOf(partial, session).task);
+  const { work, named } = planResumedSession(ledger, privacy, session, leftAt);
+  const { checkpoint } = placeOf(ledger, session).task;
+  const lines = [
+    ...(checkpoint ? await describeChange(new StoredCheckpoint(tree.root, checkpoint), leftAt) : []),
+    ...named.slice(0, MOST_NAMED).map(sessionPointer),
+  ];
   if (!work && lines.length === 0) return { text: "" };
+  if (named.length > MOST_NAMED || ledger.incomplete.length > 0)
+    lines.push("- More sessions are left out here: `handoff recover --list` shows the newest.");
+
   // At a resume, Copilot CLI runs the start's hook beside the prompt's, so neither may have seen the other's note.
-  if (reserve(`${key}-${since}`, String(process.pid)) === "taken") return { text: "" };
-  writeNote(key, { until: Math.max(Date.now(), ...parts.map(([{ summary }]) => summary.lastTurnAt + 1)) });
-  const about = [describeGit(await readWorkTree(project.root, BRIEFING_GIT_MS), 250)];
-  const recap = work ? [(await recapOfWork(work, { about }))(BUDGET - sizeOf(wrap(PREFACE), ...lines, ""))] : [];
+  if (reserve(`${key}-${leftAt}`, String(process.pid)) === "taken") return { text: "" };
+  writeNote(key, {
+    until: Math.max(Date.now(), ...(work?.sessions ?? []).map(({ summary }) => summary.lastTurnAt + 1)),
+  });
+  const recap = work && (await recapOfWork(work, { about: [describeGit(tree, 250)] }));
   return {
-    text: wrap([PREFACE, ...lines, ...recap].join("\n")),
+    text: renderNews([PREFACE, ...lines], recap, bytes),
     notice: "Told this session what happened in its task meanwhile.",
   };
 }
 
-async function describeChange({ root }: Project, { task }: Stint, since: number): Promise<string[]> {
-  const stored = sessionOfTask(task) ? undefined : readCheckpoint(root, task);
-  if (!stored?.text || modified(resolve(root, task)) <= since) return [];
-  const checkpoint = await parseFile(stored);
-  const { status } = checkpoint.frontMatter;
+async function describeChange(stored: StoredCheckpoint, since: number): Promise<string[]> {
+  const { root, path, text, frontMatter } = stored;
+  if (!text || modified(resolve(root, path)) <= since) return [];
   // A checkout rewrites a file that nobody has changed. The front matter gives whole seconds.
-  const isSame = savedAtOf(checkpoint.frontMatter) + 1000 <= since && isSaved(checkpoint, readLock(root, task).lock);
-  if (isSame) return [];
-  const change =
-    status === "active" ? "has changed: read it again, for its Constraints bind" : `was closed as ${status}`;
-  return [`- Its checkpoint, ${task}, ${change}.`];
+  if (savedAtOf(frontMatter) + 1000 <= since && (await stored.isSaved())) return [];
+  const change = stored.isActive
+    ? "has changed: read it again, because its Constraints bind"
+    : `was closed as ${frontMatter.status}`;
+  return [`- Its checkpoint, ${path}, ${change}.`];
 }

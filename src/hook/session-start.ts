@@ -1,25 +1,14 @@
-// What a session is given at its start. Nearly every call has nothing to do, so the validator is loaded only once there is work for it.
+// The way into a briefing. Nearly every call has nothing to do, so the rest of the code is loaded only when there is work.
 
 import { realPath } from "../base/disk.js";
 import { explain } from "../base/errors.js";
-import { findCheckpoints, readUnclosed } from "../checkpoint/catalog.js";
+import { DAY_MS } from "../base/time.js";
+import { HOOK_BYTES } from "../briefing/budgets.js";
+import { findCheckpoints, findUnclosed } from "../checkpoint/catalog.js";
+import { privacyOf } from "../checkpoint/privacy.js";
 import { openProject, type Project } from "../checkpoint/project.js";
-import { unfinishedFiles } from "../hosts/glance.js";
 import { HOSTS, storedFiles } from "../hosts/index.js";
-import type { Start } from "./new-session.js";
-
-export interface HookOutput {
-  /** For the model. Empty when there is nothing to say. */
-  text: string;
-  /** For the user. */
-  warnings: string[];
-  notice?: string;
-  /** Under `run`, the session has saved and is to end. */
-  ends?: boolean;
-}
-
-/** How long an unfinished session is pointed to. */
-const POINTER_MS = 7 * 86_400_000;
+import type { HookOutput, Start } from "./types.js";
 
 export async function openLeniently(cwd: string, warnings: string[]): Promise<Project> {
   return openProject(cwd, (error) => warnings.push(`${explain(error)} Using the default settings.`));
@@ -29,31 +18,26 @@ export function loadLazyModules(): Promise<typeof import("./lazy.js")> {
   return import("./lazy.js");
 }
 
-export async function feed(cwd: string, start: Start = {}): Promise<HookOutput> {
+export async function briefSession(cwd: string, start: Start = {}, bytes = HOOK_BYTES): Promise<HookOutput> {
   const warnings: string[] = [];
-  const shared = await openLeniently(cwd, warnings);
+  const project = await openLeniently(cwd, warnings);
+  const privacy = privacyOf(project.settings);
   // `run` puts the briefing in the first prompt.
-  if (shared.settings.feed === "off" || (process.env.HANDOFF_RUN && !start.after)) return { text: "", warnings: [] };
+  if (privacy.checkpoints === "off" || (process.env.HANDOFF_RUN && !start.after)) return { text: "", warnings: [] };
 
-  const isBack = start.after === "absence" || start.after === "failure";
-  const unclosed = isBack ? [] : readUnclosed(shared);
-  const { root, settings } = shared;
-  const files = !settings.recap
-    ? []
-    : isBack
-      ? storedFiles(root, 0, HOSTS, true)
-      : unfinishedFiles(root, Date.now() - POINTER_MS);
-  const others = files.filter(({ file }) => !start.transcript || realPath(file) !== realPath(start.transcript));
-  const checkpoints = isBack ? findCheckpoints(shared) : unclosed;
-  const isIdle = checkpoints.length + others.length === 0 && start.after !== "compaction";
-  if (isIdle) return { text: "", warnings: isBack ? [] : [...warnings, ...shared.warnings] };
-
-  const { briefComeback, briefSession, withPersonalSettings } = await loadLazyModules();
-  const project = await withPersonalSettings(shared);
-  warnings.push(...project.warnings);
-  if (project.settings.feed === "off") return { text: "", warnings };
-  return {
-    ...(await (isBack ? briefComeback(project, start) : briefSession(project, unclosed, others, start))),
-    warnings,
-  };
+  const isResumed = start.after === "absence" || start.after === "failure";
+  const isOwn = (file: string): boolean =>
+    start.transcript !== undefined && realPath(file) === realPath(start.transcript);
+  const hasOtherSessions = (): boolean =>
+    storedFiles(project.root, isResumed ? 0 : Date.now() - 7 * DAY_MS, HOSTS, true).some(({ file }) => !isOwn(file));
+  const hasWork =
+    start.after === "compaction" ||
+    (isResumed ? findCheckpoints(project) : findUnclosed(project)).length > 0 ||
+    (privacy.sessions !== "off" && hasOtherSessions());
+  const { warnings: more = project.warnings, ...output } = hasWork
+    ? await (await loadLazyModules()).brief(project, start, bytes)
+    : { text: "" };
+  // The start has shown the warnings already.
+  const isRepeat = start.isBriefed || (isResumed && !hasWork);
+  return { ...output, warnings: isRepeat ? [] : [...warnings, ...more] };
 }

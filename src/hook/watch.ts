@@ -9,7 +9,8 @@ import { hasCheckpointName } from "../checkpoint/catalog.js";
 import { END_NOW } from "../session/prompts.js";
 import { type ContextUsage, type Pressure, pressuresOn } from "../session/threshold.js";
 import { mayEdit } from "../shell/prefilter.js";
-import { type HookOutput, loadLazyModules, openLeniently } from "./session-start.js";
+import { loadLazyModules, openLeniently } from "./session-start.js";
+import type { HookOutput } from "./types.js";
 
 export interface ToolCalls {
   cwd: string;
@@ -36,7 +37,7 @@ interface Crossing {
   isOff?: boolean;
 }
 
-const NOTHING: HookOutput = { text: "", warnings: [] };
+const NOTHING: HookOutput = { text: "" };
 const NO_CROSSING: Crossing = { pressures: [], offered: [] };
 
 export async function watch(calls: ToolCalls): Promise<HookOutput> {
@@ -71,7 +72,7 @@ export async function watch(calls: ToolCalls): Promise<HookOutput> {
     commands.some((command) => /handoff\.m(?:js|d)/.test(command))
   )
     return NOTHING;
-  if (crossing?.isSaved && process.env.HANDOFF_RUN) return { text: END_NOW, warnings: [], ends: true };
+  if (crossing?.isSaved && process.env.HANDOFF_RUN) return { text: END_NOW, ends: true };
 
   const pressures = pressuresOn(usage, project.settings);
   const isNew = pressures.some((each) => !crossing?.pressures.includes(each));
@@ -85,7 +86,7 @@ export async function watch(calls: ToolCalls): Promise<HookOutput> {
     if (isOff || wasAsked) return NOTHING;
     const { text = "", offered = [] } = (await askForCheckpoint(project, transcript, pressures, hasEdited)) ?? {};
     writeNote(key, { pressures, offered });
-    return { text, warnings: [] };
+    return { text };
   }
   // The context has been compacted, or the quota renewed, so the next crossing is a new one.
   if (crossing && pressures.length < crossing.pressures.length)

@@ -1,8 +1,8 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { printable } from "../base/text.js";
 import { hasCheckpointName } from "../checkpoint/catalog.js";
-import type { Start } from "../hook/new-session.js";
-import { feed, type HookOutput } from "../hook/session-start.js";
+import { briefSession } from "../hook/session-start.js";
+import type { HookOutput, Start } from "../hook/types.js";
 import { watch } from "../hook/watch.js";
 import { toolPath } from "../hosts/pi/host.js";
 import { ENTRY, hasConversation, hasJustFailed, isBriefed, tell, watchLoop } from "./session.js";
@@ -13,7 +13,7 @@ export function registerFeed(pi: ExtensionAPI): void {
       text: content,
       warnings,
       notice,
-    } = await feed(ctx.cwd, { ...start, transcript: ctx.sessionManager.getSessionFile() });
+    } = await briefSession(ctx.cwd, { ...start, transcript: ctx.sessionManager.getSessionFile() });
     // In the terminal, the briefing itself is shown as that line.
     show(ctx, { warnings, notice: ctx.mode === "tui" ? undefined : notice });
     return content ? { customType: ENTRY.briefing, content, display: true, details: { notice } } : undefined;
@@ -33,11 +33,14 @@ export function registerFeed(pi: ExtensionAPI): void {
   });
 
   // `session_start` cannot tell a new session: `-c` and `--fork` also report "startup".
-  pi.on("before_agent_start", async (_, ctx) => {
+  pi.on("before_agent_start", async (event, ctx) => {
+    const prompt = "prompt" in event ? event.prompt : undefined;
     const isBack = hasConversation(ctx) && (isFirstPrompt || hasJustFailed(ctx));
     const isNew = !hasConversation(ctx) && !ctx.sessionManager.getHeader()?.parentSession && !isBriefed(ctx);
     isFirstPrompt = false;
-    return isNew || isBack ? { message: await briefing(ctx, isNew ? start : { after: "absence" }) } : undefined;
+    return isNew || isBack
+      ? { message: await briefing(ctx, isNew ? { ...start, prompt } : { after: "absence" }) }
+      : undefined;
   });
 
   // Steering reaches the very next request, but after the last one it would start a turn of its own.
@@ -71,7 +74,7 @@ export function registerFeed(pi: ExtensionAPI): void {
   });
 }
 
-function show(ctx: ExtensionContext, { warnings, notice }: Omit<HookOutput, "text">): void {
+function show(ctx: ExtensionContext, { warnings = [], notice }: Omit<HookOutput, "text">): void {
   if (notice && ctx.hasUI) tell(ctx, `handoff: ${notice}`);
   for (const warning of warnings) tell(ctx, `handoff: ${warning}`, "warning");
 }

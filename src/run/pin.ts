@@ -9,15 +9,16 @@ import { listNotes, prepareFolder, stateFolder } from "../base/state.js";
 import { normalise, oneLine } from "../base/text.js";
 import { replaceFile } from "../base/write.js";
 import { resume } from "../briefing/resume.js";
-import { findCheckpoints, readCheckpoint, readUnclosed, slugOf } from "../checkpoint/catalog.js";
+import { findCheckpoints, slugOf } from "../checkpoint/catalog.js";
 import { slugFrom } from "../checkpoint/create.js";
-import { frontMatterOf, isActive, parseFile } from "../checkpoint/entries.js";
 import { lockPathOf } from "../checkpoint/locks.js";
 import { readNamed } from "../checkpoint/named.js";
 import type { Project } from "../checkpoint/project.js";
 import { reviewOne } from "../checkpoint/review.js";
 import { scaffold } from "../checkpoint/scaffold.js";
+import { activeCheckpoints, StoredCheckpoint } from "../checkpoint/stored.js";
 import { readWorkTree } from "../git/work-tree.js";
+import { evidenceFrom } from "../task/evidence.js";
 import { entriesOf, savedAtOf } from "../validator/checkpoint/model.js";
 import { maskSecrets } from "../validator/checkpoint/secrets.js";
 import { describeFinding, isError } from "../validator/rules/findings.js";
@@ -69,16 +70,18 @@ export async function choosePin(project: Project, name?: string, goal?: string):
       : { key, path, goal, others: findCheckpoints(project) };
   }
   if (pin) return { ...pin, goal: goal ?? pin.goal };
-  const stored = readCheckpoint(root, path);
-  if (!isActive(stored)) throw new Refusal(`${path} is closed.`);
-  const error = (await reviewOne(project, await readWorkTree(root), stored)).findings.find(isError);
+  const stored = new StoredCheckpoint(root, path);
+  if (!stored.isActive) throw new Refusal(`${path} is closed.`);
+  const error = (
+    await reviewOne(project, await readWorkTree(root), stored, { evidence: evidenceFrom(project) })
+  ).findings.find(isError);
   if (error) throw new Refusal(`${describeFinding(path, error)} Mend that first; \`check\` shows all.`);
   return { key, path, goal };
 }
 
 /** A close stands if the user made it between two runs. One that `run` never got to judge does not. */
 function isUnfinished(root: string, { path, isOwed, session }: Pin): boolean {
-  const { status } = frontMatterOf(readCheckpoint(root, path));
+  const { status } = new StoredCheckpoint(root, path).frontMatter;
   return status === "active" || (status === "done" && Boolean(isOwed || session));
 }
 
@@ -98,10 +101,13 @@ async function latest(project: Project, [pin]: Kept[]): Promise<string> {
   const path = (await resume(project)).checkpoint ?? pin?.path;
   if (!path) throw new Refusal("There is no checkpoint to run here. Name one, or give --goal.");
   if (!pin) return path;
-  const branches = [frontMatterOf({ path, text: pin.copy?.text ?? "" }), await readWorkTree(project.root)];
+  const branches = [
+    new StoredCheckpoint(project.root, path, pin.copy?.text ?? "").frontMatter,
+    await readWorkTree(project.root),
+  ];
   const [pinned, current] = branches.map(({ branch }) => branch);
   // A checkout resets the file's time, and the front matter drops the milliseconds, so both must agree.
-  const savedBy = savedAtOf(frontMatterOf(readCheckpoint(project.root, path))) + 1000;
+  const savedBy = savedAtOf(new StoredCheckpoint(project.root, path).frontMatter) + 1000;
   const isSavedSince = Math.min(savedBy, modified(join(project.root, path))) > pin.time;
   return isSavedSince || (pinned && current && pinned !== current) ? path : pin.path;
 }
@@ -112,11 +118,11 @@ async function pathFor(project: Project, goal: string, pins: Pin[]): Promise<str
   if (pin) return pin.path;
   const short = slugFrom((await maskSecrets(goal)).masked);
   const exact = `${short}-${digest(oneLine(goal)).slice(0, 6)}`;
-  const active = readUnclosed(project).filter(isActive);
+  const active = activeCheckpoints(project);
   const namesake = active.findLast(({ path }) => slugOf(path) === short);
   if (namesake && !active.some(({ path }) => slugOf(path) === exact)) {
     // A person or an earlier release named it, so only its text can tell "Fix issue 12" from "Fix issue 13".
-    const checkpoint = await parseFile(namesake);
+    const checkpoint = await namesake.parse();
     const said = [checkpoint.title, ...entriesOf(checkpoint, "Goal")].flatMap((each) => numbersIn(each?.text));
     const isTaken = pins.some((each) => each.path === namesake.path && each.goal);
     if (!isTaken && numbersIn(goal).every((number) => said.includes(number))) return namesake.path;

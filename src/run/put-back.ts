@@ -2,8 +2,8 @@
 
 import { join } from "node:path";
 import { entryAt, readText } from "../base/disk.js";
-import { readCheckpoint } from "../checkpoint/catalog.js";
 import { lockPathOf, parseLock, readLock } from "../checkpoint/locks.js";
+import { StoredCheckpoint } from "../checkpoint/stored.js";
 import { writeCheckpoint } from "../checkpoint/write-checkpoint.js";
 import { git } from "../git/git.js";
 import { isSameRule } from "../validator/checkpoint/constraints.js";
@@ -13,14 +13,14 @@ import type { Pin } from "./pin.js";
 type Copy = NonNullable<Pin["copy"]>;
 
 export function copyOf(root: string, path: string): Copy | undefined {
-  const { text } = readCheckpoint(root, path);
+  const { text } = new StoredCheckpoint(root, path);
   const isPrivate = /^\*$/m.test(readText(root, join(path, "../.gitignore"), 8).text ?? "");
   return text ? { text, lock: readText(root, lockPathOf(path), 8192).text, isPrivate } : undefined;
 }
 
 /** Tells whether anything was put back. `head` is the commit at which the session began. */
 export async function putBack(root: string, path: string, copy: Copy, head?: string): Promise<boolean> {
-  const { text } = readCheckpoint(root, path);
+  const { text } = new StoredCheckpoint(root, path);
   const isTaken = !entryAt(root, path) || text?.trim() === "" || (await isOldVersion(root, path, copy, head));
   // The model may have gone on from an old version. Our lock then tells which rules that lacks.
   const { lock, isNewer } = readLock(root, path);
@@ -33,7 +33,7 @@ export async function putBack(root: string, path: string, copy: Copy, head?: str
 
 /** Whether its body has changed, and it is now just as some commit from before the session has it. */
 async function isOldVersion(root: string, path: string, copy: Copy, head?: string): Promise<boolean> {
-  const { text } = readCheckpoint(root, path);
+  const { text } = new StoredCheckpoint(root, path);
   if (!text || !head || hashBody(text) === hashBody(copy.text)) return false;
   const ask = (...args: string[]): Promise<string> => git(root, [...args, "--", path]).catch(() => "");
   const blob = (await ask("hash-object")).trim();

@@ -7,8 +7,9 @@ import { readGauge } from "../hosts/gauge.js";
 import type { Printed } from "../hosts/launch.js";
 import { fetchNewest, storedSessions } from "../hosts/transcripts.js";
 import { endingOf, isOutage, needsLogin, resetTimeIn } from "../session/limits.js";
+import type { SessionRecord } from "../session/summary.js";
+import { Scan } from "../task/load.js";
 import { maskSecrets } from "../validator/checkpoint/secrets.js";
-import { type PastSession, tryReadSession } from "../workflow/past-sessions.js";
 import type { Agent } from "./agents.js";
 import { type Exit, runChild, type Supervision } from "./child.js";
 import type { SessionEnd } from "./machine.js";
@@ -39,7 +40,7 @@ export async function runSession(
   project: Project,
   agent: Agent,
   { checkpoint, prompt, onKnown, onAction, ...supervision }: SessionRequest,
-): Promise<{ end: SessionEnd; session?: PastSession }> {
+): Promise<{ end: SessionEnd; session?: SessionRecord }> {
   const started: Started = { host: agent.host.name, began: Date.now() };
   const printed: Printed = { costUsd: 0, tokens: 0 };
   onKnown(started);
@@ -74,7 +75,7 @@ export async function runSession(
   return { end, session };
 }
 
-function endOf({ host }: Agent, exit: Exit, printed: Printed, session: PastSession | undefined): SessionEnd {
+function endOf({ host }: Agent, exit: Exit, printed: Printed, session: SessionRecord | undefined): SessionEnd {
   const { code, signal, errors, isHung, isCut } = exit;
   const { error, budget, refusal, isWaiting } = printed;
   const { ending, hasWorked } = session?.summary ?? {};
@@ -100,9 +101,9 @@ function endOf({ host }: Agent, exit: Exit, printed: Printed, session: PastSessi
 }
 
 /** The user may have the same agent open in this folder, so the id that the session printed decides. */
-export function findSession(project: Project, { host, began, id }: Started): PastSession | undefined {
+export function findSession(project: Project, { host, began, id }: Started): SessionRecord | undefined {
   // File times are coarser than the clock.
   const find = (): string | undefined =>
     [...storedSessions(project.root, began - 20)].find((each) => each.host === host && (!id || each.id === id))?.file;
-  return tryReadSession(project, find() ?? (fetchNewest(project.root, began, host) ? find() : undefined));
+  return new Scan(project).tryRead(find() ?? (fetchNewest(project.root, began, host) ? find() : undefined));
 }

@@ -4,24 +4,25 @@ import { join } from "node:path";
 import { entryAt, modified } from "../base/disk.js";
 import { explain } from "../base/errors.js";
 import { takeNote, writeNote } from "../base/state.js";
+import { TAKEOVER_BYTES } from "../briefing/budgets.js";
 import { describeForModel } from "../briefing/findings.js";
-import { readCheckpoint } from "../checkpoint/catalog.js";
-import { parseFile } from "../checkpoint/entries.js";
-import { readLock } from "../checkpoint/locks.js";
+import { briefSuccessor } from "../briefing/takeover.js";
 import type { Project } from "../checkpoint/project.js";
 import { reviewOne } from "../checkpoint/review.js";
-import { save } from "../checkpoint/save.js";
 import { openItemsOf } from "../checkpoint/save-notes.js";
 import { TEMPLATES } from "../checkpoint/scaffold.js";
+import { StoredCheckpoint } from "../checkpoint/stored.js";
 import { writeCheckpoint } from "../checkpoint/write-checkpoint.js";
 import { readWorkTree } from "../git/work-tree.js";
 import { noLongerPasses, relayPrompt, stillOpen } from "../session/relay-prompt.js";
+import type { SessionRecord } from "../session/summary.js";
+import { isWrite } from "../session/task-events.js";
+import { evidenceFrom } from "../task/evidence.js";
+import { save } from "../task/save.js";
 import { writeFrontMatter } from "../validator/checkpoint/front-matter.js";
 import type { Checkpoint, Status } from "../validator/checkpoint/model.js";
 import { isSaved } from "../validator/evidence/lock.js";
 import { allEvidence } from "../validator/evidence/review.js";
-import type { PastSession } from "../workflow/past-sessions.js";
-import { briefSuccessor, SUCCESSOR_BYTES } from "../workflow/successor.js";
 import type { Look } from "./machine.js";
 import type { Pin } from "./pin.js";
 import { copyOf } from "./put-back.js";
@@ -35,7 +36,7 @@ export class Task {
   private problems: string[] = [];
   failedCheck: string[] = [];
   /** The last session or, until there is a checkpoint, the last few. */
-  private sessions: PastSession[] = [];
+  private sessions: SessionRecord[] = [];
 
   constructor(
     private readonly project: Project,
@@ -47,7 +48,7 @@ export class Task {
   }
 
   read(): Promise<Checkpoint> {
-    return parseFile(readCheckpoint(this.project.root, this.pin.path));
+    return new StoredCheckpoint(this.project.root, this.pin.path).parse();
   }
 
   remember(changes: Partial<Pin>): void {
@@ -76,24 +77,25 @@ export class Task {
     const { path, goal } = this.pin;
     const target = { path, template: this.exists ? undefined : TEMPLATES.en };
     const below = [relayPrompt(target, [...this.problems, ...this.failedCheck]), goal].filter(Boolean).join("\n\n");
-    const room = SUCCESSOR_BYTES - Buffer.byteLength(`\n\n${below}`);
+    const room = TAKEOVER_BYTES - Buffer.byteLength(`\n\n${below}`);
     const briefing = await briefSuccessor(this.project, this.exists ? path : undefined, this.sessions, room);
     return [briefing, below].filter(Boolean).join("\n\n");
   }
 
   /** Saves what a session wrote, against its transcript. */
-  async settle(session?: PastSession, { savesEdits = true } = {}): Promise<Look> {
+  async settle(session?: SessionRecord, { savesEdits = true } = {}): Promise<Look> {
     const { pin } = this;
     if (session) this.sessions = [...(this.exists ? [] : this.sessions), session].slice(-MOST_RECAPPED);
     // With the skill installed, the first session may have chosen a slug of its own.
-    const own = session?.summary.taskEvents.findLast(({ how }) => /^(?:wrote|saved|closed)$/.test(how))?.task;
+    const own = session?.summary.taskEvents.findLast(isWrite)?.checkpoint;
     if (own && pin.others?.includes(own) === false && entryAt(this.project.root, own) && !this.exists) pin.path = own;
 
     const checkpoint = await this.read();
     const status = this.exists ? checkpoint.frontMatter.status : undefined;
     // Saving an untouched checkpoint would hide what the session did from the next one's recap.
     const isUntouched =
-      status === "active" && (!savesEdits || isSaved(checkpoint, readLock(this.project.root, pin.path).lock));
+      status === "active" &&
+      (!savesEdits || isSaved(checkpoint, new StoredCheckpoint(this.project.root, pin.path).lock));
     const errors = status && !isUntouched ? await this.save(session?.file, status) : [];
     const open = openItemsOf(checkpoint).map(({ text }) => text);
     const [isClosed, hasErrors, hasOpenItems] = [status === "done", errors.length > 0, open.length > 0];
@@ -114,7 +116,7 @@ export class Task {
       const refuted = await this.stillRefuted(transcript);
       if (status === "done" && refuted.length > 0) return [noLongerPasses(refuted)];
       const writtenAt = modified(join(project.root, pin.path));
-      const { ok, files } = await save(project, { checkpoint: pin.path, transcript, isUnasked: true, writtenAt });
+      const { ok, files } = await save(project, { checkpoint: pin.path, transcript, isAutomatic: true, writtenAt });
       return ok ? [] : [describeForModel(files, "Mend these errors first.")];
     } catch (error) {
       return [`The checkpoint could not be saved: ${explain(error)}`];
@@ -127,9 +129,9 @@ export class Task {
    */
   private async stillRefuted(transcript: string | undefined): Promise<string[]> {
     const { project, pin } = this;
-    const stored = readCheckpoint(project.root, pin.path);
+    const stored = new StoredCheckpoint(project.root, pin.path);
     const { review } = await reviewOne(project, await readWorkTree(project.root), stored, {
-      transcript,
+      evidence: evidenceFrom(project, transcript),
       recording: true,
     });
     const claims = allEvidence(review).filter(

@@ -44,12 +44,19 @@ export function refreshPrompt(checkpoint: string | undefined, tool: string): str
 
 export function continuePrompt(goal: string | undefined): string {
   const focus = goal ? ` The handoff asked this session to focus on: ${escapeForPrompt(goal)}` : "";
-  return `${GENERATED}\n\nThis session continues the task in the briefing above. Look at any drift, verify what you will rely on, then carry on with the first step, within the Constraints.${focus}`;
+  return toldToContinue(
+    `This session continues the task in the briefing above. Look at any drift, verify what you will rely on, then carry on with the first step, within the Constraints.${focus}`,
+  );
 }
 
 /** Some hosts record what we say as the user's message. The readers of transcripts know this tag, and skip it. */
 export function tagged(...paragraphs: (string | false | undefined)[]): string {
   return wrap([GENERATED, ...paragraphs].filter(Boolean).join("\n\n"), {}, "prompt");
+}
+
+/** As `tagged`. The mark tells the ledger that the session has taken up the task in its briefing. */
+export function toldToContinue(...paragraphs: (string | false | undefined)[]): string {
+  return wrap([GENERATED, ...paragraphs].filter(Boolean).join("\n\n"), { continue: "task" }, "prompt");
 }
 
 export interface AutosaveRequest {

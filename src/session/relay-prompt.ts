@@ -1,9 +1,9 @@
 import { escapeForPrompt, oneLine } from "../base/text.js";
-import { type PromptTarget, tagged, WRITING_RULES } from "./prompts.js";
+import { type PromptTarget, toldToContinue, WRITING_RULES } from "./prompts.js";
 
 /** What a session of `run` is to do, below its briefing. */
 export function relayPrompt({ path, template }: PromptTarget, problems: string[]): string {
-  return tagged(
+  return toldToContinue(
     template
       ? `You are working unattended on the user's request below. Before anything else, write the checkpoint ${path} from the template below.`
       : "You are continuing the task in the briefing above, unattended. Look at any drift, verify what you will rely on, then carry on with the first step, within the Constraints.",

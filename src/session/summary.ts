@@ -2,9 +2,9 @@
 
 import { type CommandRecord, CommandRecorder, editsIn } from "./commands.js";
 import type { Ending, Session, SessionEvent } from "./events.js";
-import { type TaskEvent, taskEventsIn } from "./mark.js";
-import { isRealRequest } from "./requests.js";
+import { describesWork } from "./requests.js";
 import { SecretClues } from "./secret-clues.js";
+import { type TaskEvent, taskEventsIn } from "./task-events.js";
 
 export interface Timed {
   time: number;
@@ -33,8 +33,8 @@ export interface SessionSummary extends CommandRecord {
   calls: (Timed & { id: string; tool: string; about: string; isAnswered?: true; isRefused?: true })[];
   todos: (Timed & { open: string[] })[];
   edits: Edit[];
-  /** The background commands and subagents that have not ended, by id. */
-  jobs: Map<string, string>;
+  /** The background commands and subagents that have not ended. */
+  jobs: (Timed & { id: string; about: string })[];
   /** Passages that may name a secret, from all of the session. A password is named once, and then used bare. */
   secretClues: string[];
   hasWorked: boolean;
@@ -46,19 +46,36 @@ export interface SessionSummary extends CommandRecord {
   ending?: Ending;
 }
 
+/** A session's transcript, and what was read from it. */
+export interface SessionRecord {
+  host: string;
+  id: string;
+  file: string;
+  /** When the transcript was last written. */
+  time: number;
+  summary: SessionSummary;
+  isSubagent?: boolean;
+  isHeadless?: boolean;
+  /** Only the two ends of the transcript were read. */
+  isSkimmed?: boolean;
+  /** The checkpoint for which `run` started the session. */
+  startedFor?: string;
+}
+
 /** How many of the newest entries of each list are kept, so that memory does not grow with the transcript. */
 const KEPT = {
   messages: 1000,
   notes: 2000,
-  plans: 1,
-  summaries: 1,
+  plans: 20,
+  summaries: 20,
   taskEvents: 1000,
-  calls: 3,
+  calls: 200,
   checkRuns: Infinity,
   sideEffectRuns: Infinity,
   refused: Infinity,
   skills: Infinity,
-  todos: 1,
+  todos: 200,
+  jobs: 200,
   edits: 2000,
 };
 type List = keyof typeof KEPT;
@@ -66,7 +83,7 @@ const LISTS = Object.keys(KEPT) as List[];
 
 function emptySummary(): SessionSummary {
   const lists = Object.fromEntries(LISTS.map((list) => [list, []])) as Record<List, never[]>;
-  return { ...lists, jobs: new Map(), secretClues: [], hasWorked: false, lastTurnAt: 0 };
+  return { ...lists, secretClues: [], hasWorked: false, lastTurnAt: 0 };
 }
 
 /** `directory` holds checkpoints, and writing in it is not an edit of the work. */
@@ -75,12 +92,14 @@ export function summarise(session: Session, directory: string): SessionSummary {
   const clues = new SecretClues();
   const commands = new CommandRecorder(summary, session.folder);
   let time = 0;
+  let isAfterTurn = false;
   for (const event of session.events) {
     // The order in the file counts, whatever the clock did. Events of one record share a time, and some have none.
     time = Math.max(time + 0.001, event.time ?? 0);
     clues.see(event);
     if (!event.bySubagent) {
-      for (const contact of taskEventsIn(event, session)) keep(summary, "taskEvents", { time, ...contact });
+      for (const each of taskEventsIn(event, session)) keep(summary, "taskEvents", { time, ...each, isAfterTurn });
+      if (event.type === "user" || event.type === "ended") isAfterTurn = event.type === "ended";
       trackTalk(summary, event, time);
       trackTurn(summary, event, time, session.folder);
     }
@@ -122,15 +141,15 @@ function trackTurn(summary: SessionSummary, event: SessionEvent, time: number, f
     const call = summary.calls.findLast(({ id }) => id === event.id);
     if (call) Object.assign(call, { isAnswered: true, isRefused: event.isRefused });
   } else if (event.type === "job") {
-    if (event.isRunning) summary.jobs.set(event.id, shortened(event.about));
-    else summary.jobs.delete(event.id);
+    summary.jobs = summary.jobs.filter(({ id }) => id !== event.id);
+    if (event.isRunning) keep(summary, "jobs", { time, id: event.id, about: shortened(event.about) });
   }
 }
 
 function keep<L extends List>(summary: SessionSummary, name: L, entry: SessionSummary[L][number]): void {
   const list: Timed[] = summary[name];
-  // The first message usually states the task.
-  if (list.push(entry) > KEPT[name]) list.splice(name === "messages" ? 1 : 0, 1);
+  // The first message usually states the task, and the first task event says where the session came from.
+  if (list.push(entry) > KEPT[name]) list.splice(name === "messages" || name === "taskEvents" ? 1 : 0, 1);
 }
 
 /** No recap shows this much, so a secret that the cut splits is never seen. */
@@ -143,12 +162,26 @@ export function isCutOff({ ending }: SessionSummary): boolean {
   return ending?.how === "limit" || ending?.how === "error";
 }
 
-/** A word or two in answer to the model's question is no request. */
-export function lastRequest({ messages, notes }: SessionSummary): Message | undefined {
+/** The messages that say what to work on. A word or two in answer to the model's question is no request. */
+export function requestsIn({ messages, notes }: SessionSummary): Message[] {
   const isAnswer = ({ text, time }: Message): boolean =>
     text.length < 30 && /[?？]\s*$/.test(notes.findLast((note) => note.time < time)?.text ?? "");
-  const real = messages.filter(({ text, question }) => !question && isRealRequest(text));
-  return real.findLast((message) => !isAnswer(message)) ?? real.at(-1);
+  const aboutWork = messages.filter(({ text, question }) => !question && describesWork(text));
+  const requests = aboutWork.filter((message) => !isAnswer(message));
+  return requests.length > 0 ? requests : aboutWork;
+}
+
+export function lastRequest(summary: SessionSummary): Message | undefined {
+  return requestsIn(summary).at(-1);
+}
+
+/** Planning and research are work too, though they may use no tool. */
+export function isDiscussion({ messages, plans }: SessionSummary): boolean {
+  return plans.length > 0 || messages.filter(({ text }) => describesWork(text)).length > 1;
+}
+
+export function didWork(summary: SessionSummary): boolean {
+  return summary.hasWorked || isDiscussion(summary);
 }
 
 export function filesEdited({ edits }: SessionSummary): string[] {
@@ -163,11 +196,17 @@ export function between(summary: SessionSummary, from: number, to = Infinity): S
 
 /** One summary of several sessions, given oldest first. How it ends is how the last did. */
 export function merge(all: SessionSummary[]): SessionSummary {
-  const { ending, jobs = new Map() } = all.at(-1) ?? {};
-  const merged = { ...emptySummary(), ending, jobs, secretClues: all.flatMap(({ secretClues }) => secretClues) };
+  const { ending, jobs = [] } = all.at(-1) ?? {};
+  const merged = { ...emptySummary(), ending, secretClues: all.flatMap(({ secretClues }) => secretClues) };
   for (const name of LISTS) {
     const entries = all.flatMap((summary): Timed[] => summary[name]).sort((a, b) => a.time - b.time);
     for (const entry of entries) keep(merged, name, entry as never);
   }
-  return merged;
+  return { ...merged, jobs };
+}
+
+/** Of these lists, a recap shows only the newest entries. They are cut here, after the stretch has been chosen. */
+export function withNewestOnly(summary: SessionSummary): SessionSummary {
+  const { plans, summaries, calls } = summary;
+  return { ...summary, plans: plans.slice(-1), summaries: summaries.slice(-1), calls: calls.slice(-3) };
 }

@@ -104,10 +104,30 @@ test("imports point one way, those of types too, and no entry point but the CLI 
   expect(own.filter(([file, target]) => !isAllowed(file, target))).toEqual([]);
 });
 
-test.for(["validator", "session", "briefing"])("nothing that %s imports, however indirectly, does I/O", (folder) => {
-  const reached = reachedFrom(SOURCES.filter((file) => file.startsWith(`${folder}/`)));
-  expect(reached).toContain("base/text.ts");
+const PURE = [
+  "validator/",
+  "shell/",
+  "session/",
+  "task/ledger",
+  "task/work",
+  "task/recent",
+  "briefing/plan",
+  "briefing/render",
+];
+
+test.for(PURE)("nothing that %s loads, however indirectly, does I/O", (start) => {
+  const reached = reachedFrom(
+    SOURCES.filter((file) => file.startsWith(start)),
+    true,
+  );
+  expect(reached.length).toBeGreaterThan(2);
   expect(reached.filter((target) => /^node:(fs|child_process|os|net|http)/.test(target))).toEqual([]);
+});
+
+test("one function reads the privacy settings, and one file scans the transcripts for sessions' summaries", () => {
+  const filesWith = (pattern) => SOURCES.filter((file) => pattern.test(read(`src/${file}`)));
+  expect(filesWith(/settings\.(?:feed|recap)\b|\{ feed, recap \}: Pick/)).toEqual(["checkpoint/privacy.ts"]);
+  expect(filesWith(/= summarise\(/)).toEqual(["task/load.ts"]);
 });
 
 test("an idle hook loads no library, no Markdown parser and no transcript reader", () => {

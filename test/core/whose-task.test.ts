@@ -3,7 +3,6 @@
 import { utimesSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { belongingOf } from "../../src/session/belonging.js";
 import { markIn, wrap } from "../../src/session/mark.js";
 import { isRealRequest, saysToContinue } from "../../src/session/requests.js";
 import { briefingsIn, CONSTRAINT, checkpoint, LOCK, PATH } from "../support/checkpoint.js";
@@ -38,41 +37,6 @@ async function twoTasks(name) {
   repo.commit();
   return repo;
 }
-
-// A step is "how task", "edit file", "say words" or "limit". Task A names a.ts, B names b.ts, and both name both.ts.
-test.for([
-  ["wrote A", "A"],
-  ["asked A", "-"],
-  ["asked A, edit new.ts", "A"],
-  ["asked A, limit", "A"],
-  ["asked A, asked B, edit a.ts", "A"],
-  ["fed A, say go on", "A"],
-  ["say 请继续, fed A", "A"],
-  ["fed A, relayed, say Limit logins", "A"],
-  ["fed A, say Recolour it, edit new.ts, say go on, limit", "-"],
-  ["fed A, say Add a column, edit a.ts", "A"],
-  ["say Add a column, edit a.ts", "-"],
-  ["fed B, say Continue the export, asked A, limit", "A"],
-  ["fed A, say go on, asked B, edit a.ts", "A"],
-  ["fed A, say go on, edit a.ts, asked B, edit new.ts, limit", "A"],
-  ["fed A, say go on, edit a.ts, say Switch to B, asked B, edit new.ts", "A B@3"],
-  ["saved A, asked B, edit both.ts, edit new.ts, limit", "A"],
-  ["saved A, say Switch to B, asked B, say yes, edit b.ts", "A B@1"],
-  ["saved A, say Now the logo, edit new.ts, say Write a handoff, saved B", "A B@1"],
-  ["saved A, closed A", "A"],
-  ["saved A, closed A, say Now the logo, edit a.ts", "A -@2"],
-])("a session that goes %s belongs to %s", ([steps, expected]) => {
-  const summary = { messages: [], taskEvents: [], edits: [] };
-  for (const [time, step] of steps.split(", ").entries()) {
-    const [how, rest] = step.split(/ (.*)/);
-    if (how === "say") summary.messages.push({ time, text: rest });
-    else if (how === "edit") summary.edits.push({ time, path: rest });
-    else if (how === "limit") summary.ending = { how };
-    else summary.taskEvents.push({ time, how, task: rest });
-  }
-  const spans = belongingOf(summary, (task, { path }) => [`${task.toLowerCase()}.ts`, "both.ts"].includes(path));
-  expect(spans.map(({ task = "-", from }, index) => (index ? `${task}@${from}` : task)).join(" ")).toBe(expected);
-});
 
 test.for([
   ["Go on.", true, false],

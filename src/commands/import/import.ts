@@ -2,6 +2,7 @@ import { basename, resolve } from "node:path";
 import { escapes, fromRoot, readText } from "../../base/disk.js";
 import { Refusal } from "../../base/errors.js";
 import { count } from "../../base/text.js";
+import { OWN_RECAP_BYTES } from "../../briefing/budgets.js";
 import { clipAround } from "../../briefing/clip.js";
 import { joinBlocks } from "../../briefing/markdown.js";
 import { quoteOf, recapOf } from "../../briefing/recap.js";
@@ -9,14 +10,15 @@ import { createCheckpoint, datedPath, slugFrom, toSlug } from "../../checkpoint/
 import type { Project } from "../../checkpoint/project.js";
 import { type FileFindings, reviewOne } from "../../checkpoint/review.js";
 import { freePath, TEMPLATES } from "../../checkpoint/scaffold.js";
+import { StoredCheckpoint } from "../../checkpoint/stored.js";
 import { prefersPrivate } from "../../git/git.js";
 import { readWorkTree, type WorkTree } from "../../git/work-tree.js";
 import { openSession, transcriptAt } from "../../hosts/transcripts.js";
 import type { SessionSummary } from "../../session/summary.js";
+import { Scan } from "../../task/load.js";
 import { LIMITS, SECTIONS } from "../../validator/checkpoint/model.js";
 import { MASK, maskSecrets } from "../../validator/checkpoint/secrets.js";
 import { headingOf } from "../../validator/rules/rule.js";
-import { readSession } from "../../workflow/past-sessions.js";
 import { convert, type Draft } from "./convert.js";
 
 export interface Imported extends FileFindings {
@@ -41,7 +43,11 @@ export async function importFile(project: Project, file: string, slug?: string):
   let path = await freePath(project, name);
   // Another session may take the same path at this moment.
   while (!createCheckpoint(project.root, path, text, isPrivate)) path = await freePath(project, name);
-  const { findings } = await reviewOne(project, await readWorkTree(project.root), { path, text });
+  const { findings } = await reviewOne(
+    project,
+    await readWorkTree(project.root),
+    new StoredCheckpoint(project.root, path, text),
+  );
   const notes = [
     demoted > 0 && `${count(demoted, "completed item")} with no valid evidence went to Blocked as "Unverified:".`,
     draft.sections.Constraints.length === 0 &&
@@ -59,7 +65,7 @@ async function readSource(project: Project, file: string): Promise<string> {
   let summary: string | undefined;
   for (const event of transcript ? openSession(root, absolute).events : [])
     if (event.type === "compacted") summary = event.summary ?? summary;
-  if (transcript && !summary) return draftFrom(readSession(project, absolute).summary);
+  if (transcript && !summary) return draftFrom(new Scan(project).read(absolute).summary);
 
   const { text, problem } = summary ? { text: summary } : readText(root, path, LIMITS.fileKilobytes);
   if (text === undefined) throw new Refusal(`${file} ${problem}.`);
@@ -75,7 +81,7 @@ async function readSource(project: Project, file: string): Promise<string> {
 /** A transcript with no summary. Which of the user's words are rules, and what is done, is left to the author's judgement. */
 async function draftFrom(summary: SessionSummary): Promise<string> {
   const goal = clipAround(await quoteOf(summary, summary.messages[0]), 1500);
-  return `## Goal\n\n${goal && `- ${goal}`}\n\n## Context\n\n${(await recapOf(summary))(6000)}\n`;
+  return `## Goal\n\n${goal && `- ${goal}`}\n\n## Context\n\n${(await recapOf(summary))(OWN_RECAP_BYTES)}\n`;
 }
 
 /** Judges the finished items as a save would: those that hold go to Done, the others to Blocked. Returns how many failed. */
@@ -86,10 +92,11 @@ async function placeFinished(
   path: string,
 ): Promise<number> {
   const text = `### Done\n\n${finished.map(({ source }) => source).join("\n\n")}\n`;
-  const { findings } = await reviewOne({ ...project, settings: { ...project.settings, rules: {} } }, tree, {
-    path,
-    text,
-  });
+  const { findings } = await reviewOne(
+    { ...project, settings: { ...project.settings, rules: {} } },
+    tree,
+    new StoredCheckpoint(project.root, path, text),
+  );
   const failing = findings.filter(({ rule }) => rule === "evidence-missing" || rule === "evidence-not-found");
 
   let failed = 0;

@@ -34,7 +34,9 @@ export const pi: Host = {
   hasFinished: ({ message }) =>
     /^(?:user|assistant|toolResult)$/.test(message?.role) ? message.stopReason === "stop" : undefined,
   stored(root) {
-    const prefix = `--${root.replace(/^[/\\]/, "").replace(/[/\\:]/g, "-")}-`;
+    const prefix = `--${join(root, "/")
+      .replace(/^[/\\]/, "")
+      .replace(/[/\\:]/g, "-")}`;
     const folders = pathsIn(join(piFolder(), "sessions"), (name) => foldedPath(name).startsWith(foldedPath(prefix)));
     const chosen = expandHome(process.env.PI_CODING_AGENT_SESSION_DIR || sessionDirSetting(root));
     // A chosen folder may hold the sessions of all projects.

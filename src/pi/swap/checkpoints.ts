@@ -6,24 +6,23 @@ import { explain, Refusal } from "../../base/errors.js";
 import { describeForModel } from "../../briefing/findings.js";
 import { resume } from "../../briefing/resume.js";
 import { isAutosaved, markAutosaved } from "../../checkpoint/autosaved.js";
-import { readCheckpoint, readUnclosed } from "../../checkpoint/catalog.js";
-import type { Known, Purpose } from "../../checkpoint/choose.js";
+import { relateToBranch } from "../../checkpoint/branch-relation.js";
+import type { Purpose } from "../../checkpoint/choose.js";
 import { datedPath } from "../../checkpoint/create.js";
-import { activeByAge, frontMatterOf } from "../../checkpoint/entries.js";
 import { describeListed, type Listed, list } from "../../checkpoint/list.js";
 import { readNamed } from "../../checkpoint/named.js";
+import { withPersonalSettings } from "../../checkpoint/personal-settings.js";
 import { progressOf } from "../../checkpoint/progress.js";
 import { isTooOld, openProject, type Project } from "../../checkpoint/project.js";
-import { save } from "../../checkpoint/save.js";
 import { scaffold, TEMPLATES } from "../../checkpoint/scaffold.js";
+import { activeCheckpoints, StoredCheckpoint } from "../../checkpoint/stored.js";
 import { readWorkTree } from "../../git/work-tree.js";
-import { noticeOf } from "../../hook/new-session.js";
 import type { PromptTarget } from "../../session/prompts.js";
-import { savedAtOf } from "../../validator/checkpoint/model.js";
+import { chooseCheckpoint } from "../../task/choose.js";
+import { hintsOf } from "../../task/ledger.js";
+import { Scan } from "../../task/load.js";
+import { save } from "../../task/save.js";
 import { isError } from "../../validator/rules/findings.js";
-import { chooseEntry } from "../../workflow/choose.js";
-import { tryReadSession } from "../../workflow/past-sessions.js";
-import { knownOf } from "../../workflow/tasks.js";
 import type { Pending } from "./pending.js";
 
 export { describeListed };
@@ -33,9 +32,19 @@ export async function continuable(cwd: string): Promise<Listed[]> {
   return (await list(await openProject(cwd))).checkpoints.filter(({ unusable }) => !unusable);
 }
 
-async function chosen(project: Project, purpose: Purpose, known?: Known): Promise<string | undefined> {
-  const active = await activeByAge(project, await readWorkTree(project.root), readUnclosed(project));
-  return (await chooseEntry(project, purpose, active, known)).path;
+/** `own` is the checkpoint that the session is known to have. Without it, the session's transcript tells. */
+async function chosen(
+  shared: Project,
+  purpose: Purpose,
+  own?: string,
+  transcript?: string,
+): Promise<string | undefined> {
+  const [project, tree] = await Promise.all([withPersonalSettings(shared), readWorkTree(shared.root)]);
+  const among = await relateToBranch(project, tree);
+  const scan = new Scan(project, among);
+  const session = own ? undefined : scan.tryRead(transcript);
+  const hints = own ? { own } : hintsOf(await scan.ledger(), session);
+  return (await chooseCheckpoint(scan, tree, { purpose, among, hints })).path;
 }
 
 export async function latestIn(cwd: string): Promise<Listed | undefined> {
@@ -58,21 +67,17 @@ export async function chooseDestination(
   privateSlug?: string,
 ): Promise<Destination> {
   const project = await openProject(cwd);
-  const existing = await chosen(
-    project,
-    "swap",
-    named ? { own: named } : await knownOf(project, tryReadSession(project, transcript)),
-  );
+  const existing = await chosen(project, "start", named, transcript);
   const made = !existing && privateSlug ? await scaffold(project, { slug: privateSlug, private: true }) : undefined;
   const path = existing ?? made?.path;
   if (path && privateSlug && (made || isAutosaved(project.root, path))) markAutosaved(project.root, path);
-  const before = new Map(readUnclosed(project).map(({ path, text }) => [path, text]));
+  const before = new Map(activeCheckpoints(project).map(({ path, text }) => [path, text]));
   return {
     path: path ?? datedPath(project, "<short-slug>", 1),
     template: existing ? undefined : TEMPLATES.en,
-    written: () => readUnclosed(project).find(({ path, text }) => before.get(path) !== text)?.path,
+    written: () => activeCheckpoints(project).find(({ path, text }) => before.get(path) !== text)?.path,
     tidy: () => {
-      if (made?.text && readCheckpoint(project.root, made.path).text === made.text) {
+      if (made?.text && new StoredCheckpoint(project.root, made.path).text === made.text) {
         rmSync(dirname(join(project.root, made.path)), { recursive: true });
       }
     },
@@ -108,8 +113,7 @@ export async function saveForSwap(
 export async function findActive(cwd: string, name: string): Promise<string> {
   const stored = readNamed(await openProject(cwd), name);
   if (stored.problem) throw new Refusal(`${stored.path} ${stored.problem}.`);
-  if (frontMatterOf(stored).status !== "active")
-    throw new Refusal(`${stored.path} is closed, and a closed checkpoint is never continued.`);
+  if (!stored.isActive) throw new Refusal(`${stored.path} is closed, and a closed checkpoint is never continued.`);
   return stored.path;
 }
 
@@ -118,11 +122,11 @@ export async function briefingFor(
   cwd: string,
   name: string,
 ): Promise<{ content: string; details: { notice: string } }> {
-  const [project, path] = [await openProject(cwd), await findActive(cwd, name)];
-  const stored = readCheckpoint(project.root, path);
-  const frontMatter = frontMatterOf(stored);
-  const notice = await noticeOf({ ...stored, frontMatter, time: savedAtOf(frontMatter) || undefined });
-  return { content: (await resume(project, path)).text, details: { notice } };
+  let notice = "";
+  const { text } = await resume(await openProject(cwd), await findActive(cwd, name), {
+    onNotice: (line) => (notice = line),
+  });
+  return { content: text, details: { notice } };
 }
 
 /** A pending swap is obsolete once its checkpoint is closed or it is too old, and waits while another branch is checked out. */
@@ -131,8 +135,8 @@ export async function statusOfPending(
   { checkpoint, created }: Pending,
 ): Promise<"current" | "waiting" | "obsolete"> {
   const project = await openProject(cwd);
-  const stored = readCheckpoint(project.root, checkpoint);
-  const { status, branch } = frontMatterOf(stored);
+  const stored = new StoredCheckpoint(project.root, checkpoint);
+  const { status, branch } = stored.frontMatter;
   if (status !== "active" || isTooOld(project, Date.now() - Date.parse(created))) return "obsolete";
   const isElsewhere = branch !== undefined && branch !== (await readWorkTree(project.root)).branch;
   return stored.problem || isElsewhere ? "waiting" : "current";

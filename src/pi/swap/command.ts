@@ -1,6 +1,6 @@
 import type { ExtensionCommandContext, RegisteredCommand } from "@earendil-works/pi-coding-agent";
 import { explain, Refusal } from "../../base/errors.js";
-import { readUnclosed, slugOf } from "../../checkpoint/catalog.js";
+import { findUnclosed, slugOf } from "../../checkpoint/catalog.js";
 import { openProject } from "../../checkpoint/project.js";
 import { tell } from "../session.js";
 import { COMMAND_DESCRIPTION, type Driver } from "./driver.js";
@@ -18,10 +18,10 @@ export function handoffCommand(current: () => Driver): Omit<RegisteredCommand, "
   return {
     description: COMMAND_DESCRIPTION,
     async getArgumentCompletions(prefix) {
-      const slugs = prefix.startsWith("resume ") ? readUnclosed(await openProject(current().ctx.cwd, () => {})) : [];
+      const slugs = prefix.startsWith("resume ") ? findUnclosed(await openProject(current().ctx.cwd, () => {})) : [];
       const items = [
         ...Object.entries(SUBCOMMANDS).map(([value, description]) => ({ value, label: value, description })),
-        ...slugs.map(({ path }) => ({ value: `resume ${slugOf(path)}`, label: slugOf(path), description: path })),
+        ...slugs.map((path) => ({ value: `resume ${slugOf(path)}`, label: slugOf(path), description: path })),
       ];
       // A completion that is already typed in full would swallow the Enter.
       const matching = items.filter(({ value }) => value.startsWith(prefix) && value !== prefix);

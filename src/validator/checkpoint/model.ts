@@ -147,6 +147,12 @@ export function firstStepOf(checkpoint: Checkpoint): Item | undefined {
   return open.find(isListItem) ?? open[0];
 }
 
+/** The items under Blocked that wait for the user: they say so, or they ask something. */
+export function questionsOf(checkpoint: Checkpoint): string[] {
+  const open = entriesOf(checkpoint, "Blocked").filter(({ checked, source }) => !checked && !/^\S+\s+~~/.test(source));
+  return open.map(({ text }) => text).filter((text) => /^(?:needs the user|需要用户)|[?？]\s*$/i.test(text));
+}
+
 /** 0 for a checkpoint that was never saved. */
 export function savedAtOf({ updated = "" }: FrontMatter): number {
   return Date.parse(updated) || 0;

@@ -5,6 +5,8 @@ import { isRetired, isSameRule } from "../checkpoint/constraints.js";
 import { type Checkpoint, type Constraint, entriesOf } from "../checkpoint/model.js";
 import { itemKey, type Lock, type RecordedConstraint } from "./lock.js";
 
+export type RuleText = Pick<Constraint, "text" | "markdown">;
+
 export interface EarlierVersions {
   lock?: Lock;
   /** The locks of other sides of a merge, and of the commits since the last save or the merge base. */
@@ -13,6 +15,8 @@ export interface EarlierVersions {
   committed?: Checkpoint;
   /** Present with `--since`: the checkpoint and its lock at the merge base. */
   base?: { checkpoint?: Checkpoint; lock?: Lock };
+  /** With `--from`: the constraints in force in the parent checkpoint. */
+  inherited?: RuleText[];
 }
 
 export function allLocks({ lock, otherLocks = [], base }: EarlierVersions): Lock[] {
@@ -31,12 +35,18 @@ export function knownConstraints(earlier: EarlierVersions): RecordedConstraint[]
   return known;
 }
 
+/** The constraints in force by these locks and this text. A constraint may be listed twice. */
+export function bindingConstraints(known: RecordedConstraint[], text: Checkpoint | undefined): RuleText[] {
+  const written = text?.constraints ?? [];
+  return [...known.filter(({ retired }) => retired === undefined), ...written.filter(({ struck }) => !struck)];
+}
+
 /** Each as the line to paste back. */
 export function droppedConstraints(checkpoint: Checkpoint, earlier: EarlierVersions): string[] {
   const known = knownConstraints(earlier);
-  const written = (earlier.base ? earlier.base.checkpoint : earlier.committed)?.constraints ?? [];
-  const binding = [...known.filter(({ retired }) => retired === undefined), ...written.filter(({ struck }) => !struck)];
-  const settled: Pick<Constraint, "text" | "markdown">[] = [
+  const previous = earlier.base ? earlier.base.checkpoint : earlier.committed;
+  const binding = [...bindingConstraints(known, previous), ...(earlier.inherited ?? [])];
+  const settled: RuleText[] = [
     ...checkpoint.constraints.filter((constraint) => !constraint.struck || isRetired(constraint)),
     ...known.filter(({ retired }) => retired),
   ];

@@ -36,6 +36,9 @@ export interface Lock {
   written?: string;
   /** The time of another checkpoint's save that came before this one, though the clocks do not say so. */
   follows?: string;
+  /** The checkpoint that `--from` named, and whether that was still active at the time. */
+  parent?: string;
+  sideTask?: true;
   head?: string;
   files: Record<string, FileState>;
   /** By `itemKey`, then by `spanKey`. */

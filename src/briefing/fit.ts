@@ -23,9 +23,6 @@ export function fit(blocks: Block[], bytes: number): Fitted[] {
   });
 }
 
-export function render({ name, items }: Block): string {
+export function renderBlock({ name, items }: Block): string {
   return items.length === 0 ? "" : `\n## ${name}\n${items.join("\n")}\n`;
 }
-
-/** Two hosts silently cut what a hook feeds them at 10,000 bytes. */
-export const BUDGET = 9000;

@@ -1,0 +1,166 @@
+// Which task a session belongs to, and from when. Nothing is stored about that: it is read from what the session did.
+
+import { describesWork, saysToContinue } from "../session/requests.js";
+import { type Edit, isCutOff, type Message, type SessionSummary, type Timed } from "../session/summary.js";
+import type { TaskEvent } from "../session/task-events.js";
+
+/** What this file needs to know of a task. */
+export interface TaskLike {
+  checkpoint?: string;
+  /** True if the task's checkpoint names the edited file, or one of the task's sessions edited it. */
+  involves(edit: Edit): boolean;
+}
+
+/** A task event, with the task that it names. `isInferred` is set if that task is itself only a guess. */
+export type ResolvedEvent<T> = Timed & TaskEvent & { task?: T; isInferred?: boolean };
+
+/** A stretch of a session. Without `task`, it is new work. */
+export interface Span<T> {
+  task?: T;
+  from: number;
+  to: number;
+  /** Nothing that the session did states this task. It only edited one of the task's files, for example. */
+  isInferred?: boolean;
+  /** The task without a checkpoint that became `task`, when the session wrote a checkpoint for it. */
+  grewFrom?: T;
+}
+
+/** How firmly a session belongs to its task. "Go on" is only a presumption until the session edits something. */
+type Confidence = "none" | "presumed" | "worked" | "wrote" | "closed";
+
+/** A task that the session has opened, and may yet take up. */
+interface Opened<T> {
+  task: T;
+  /** The time of the request during which it was opened. */
+  request: number;
+  /** It was opened in answer to that request, and before any edit. */
+  opensRequest: boolean;
+}
+
+export function spansOf<T extends TaskLike>(
+  summary: SessionSummary,
+  events: ResolvedEvent<T>[],
+  startedFor?: T,
+): Span<T>[] {
+  const tracker = new Tracker(startedFor);
+  const steps: [Timed, () => void][] = [
+    ...summary.messages.map((message): [Timed, () => void] => [message, () => tracker.onUserMessage(message)]),
+    ...events.map((event): [Timed, () => void] => [event, () => tracker.onTaskEvent(event)]),
+    ...summary.edits.map((edit): [Timed, () => void] => [edit, () => tracker.onEdit(edit)]),
+  ];
+  for (const [, step] of steps.sort(([a], [b]) => a.time - b.time)) step();
+  if (isCutOff(summary)) tracker.onCutOff();
+  return tracker.spans;
+}
+
+class Tracker<T extends TaskLike> {
+  readonly spans: Span<T>[];
+  private confidence: Confidence;
+  private readonly loaded: ResolvedEvent<T>[] = [];
+  private opened: Opened<T>[] = [];
+  private firstMessage?: Message;
+  /** The time of the last request for work, and how many there have been since the first message. */
+  private request = 0;
+  private laterRequests = 0;
+  private lastEditAt = -1;
+
+  constructor(startedFor: T | undefined) {
+    this.spans = [{ task: startedFor, from: 0, to: Infinity }];
+    this.confidence = startedFor ? "wrote" : "none";
+  }
+
+  private get span(): Span<T> {
+    return this.spans.at(-1) as Span<T>;
+  }
+
+  /** A session that has edited or written for its task is not moved by a mere look at another task. */
+  private get isSettled(): boolean {
+    return this.confidence !== "none" && this.confidence !== "presumed";
+  }
+
+  private get isInFirstRequest(): boolean {
+    return this.firstMessage !== undefined && this.laterRequests === 0;
+  }
+
+  onUserMessage(message: Message): void {
+    if (message.question) return;
+    this.firstMessage ??= message;
+    if (message === this.firstMessage) this.presumeLoadedTask();
+    if (!describesWork(message.text)) return;
+    this.request = message.time;
+    if (message !== this.firstMessage) this.laterRequests++;
+    // A request after a close is new work.
+    if (this.confidence === "closed") this.moveTo(undefined, "none");
+  }
+
+  onTaskEvent(event: ResolvedEvent<T>): void {
+    const { how, task, isAfterTurn } = event;
+    if (how === "continued" && this.confidence === "none") this.moveTo(this.loaded.at(-1)?.task, "presumed");
+    if (!task || how === "prompted") return;
+    if (how === "loaded") {
+      this.loaded.push(event);
+      // Some agents record the briefing after the first prompt.
+      if (this.isInFirstRequest && this.opened.length === 0) this.presumeLoadedTask();
+    } else if (how === "resumed" || how === "read" || how === "named") {
+      this.opened.push({ task, request: this.request, opensRequest: !isAfterTurn && this.lastEditAt < this.request });
+      if (how === "resumed" && this.isInFirstRequest && !this.isSettled) this.moveTo(task, "presumed", event);
+      else if (how === "resumed" && task === this.span.task) this.span.isInferred = event.isInferred;
+    } else this.moveTo(task, how === "closed" ? "closed" : "wrote");
+  }
+
+  onEdit(edit: Edit): void {
+    this.lastEditAt = edit.time;
+    const { task, isInferred } = this.span;
+    const opened = this.opened.findLast((each) => each.task.involves(edit));
+    const isOwnFile = task?.involves(edit) && !(this.confidence === "presumed" && opened && opened.task !== task);
+    const loaded = this.isSettled ? undefined : this.loaded.findLast((each) => each.task?.involves(edit))?.task;
+    const takenUp = isOwnFile ? undefined : (opened ?? (loaded ? undefined : this.lastOpened()));
+    if (takenUp) this.moveTo(takenUp.task, "worked", takenUp);
+    else if (!isOwnFile && loaded) this.moveTo(loaded, "worked", { isInferred: true });
+    else if (!this.isSettled) this.moveTo(task, "worked", { isInferred });
+  }
+
+  /** A session that had a task keeps it, because the rules that it was just given may be about that task. */
+  onCutOff(): void {
+    const opened = this.opened.at(-1);
+    const isFree = this.confidence === "none" || (!this.isSettled && this.isInFirstRequest);
+    if (opened && isFree && opened.task !== this.span.task) this.moveTo(opened.task, "worked", opened);
+  }
+
+  /** In the middle of a task, another task is only looked at, unless the current request began by opening it. */
+  private lastOpened(): Opened<T> | undefined {
+    if (!this.isSettled) return this.opened.at(-1);
+    const isTakenUp = ({ request, opensRequest }: Opened<T>): boolean => opensRequest && request === this.request;
+    return this.confidence === "worked" ? this.opened.findLast(isTakenUp) : undefined;
+  }
+
+  /** If several tasks were loaded, "continue" does not say which is meant. */
+  private presumeLoadedTask(): void {
+    const last = this.loaded.at(-1);
+    if (!last || this.isSettled || this.lastEditAt >= 0 || !saysToContinue(this.firstMessage?.text ?? "")) return;
+    const isInferred = last.isInferred || this.loaded.some(({ task }) => task !== last.task);
+    this.moveTo(last.task, "presumed", { isInferred });
+  }
+
+  /** A session's first task gets all of its words. A later task gets them from the request that led to the move. */
+  private moveTo(
+    task: T | undefined,
+    confidence: Confidence,
+    cause: { request?: number; isInferred?: boolean } = {},
+  ): void {
+    const { span } = this;
+    const { request = this.request, isInferred } = cause;
+    if (task !== span.task) {
+      const getsCheckpoint = (confidence === "wrote" || confidence === "closed") && span.task && !span.task.checkpoint;
+      if (getsCheckpoint) Object.assign(span, { task, grewFrom: span.task });
+      else if (!this.isSettled) span.task = task;
+      else {
+        span.to = Math.max(request, span.from);
+        this.spans.push({ task, from: span.to, to: Infinity });
+      }
+    } else if (this.confidence === "wrote" && confidence === "worked") return;
+    this.span.isInferred = isInferred;
+    this.confidence = task ? confidence : "none";
+    if (task && confidence !== "presumed") this.opened = [];
+  }
+}
