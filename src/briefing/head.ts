@@ -17,11 +17,11 @@ const MOST_CHECKS = 4;
 const MOST_SIDE_EFFECTS = 5;
 
 /** Every text that the head may show, so that the secrets in it can be found. */
-export function textsOfHead(summary: SessionSummary, { checks, lasting }: CommandResults): string[] {
+export function textsOfHead(summary: SessionSummary, { checks, sideEffects }: CommandResults): string[] {
   return [
     ...summary.calls.map(({ about }) => about),
-    ...[...checks, ...lasting, ...summary.refused].map(({ command }) => command),
-    ...lasting.flatMap(({ subject }) => subject ?? []),
+    ...[...checks, ...sideEffects, ...summary.refused].map(({ command }) => command),
+    ...sideEffects.flatMap(({ subject }) => subject ?? []),
     ...checksToShow(summary, checks).flatMap((check) => [check.folder, check.summary ?? "", endOf(check)]),
     ...(summary.todos.at(-1)?.open ?? []),
     ...summary.jobs.map(({ about }) => about),
@@ -60,7 +60,10 @@ export function headWithin(summary: SessionSummary, results: CommandResults, sho
     ],
     ["Skills used", list(newestOf(skills.map(({ name }) => name)))],
   ];
-  const effects = render(["Side effects (do not repeat them)", sideEffectLines(results.lasting, brief)], bytes * 0.4);
+  const effects = render(
+    ["Side effects (do not repeat them)", sideEffectLines(results.sideEffects, brief)],
+    bytes * 0.4,
+  );
   const sizes = parts.map((part) => sizeOf(...render(part, Infinity)) + 12);
   const share = fairShare(sizes, bytes - sizeOf(...effects));
   return [...effects, ...parts.flatMap((part) => render(part, share))];

@@ -27,7 +27,7 @@ export type Recap = (bytes: number) => string;
 
 /** The shell parser is loaded only for a session that ran something of interest. */
 export async function loadCommandResults(summary: SessionSummary): Promise<CommandResults> {
-  if (summary.checkRuns.length + summary.sideEffectRuns.length === 0) return { checks: [], lasting: [] };
+  if (summary.checkRuns.length + summary.sideEffectRuns.length === 0) return { checks: [], sideEffects: [] };
   return (await import("../session/command-results.js")).commandResultsOf(summary);
 }
 

@@ -12,6 +12,7 @@ import { hasCheckpointName } from "./catalog.js";
 import { describeProblem, ignoredUnasked } from "./exposure.js";
 import { lockPathOf } from "./locks.js";
 import { withPersonalSettings } from "./personal-settings.js";
+import { privacyOf } from "./privacy.js";
 import type { Project } from "./project.js";
 
 export async function notesOnSave(
@@ -96,7 +97,8 @@ async function askAboutRules(
   const savedAt = savedAtOf(checkpoint.frontMatter);
   const messages = (session?.messages ?? []).filter(({ time = Infinity }) => time > savedAt);
   // What was said to another agent is quoted only if the settings allow recaps.
-  const mayQuoteAll = messages.every(({ isOwn }) => isOwn) || (await withPersonalSettings(project)).settings.recap;
+  const mayQuoteAll =
+    messages.every(({ isOwn }) => isOwn) || privacyOf((await withPersonalSettings(project)).settings).mayQuote;
   const said = messages.filter(({ isOwn }) => isOwn || mayQuoteAll).map(({ text }) => printable(text));
   const omitted = omittedRules(
     said,

@@ -40,11 +40,11 @@ export interface CommandResults {
   /** The last result of each check, newest first. A check is left out if a later pass covers it. */
   checks: Check[];
   /** The side effects, newest first. */
-  lasting: SideEffect[];
+  sideEffects: SideEffect[];
 }
 
 export function commandResultsOf({ checkRuns, sideEffectRuns }: CommandRecord): CommandResults {
-  return { checks: lastChecks(checkRuns), lasting: sideEffectRuns.flatMap(sideEffectsOf).reverse() };
+  return { checks: lastChecks(checkRuns), sideEffects: sideEffectRuns.flatMap(sideEffectsOf).reverse() };
 }
 
 function sideEffectsOf({ command, folder, home, exit, isUnfinished, isTool, time }: RecordedRun): SideEffect[] {

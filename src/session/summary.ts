@@ -19,8 +19,6 @@ export interface Message extends Timed {
 export interface Edit extends Timed {
   /** Relative to the project's root. Absent if a shell command wrote files without naming them. */
   path?: string;
-  /** The shell line, for an edit that has no path. */
-  command?: string;
 }
 
 export interface SessionSummary extends CommandRecord {
@@ -104,10 +102,8 @@ export function summarise(session: Session, directory: string): SessionSummary {
       trackTurn(summary, event, time, session.folder);
     }
     commands.see(event, time);
-    for (const { path } of editsIn(event, session, directory)) {
-      const isUnnamed = event.type === "ran" && (!path || path.includes("*"));
-      keep(summary, "edits", isUnnamed ? { time, command: event.command.slice(0, 1000) } : { time, path });
-    }
+    for (const { path } of editsIn(event, session, directory))
+      keep(summary, "edits", { time, path: path?.includes("*") ? undefined : path || undefined });
   }
   return { ...summary, secretClues: clues.all() };
 }

@@ -40,8 +40,8 @@ export function since(segment: Segment, time: number): Segment {
 /** The model's closing words after a save are no news. Nor is a commit, because the briefing lists commits. */
 export function hasNews({ summary }: Pick<Segment, "summary">): boolean {
   if (summary.messages.length + summary.edits.length + summary.plans.length > 0) return true;
-  const { checks, lasting } = commandResultsOf(summary);
-  return checks.length > 0 || lasting.some(({ kind }) => kind !== "commit");
+  const { checks, sideEffects } = commandResultsOf(summary);
+  return checks.length > 0 || sideEffects.some(({ kind }) => kind !== "commit");
 }
 
 /** The segment that made the save, with the save's time in that transcript and the time at which the segment began. */

@@ -49,7 +49,7 @@ describe("edits", () => {
 });
 
 describe("side effects", () => {
-  const kindsOf = (...events) => resultsOf(...events).lasting.map(({ kind }) => kind);
+  const kindsOf = (...events) => resultsOf(...events).sideEffects.map(({ kind }) => kind);
 
   test.for([
     ["rtk git push", "remote"],
@@ -124,8 +124,8 @@ test.for(["cat test/deploy.test.ts", "code test/deploy.test.ts", "npm run lint",
   "a migration and a failing test outlast a hundred runs of %j",
   (command) => {
     const later = Array.from({ length: 100 }, (_, index) => ran(`${command} # ${index}`));
-    const { checks, lasting } = resultsOf(ran("npm run db:migrate"), ran("npm test", "", 1), later);
+    const { checks, sideEffects } = resultsOf(ran("npm run db:migrate"), ran("npm test", "", 1), later);
     expect(checks.at(-1)).toMatchObject({ command: "npm test", result: "failed" });
-    expect(lasting.at(-1).command).toBe("npm run db:migrate");
+    expect(sideEffects.at(-1).command).toBe("npm run db:migrate");
   },
 );
