@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import { buildRelease } from "../../test/support/releases.mjs";
 import { CLI, scratchFolder } from "../scratch.mjs";
 
-export const RELEASE = "0.2.0";
+export const RELEASE = "0.3.0";
 
 function buildAt(cli) {
   return {

@@ -4,31 +4,13 @@ import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { builds, current } from "./builds.mjs";
+import { measure, reportMeasured } from "./memory.mjs";
 import { addRemoteBranches, CHECKPOINT, PATH, sampleRepository } from "./sample.mjs";
-import { compare, printing, report } from "./timing.mjs";
+import { compare, printing } from "./timing.mjs";
 import { claudeSession, piSession, RULE } from "./transcripts.mjs";
-
-const PEAK = "data:text/javascript,process.on('exit',()=>console.error('peak',process.resourceUsage().maxRSS))";
 
 function jobs(repo, args, expected, exitCode) {
   return builds().map((build) => printing(expected, () => build.handoff(repo, ...args), exitCode));
-}
-
-/** Runs the CLI once, for its time and its peak resident memory. */
-function measure({ cli }, repo, args, expected, exitCode) {
-  // On Linux, a child's peak starts at the size of its parent. So a shell stands in between.
-  const command = ["-c", '"$@"; exit $?', "sh", process.execPath, "--import", PEAK, cli, ...args];
-  const start = performance.now();
-  const { stderr } = printing(expected, () => repo.run("sh", command), exitCode)();
-  return { ms: performance.now() - start, MB: Number(/peak (\d+)/.exec(stderr)[1]) / 1024 };
-}
-
-function reportMeasured(work, measured, unit) {
-  report(
-    work,
-    measured.map((each) => each[unit]),
-    unit,
-  );
 }
 
 export async function list() {
@@ -68,6 +50,12 @@ export async function large() {
   const baseline = { name: "`git status`", job: printing(/On branch/, () => repo.git("status")) };
   await compare("`save` among 50,000 files", 5, jobs(repo, ["save"], /Saved/), baseline);
   await compare("`resume` among 50,000 files", 5, jobs(repo, ["resume"], /Call `limit\(\)`/), baseline);
+
+  const guarded = sampleRepository({ files });
+  guarded.write(PATH, guarded.read(PATH).replace("- Rule 0", "- Protected: `packages/**/*.ts`\n$&"));
+  const [without] = jobs(repo, ["save"], /Saved/);
+  const [withLine] = jobs(guarded, ["save"], /Saved/);
+  await compare("`save` with all 50,000 files protected", 7, [withLine], { name: "`save` with none", job: without });
 }
 
 export async function transcript() {
@@ -82,7 +70,6 @@ export async function transcript() {
   );
 }
 
-/** The release has no `--full`. */
 export async function full() {
   const repo = sampleRepository();
   claudeSession(repo, 200);

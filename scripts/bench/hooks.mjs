@@ -2,9 +2,10 @@
 
 import { scratchRepository } from "../scratch.mjs";
 import { builds } from "./builds.mjs";
+import { measure, reportMeasured } from "./memory.mjs";
 import { SOURCES, sampleRepository } from "./sample.mjs";
 import { compare, printing } from "./timing.mjs";
-import { claudeSession, olderSessions, RULE } from "./transcripts.mjs";
+import { claudeSession, olderSessions, RULE, unrelatedSession } from "./transcripts.mjs";
 
 const START = { hook_event_name: "SessionStart", source: "startup" };
 const NOTHING = /^$/;
@@ -55,6 +56,10 @@ export async function hooks() {
   );
   await compare("Hook after a tool call, 50 MB transcript", 41, afterCall, baseline);
 
+  const later = { hook_event_name: "UserPromptSubmit", prompt: "continue" };
+  const prompts = idle.map((repo) => hook(repo, { ...later, transcript_path: claudeSession(repo, 1) }, NOTHING));
+  await compare('Hook at a later prompt of "continue"', 41, prompts, baseline);
+
   const one = installed((build) => withDrift({ build }));
   await compare("Hook, a briefing with drift", 21, starts(one, /has moved/), baseline);
   const many = installed((build) => withDrift({ build, copies: 1000, status: "done" }));
@@ -70,4 +75,30 @@ export async function sessions() {
   await compare("The same with 5,000 older sessions on disk", 9, starts(repos, RULE), baseline);
   const recover = builds().map((build, index) => printing(RULE, () => build.handoff(repos[index], "recover")));
   await compare("`recover` there", 5, recover);
+}
+
+export async function recent() {
+  const baseline = emptyModule();
+  for (const megabytes of [1, 10]) {
+    const [repo] = installed(() => scratchRepository(SOURCES));
+    for (const [index, id] of ["home", "login", "help"].entries()) unrelatedSession(repo, id, megabytes, index + 5);
+    const job = hook(repo, START, /Recolour the home.*Recolour the login.*Recolour the help/);
+    await compare(`Hook, a start that lists three ${megabytes} MB sessions`, 15, [job], baseline);
+  }
+}
+
+/** The task's own session comes first after the save, so it is the hardest to find. Both builds share the store. */
+export async function crowded() {
+  const [repo] = installed((build) => withDrift({ build }));
+  for (let index = 0; index < 1800; index++) unrelatedSession(repo, `old-${index}`, 0.5, 60 + index * 30);
+  claudeSession(repo, 1);
+  for (let index = 0; index < 200; index++) unrelatedSession(repo, `new-${index}`, 1, 0);
+  const input = JSON.stringify({ session_id: "s", cwd: repo.root, ...START });
+  const expected = [RULE, /has moved/];
+  const jobs = builds().map(({ cli }, index) =>
+    printing(expected[index], () => repo.run(process.execPath, [cli, "hook", "claude"], { input })),
+  );
+  await compare("Hook, a briefing among 2,000 sessions, 200 of them since the save", 5, jobs);
+  const measured = builds().map((build, index) => measure(build, repo, ["hook", "claude"], expected[index], 0, input));
+  reportMeasured("The same, peak memory", measured, "MB");
 }

@@ -5,11 +5,11 @@ import { cpus } from "node:os";
 import { condaNode } from "../../test/support/node-for-pi.mjs";
 import { RELEASE } from "./builds.mjs";
 import { check, full, large, list, transcript } from "./cli.mjs";
-import { hooks, sessions } from "./hooks.mjs";
+import { crowded, hooks, recent, sessions } from "./hooks.mjs";
 import { pi } from "./pi.mjs";
 import { CHECKPOINT } from "./sample.mjs";
 
-const GROUPS = { hooks, sessions, list, check, large, transcript, pi, full };
+const GROUPS = { hooks, sessions, recent, crowded, list, check, large, transcript, pi, full };
 
 function fail(message) {
   console.error(message);

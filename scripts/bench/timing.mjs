@@ -28,8 +28,8 @@ export function printing(expected, run, exitCode = 0) {
 
 /** Prints the row for one job of each build. A `baseline`, with its `name` and `job`, takes its turn among them. */
 export async function compare(work, rounds, jobs, baseline) {
-  const [ours, theirs, base] = await alternate(rounds, baseline ? [...jobs, baseline.job] : jobs);
-  report(work, [ours, theirs], "ms", baseline && { name: baseline.name, value: base });
+  const medians = await alternate(rounds, baseline ? [...jobs, baseline.job] : jobs);
+  report(work, medians.slice(0, jobs.length), "ms", baseline && { name: baseline.name, value: medians.at(-1) });
 }
 
 export function report(work, [ours, theirs], unit, baseline) {

@@ -41,13 +41,18 @@ function claudeLines(cwd, sessionId, began) {
     });
 }
 
+/** Makes the two lines of a tool call and its result. */
+function callsOf(line) {
+  let calls = 0;
+  return (name, input, output) =>
+    line("assistant", [{ type: "tool_use", id: `t${++calls}`, name, input }], { usage: { input_tokens: 90_000 } }) +
+    line("user", [{ tool_use_id: `t${calls}`, type: "tool_result", content: output }]);
+}
+
 /** A Claude Code session that saved the checkpoint and then worked on. As in real ones, about 2% of it is conversation. */
 export function claudeSession(repo, megabytes) {
   const line = claudeLines(repo.root, "long", Date.now());
-  let calls = 0;
-  const call = (name, input, output) =>
-    line("assistant", [{ type: "tool_use", id: `t${++calls}`, name, input }], { usage: { input_tokens: 90_000 } }) +
-    line("user", [{ tool_use_id: `t${calls}`, type: "tool_result", content: output }]);
+  const call = callsOf(line);
   const say = (text) => line("assistant", [{ type: "text", text }]);
   const opening = line("user", "Begin") + call("Bash", { command: "handoff save" }, `Saved ${PATH}`);
   return fill(write(claudeFile(repo, repo.root, "long"), opening), megabytes, (turn) => [
@@ -60,6 +65,25 @@ export function claudeSession(repo, megabytes) {
     say("That part is done."),
     line("user", `Now take part ${turn}, and never touch the schema.`),
   ]);
+}
+
+/** A finished Claude Code session that has nothing to do with the checkpoint. It ended `minutesAgo`. */
+export function unrelatedSession(repo, id, megabytes, minutesAgo) {
+  const ended = new Date(Date.now() - minutesAgo * 60_000);
+  const line = claudeLines(repo.root, id, ended.getTime() - 30_000);
+  const call = callsOf(line);
+  const file = fill(
+    write(claudeFile(repo, repo.root, id), line("user", `Recolour the ${id} page.`)),
+    megabytes,
+    (turn) => [
+      ...Array.from({ length: 20 }, (_, index) =>
+        call("Read", { file_path: `web/${index}.css` }, "some text\n".repeat(400)),
+      ),
+      call("Edit", { file_path: `web/${id}.css` }, ""),
+      line("assistant", [{ type: "text", text: `Part ${turn} of the page is blue now. `.repeat(14) }]),
+    ],
+  );
+  utimesSync(file, ended, ended);
 }
 
 /** A Pi session that began with a failure of `npm run e2e`. */

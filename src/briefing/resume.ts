@@ -69,7 +69,8 @@ export async function resume(
   }
   const searching = findElsewhere(project, tree, path);
   const parts = await gather(scan, tree, await planFor(scan, checkpoint), { checkpoint, active });
-  const { elsewhere } = await searching;
+  // Another branch may have a different task at the same path.
+  const elsewhere = (await searching).elsewhere.filter(({ title }) => title === parts.report?.pointer.title);
   parts.report?.cautions.unshift(...elsewhere.map(describeNewerSave));
   if (parts.report) onNotice?.(describeTask(parts.report));
   noteSeen({ root: project.root, path, transcript }, await checkpoint.parse());

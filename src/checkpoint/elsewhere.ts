@@ -147,10 +147,10 @@ async function stillActive(tree: WorkTree, copies: Copy[]): Promise<Copy[]> {
   return newest.filter((copy) => {
     if (absent.includes(copy)) return !deleted.has(copy.path) && !isInHead(tree, copy.path);
     const here = dated(new StoredCheckpoint(tree.root, copy.path));
-    return (
-      !isCopyOfSameTask(here, copy) ||
-      (!isClosed(here) && here.text !== copy.text && (copy.time ?? 0) > (here.time ?? 0))
-    );
+    // Times are in whole seconds. Within one second, a commit that HEAD lacks is the newer save.
+    const lead = (copy.time ?? 0) - (here.time ?? 0);
+    const isNewer = lead > 0 || (lead === 0 && !copy.workTree && !tree.dirty.has(copy.path));
+    return !isCopyOfSameTask(here, copy) || (!isClosed(here) && here.text !== copy.text && isNewer);
   });
 }
 

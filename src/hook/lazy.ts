@@ -4,5 +4,6 @@
 export { findingsForModel } from "../briefing/findings.js";
 export { renderNote } from "../briefing/render.js";
 export { withPersonalSettings } from "../checkpoint/personal-settings.js";
+export { editsOf } from "../shell/classify.js";
 export { askForCheckpoint, promptedFor, saveWritten } from "./autosave.js";
 export { brief } from "./brief.js";

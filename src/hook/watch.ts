@@ -76,14 +76,16 @@ export async function watch(calls: ToolCalls): Promise<HookOutput> {
 
   const pressures = pressuresOn(usage, project.settings);
   const isNew = pressures.some((each) => !crossing?.pressures.includes(each));
-  const hasEdited = written.length > 0 || commands.some(mayEdit);
-  if (isNew || (pressures.length > 0 && crossing?.offered.length === 0 && hasEdited && !crossing.isOff)) {
+  const mayHaveEdited = written.length > 0 || commands.some(mayEdit);
+  if (isNew || (pressures.length > 0 && crossing?.offered.length === 0 && mayHaveEdited && !crossing.isOff)) {
     if (!isMine()) return NOTHING;
-    const { askForCheckpoint, promptedFor, withPersonalSettings } = await loadLazyModules();
+    const { askForCheckpoint, editsOf, promptedFor, withPersonalSettings } = await loadLazyModules();
     const isOff = !(await withPersonalSettings(project)).settings.autosave;
     // The note comes first, so that a failure is not repeated after every call. If none sticks, the transcript tells.
     const wasAsked = !writeNote(key, { pressures, offered: [], isOff }) && promptedFor(project, transcript).length > 0;
     if (isOff || wasAsked) return NOTHING;
+    const hasEdited =
+      written.length > 0 || commands.some((command) => mayEdit(command) && editsOf(command, cwd).flat().length > 0);
     const { text = "", offered = [] } = (await askForCheckpoint(project, transcript, pressures, hasEdited)) ?? {};
     writeNote(key, { pressures, offered });
     return { text };

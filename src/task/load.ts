@@ -15,11 +15,11 @@ import { type LastSave, saverOf } from "./work.js";
 
 const MB = 2 ** 20;
 /** After this many bytes of whole transcripts, only the ends of further transcripts are read. A hook must be quick. */
-export const READ_LIMITS = { hook: 32 * MB, recover: 128 * MB, command: 1024 * MB };
+export const READ_LIMITS = { hook: 24 * MB, recover: 128 * MB, command: 1024 * MB };
 /** A larger transcript is read whole only when the user names it. */
 const LARGEST_BYTES = 200 * MB;
 /** A skim reads this much from each end: enough for the first request, the briefing and the ending. */
-const SKIM_BYTES = 64 * 1024;
+const SKIM_BYTES = 256 * 1024;
 /** File times are coarser than the clock. */
 const FILE_TIME_SLACK_MS = 1000;
 
@@ -95,7 +95,7 @@ export class Scan {
     const sessions = [...sessionsAmong(this.project.root, this.filesSince(time))];
     const unread = sessions.filter(({ file }) => !this.isReadWhole(file));
     if (unread.reduce((sum, { file }) => sum + sizeOf(file), this.bytesRead.whole) > this.limit) {
-      for (const { file } of unread) this.skim(file);
+      for (const { file } of unread.toSorted((a, b) => Number(isLong(a.file)) - Number(isLong(b.file)))) this.skim(file);
       const task = wanted(await this.ledger());
       if (task) this.readWhole(sessionsOf(task));
     }
@@ -190,7 +190,7 @@ export class Scan {
     if (this.records.has(realPath(file))) return this.records.get(realPath(file));
     if (this.bytesRead.skimmed >= this.limit && !isNeeded) return undefined;
     this.bytesRead.skimmed += Math.min(sizeOf(file), 2 * SKIM_BYTES);
-    return this.tryToAdd(file, sizeOf(file) > 2 * SKIM_BYTES ? SKIM_BYTES : undefined);
+    return this.tryToAdd(file, isLong(file) ? SKIM_BYTES : undefined);
   }
 
   private tryToAdd(file: string, endsOnly?: number): SessionRecord | undefined {
@@ -211,6 +211,10 @@ function readRecord({ root, settings }: Project, file: string, endsOnly?: number
   const { host, id = "unnamed", isSubagent, isHeadless } = session;
   const summary = summarise(session, settings.directory);
   return { host, id: String(id), file, time, summary, isSubagent, isHeadless, isSkimmed: endsOnly !== undefined };
+}
+
+function isLong(file: string): boolean {
+  return sizeOf(file) > 2 * SKIM_BYTES;
 }
 
 function sizeOf(file: string): number {

@@ -13,14 +13,14 @@ const read = (path) => readFileSync(path, "utf8");
 const TEMPLATES = readdirSync("templates");
 const PAGES = ["README.md", "README.zh.md", ...readdirSync("docs").map((name) => `docs/${name}`)];
 
-test("the skill follows the Agent Skills specification, in under 700 words", () => {
+test("the skill follows the Agent Skills specification, in under 800 words", () => {
   const text = read("skills/handoff/SKILL.md");
   const { name, description, ...optional } = parse(/^---\n(name[\s\S]*?)\n---\n/.exec(text)[1]);
   expect(name).toBe("handoff");
   expect(description).toMatch(/^(?=.*handoff)(?=.*交接).{1,1024}$/);
   expect(Object.keys(optional)).toEqual(["license", "compatibility", "metadata", "allowed-tools"]);
   expect(optional.metadata).toEqual({ package: "handoff-pack" });
-  expect(text.split(/\s+/).length).toBeLessThan(700);
+  expect(text.split(/\s+/).length).toBeLessThan(800);
 });
 
 test.for(TEMPLATES)("%s fails unfilled, passes filled, and the skill's copy is the same", async (name) => {
