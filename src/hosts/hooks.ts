@@ -52,6 +52,8 @@ export interface HookSettings {
   /** Each event, with the tools that it is limited to. */
   events: Record<string, string | undefined>;
   timeout: number;
+  /** The events for which the host allows only a shorter timeout. */
+  timeoutCaps?: Record<string, number>;
   /** The file for settings that are not committed, if there is one. */
   localFile?: string;
   /** The variable in which it tells a hook the project's root. */
@@ -111,7 +113,9 @@ export function commonReply(
 }
 
 /** The `hooks` key of a settings file, with one command for every event. */
-export function hookGroups({ events, timeout }: HookSettings, command: string): Record<string, object[]> {
-  const hooks = [{ type: "command", command, timeout }];
-  return Object.fromEntries(Object.entries(events).map(([event, matcher]) => [event, [{ matcher, hooks }]]));
+export function hookGroups({ events, timeout, timeoutCaps }: HookSettings, command: string): Record<string, object[]> {
+  const hooksOf = (event: string): object[] => [{ type: "command", command, timeout: timeoutCaps?.[event] ?? timeout }];
+  return Object.fromEntries(
+    Object.entries(events).map(([event, matcher]) => [event, [{ matcher, hooks: hooksOf(event) }]]),
+  );
 }

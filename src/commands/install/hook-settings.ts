@@ -9,18 +9,22 @@ const OURS = /handoff\.mjs["']? hook \w+$/;
 export function addHooks(
   original: string,
   file: string,
-  { events, timeout, isFlat }: HookSettings,
+  { events, timeout: usualTimeout, timeoutCaps = {}, isFlat }: HookSettings,
   command: string,
 ): string {
   assertEditable(original, file, Object.keys(events));
   const present = ourHandlers(original).map(({ path, command }) => `${path[1]} ${command}`);
   const wanted = Object.keys(events).map((event) => `${event} ${command}`);
-  if (present.sort().join() === wanted.sort().join()) return original;
+  const isOverCap = ourHandlers(original).some(
+    ({ path }) => nodeAt(original, [...path, "timeout"])?.value > (timeoutCaps[String(path[1])] ?? Infinity),
+  );
+  if (present.sort().join() === wanted.sort().join() && !isOverCap) return original;
 
   let text = removeHooks(original, file);
   if (!nodeAt(text, [])) text += `${text.trim() && !text.endsWith("\n") ? "\n" : ""}{}\n`;
   if (isFlat && !nodeAt(text, ["version"])) text = append(text, nodeAt(text, []) as Node, 1, "version");
   for (const [event, matcher] of Object.entries(events)) {
+    const timeout = timeoutCaps[event] ?? usualTimeout;
     const group = isFlat ? { command, matcher, timeout } : { matcher, hooks: [{ type: "command", command, timeout }] };
     const [root, hooks, groups] = [[], ["hooks"], ["hooks", event]].map((path) => nodeAt(text, path));
     if (groups) text = append(text, groups, group);

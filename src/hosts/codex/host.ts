@@ -40,6 +40,8 @@ export const codex: Host = {
       SessionEnd: undefined,
     },
     timeout: 30,
+    // Codex warns at every start about a longer timeout.
+    timeoutCaps: { SessionEnd: 3 },
   },
   // SessionEnd comes only at exit, and not at /clear.
   clearsSilently: true,
