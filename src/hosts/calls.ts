@@ -19,7 +19,7 @@ interface Call {
 
 export interface Result extends Partial<Omit<Run, "command" | "folder">> {
   /** The tool did nothing, for whatever reason. This is false for a command that ran and failed. */
-  isRefused?: boolean;
+  didNothing?: boolean;
   /** The tool did nothing because the user or the agent's permissions did not allow the call. */
   isDenied?: boolean;
   /** The host's name for a command or a subagent that goes on in the background. */
@@ -61,10 +61,10 @@ export class Calls {
 
   *finish(id: string, recorded: Result): Generator<SessionEvent> {
     const end = recorded.background ? this.endedEarly.get(recorded.background) : undefined;
-    const { isRefused, isDenied, background, output = "", ...result } = end ?? recorded;
+    const { didNothing, isDenied, background, output = "", ...result } = end ?? recorded;
     const call = this.open.get(id);
     this.open.delete(id);
-    const { kind, input, run, paths } = (!isRefused && !isDenied && call) || ({} as Call);
+    const { kind, input, run, paths } = (!didNothing && !isDenied && call) || ({} as Call);
     const skill = call && input && skillOf(call);
     if (typeof skill === "string") yield { type: "skill", name: skill };
     if (run) yield { type: "ran", id, ...run, output, ...result, ...(background && { isUnfinished: true }) };

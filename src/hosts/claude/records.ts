@@ -209,7 +209,7 @@ export class Reader {
       exit,
       output: !is_error && details?.persistedOutputPath ? "" : output.replace(/\nShell cwd was reset to .*$/, ""),
       isUnfinished,
-      isRefused: didNothing,
+      didNothing,
       // A plan that is approved for a fresh session is recorded here as rejected.
       isDenied: didNothing && isDenied && !PLAN_TOOL.test(tool),
       background:

@@ -146,11 +146,11 @@ export class Reader {
     const exit = json?.metadata?.exit_code ?? numberIn(head, /^(?:Exit code:|Process exited with code) (-?\d+)/m);
     const output = String(json?.output ?? rest.join("\nOutput:\n"));
     const background = /^Process running with session ID (\d+)/m.exec(head)?.[1] ?? json?.agent_id ?? json?.task_name;
-    const isRefused = input?.plan
+    const didNothing = input?.plan
       ? /^unsupported/.test(text)
       : (exit === undefined && !background) || (typeof input === "string" && exit !== 0);
-    const isDenied = isRefused && exit === undefined && DENIAL.test(text);
-    if (tool) yield* this.finish(id, { exit, output, background, isRefused, isDenied, isUnfinished: exit < 0 });
+    const isDenied = didNothing && exit === undefined && DENIAL.test(text);
+    if (tool) yield* this.finish(id, { exit, output, background, didNothing, isDenied, isUnfinished: exit < 0 });
 
     if (/^write_stdin failed: Unknown/.test(text)) yield* this.calls.end(String(input?.session_id));
     if (tool === "wait_agent") for (const agent of Object.keys(json?.status ?? {})) yield* this.calls.end(agent);

@@ -70,7 +70,7 @@ function* eventsOf(type: string, data: Json, calls: Calls, folder: string | unde
     output,
     background,
     isUnfinished: exit === undefined,
-    isRefused: !data.success,
+    didNothing: !data.success,
     isDenied: /^(?:denied|rejected)$/.test(data.error?.code),
   });
   if (shell && !data.shellExecution) yield* calls.resume(shell, output, exit);

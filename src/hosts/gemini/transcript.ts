@@ -137,7 +137,7 @@ function* fromResult(id: string, result: Json, status: string, calls: Calls): Ge
     /^(?:<\/?untrusted_context>|Output: (?:\(empty\))?|(?:Command|Directory|Error|Exit Code|Signal|Background PIDs|Process Group PGID): .*)/gm,
     "",
   );
-  yield* calls.finish(id, { exit, output, background, isUnfinished, isDenied, isRefused: status !== "success" });
+  yield* calls.finish(id, { exit, output, background, isUnfinished, isDenied, didNothing: status !== "success" });
 
   yield* ifOurs(/<hook_context>[\s\S]*/.exec(text + contentOf(result))?.[0] ?? "");
   if (tool === "list_background_processes")

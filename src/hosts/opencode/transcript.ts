@@ -109,7 +109,7 @@ function* fromPart(
         ? (metadata.shellID ?? metadata.sessionID)
         : /^<task id="(\w+)" state="running"/.exec(printed)?.[1],
     isUnfinished: exit === undefined,
-    isRefused: status === "error",
+    didNothing: status === "error",
     isDenied: isOwnTool && DENIED.test(error),
   });
   // Our plugin adds to a tool's output.

@@ -74,7 +74,7 @@ function* fromEntry(entry: Json, calls: Calls, folder: string | undefined): Gene
     exit,
     output,
     isUnfinished,
-    isRefused: exit === undefined && !isUnfinished,
+    didNothing: exit === undefined && !isUnfinished,
     // Pi has no permissions of its own. An extension that blocks a call gives its own reason.
     isDenied: exit === undefined && /^.{0,80}\b(?:blocked|(?:denied|rejected|declined) by)\b/i.test(output),
   });
@@ -85,8 +85,8 @@ function* fromEntry(entry: Json, calls: Calls, folder: string | undefined): Gene
   yield* ifOurs(contentOf(listOf(message.content).slice(1)));
   for (const { name, arguments: input, status } of listOf(message.nestedCalls?.calls).filter(Boolean)) {
     yield* calls.start("nested", name, withToolPath(input, folder), folder);
-    const isRefused = status !== "ok" && TOOLS[name] !== "run";
-    yield* calls.finish("nested", { exit: status === "ok" ? 0 : 1, isUnfinished: status === "unfinished", isRefused });
+    const didNothing = status !== "ok" && TOOLS[name] !== "run";
+    yield* calls.finish("nested", { exit: status === "ok" ? 0 : 1, isUnfinished: status === "unfinished", didNothing });
   }
 }
 
