@@ -47,7 +47,7 @@ export function findCutOff({ ledger, privacy, now, checkpoints = [] }: Situation
   const segments = ledger.tasks.flatMap((task) => task.segments);
   const onBranch = checkpoints.filter(isForBranch);
   const waiting = ledger.tasks.filter(({ cutOff, isClosed, checkpoint }) => {
-    if (!cutOff?.isLimit || isClosed || now - cutOff.at >= DAY_MS) return false;
+    if (!cutOff?.isLimit || isClosed || now - cutOff.session.time >= DAY_MS) return false;
     const { summary } = cutOff.session;
     const isAnotherSavedSince =
       onBranch.some(({ path }) => path === checkpoint) &&

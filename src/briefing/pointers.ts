@@ -47,6 +47,7 @@ export function describeEnding(ending: Ending | undefined): string {
     limit: "hit a usage limit",
     error: "ended in an error",
   };
+  if (ending?.how === "finished" && ending.detail) return `moved on. ${oneLine(ending.detail, 100).replace(/\.$/, "")}`;
   return ending ? words[ending.how] : "stopped in mid-turn, or is still running";
 }
 

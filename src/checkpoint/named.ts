@@ -36,7 +36,10 @@ function throughLinks({ root, settings }: Project, path: string): string {
 
 /** A slug that several dates share means the active one, else the newest. */
 export function readNamed(project: Project, name: string): StoredCheckpoint {
-  const all = findNamed(project, name).map((path) => new StoredCheckpoint(project.root, path));
+  const paths = findNamed(project, name);
+  // A slug such as "docs" is also the name of a folder that holds every checkpoint.
+  const bySlug = paths.filter((path) => answersTo(path, name.toLowerCase(), paths));
+  const all = (bySlug.length > 0 ? bySlug : paths).map((path) => new StoredCheckpoint(project.root, path));
   const active = all.filter(({ isActive }) => isActive);
   if (active.length > 1) throw new Refusal(`"${name}" fits several checkpoints: ${pathsOf(active)}. Name one.`);
   const stored = active[0] ?? all.at(-1);

@@ -95,7 +95,8 @@ export class Scan {
     const sessions = [...sessionsAmong(this.project.root, this.filesSince(time))];
     const unread = sessions.filter(({ file }) => !this.isReadWhole(file));
     if (unread.reduce((sum, { file }) => sum + sizeOf(file), this.bytesRead.whole) > this.limit) {
-      for (const { file } of unread.toSorted((a, b) => Number(isLong(a.file)) - Number(isLong(b.file)))) this.skim(file);
+      for (const { file } of unread.toSorted((a, b) => Number(isLong(a.file)) - Number(isLong(b.file))))
+        this.skim(file);
       const task = wanted(await this.ledger());
       if (task) this.readWhole(sessionsOf(task));
     }

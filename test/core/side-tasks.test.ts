@@ -58,6 +58,7 @@ test("its author stays on the main task, with all its rules; the side task is lo
   for (const rule of [CONSTRAINT, "Never log addresses.", "Never cache it."]) expect(text).toContain(rule);
   expect((await repo.json("resume")).checkpoint).toBe(PATH);
   const sideBriefing = (await repo.handoff("resume", "docs")).stdout;
+  expect(briefed(sideBriefing)).toBe(side);
   expect(sideBriefing).not.toContain("Never cache it.");
 
   claudeSession(
