@@ -3,6 +3,7 @@ import { delimiter, join } from "node:path";
 import { expect, test } from "vitest";
 import { CONSTRAINT, checkpoint, FIRST_STEP, PATH } from "../support/checkpoint.js";
 import { claudeSession, edit, prompt, saved } from "../support/claude-transcript.js";
+import { CLI, run } from "../support/process.js";
 import { createRepository, repositoryWithSavedCheckpoint } from "../support/repository.js";
 import { writeRecords } from "../support/transcript.js";
 
@@ -32,6 +33,13 @@ test("a good install has no problem, nor has an agent that was left out of it", 
   );
 });
 
+test("in the home folder, the user's install is not taken for an old project install", async () => {
+  const repo = createRepository();
+  await repo.handoff("install", "claude", "--user");
+  const { stdout } = await run(process.execPath, [CLI, "doctor"], { cwd: repo.env.HOME, env: repo.env });
+  expect(stdout).toMatch(/^claude: user install in [^,]*; current[\s\S]*No problems/);
+});
+
 test("with no install at all, each agent is told the command", async () => {
   const repo = createRepository({ ".gemini/settings.json": "{}" });
   expect(await problems(repo)).toEqual(["gemini not-installed"]);
@@ -44,7 +52,7 @@ test.for([
   ["outdated", (repo) => repo.write(".agents/skills/handoff/scripts/handoff.mjs", "// An older build.")],
   ["outdated", (repo) => repo.edit(".codex/hooks.json", '"Stop"', '"Other"')],
   ["hooks-missing", (repo) => repo.write(".codex/hooks.json", "{}")],
-])("%s is named, and its remedy mends it", async ([id, damage]) => {
+])("%s is named, and its remedy fixes it", async ([id, damage]) => {
   const repo = await installed("codex");
   damage(repo);
   expect(await problems(repo)).toEqual([`codex ${id}`]);

@@ -3,7 +3,7 @@
 import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
-import { briefingsIn, checkpoint, PATH } from "../support/checkpoint.js";
+import { briefingsIn, checkpoint, occurrences, PATH } from "../support/checkpoint.js";
 import { call, limit, overload, say, scriptedModel } from "../support/model.js";
 import { CLI, run } from "../support/process.js";
 import { createRepository, repositoryWithSavedCheckpoint } from "../support/repository.js";
@@ -28,19 +28,37 @@ function processesIn(home) {
   });
 }
 
+/** Replaces the installed hook with a script that keeps its input. Returns a function that reads the events so far. */
+function recordHookEvents(repo) {
+  const append = `fs.appendFileSync(${JSON.stringify(repo.path("events.jsonl"))}, fs.readFileSync(0) + "\\n");`;
+  repo.write(".agents/skills/handoff/scripts/handoff.mjs", `import fs from "node:fs"; ${append}`);
+  return () => repo.read("events.jsonl").trim().split("\n").map(JSON.parse);
+}
+
 describe.for(["opencode", "opencode2"])("%s", (name) => {
   test("the hook gets the user's message with the first prompt", async () => {
     const repo = createRepository();
     const { host } = await start(name, repo);
     await host.install();
-    const recorder = 'import fs from "node:fs"; fs.appendFileSync("events.jsonl", fs.readFileSync(0) + "\\n");';
-    repo.write(".agents/skills/handoff/scripts/handoff.mjs", recorder);
+    const events = recordHookEvents(repo);
     await host.ask("go on");
     await host.askAgain("Thanks");
-    expect(repo.read("events.jsonl").trim().split("\n").map(JSON.parse)).toMatchObject([
+    expect(events()).toMatchObject([
       { hook_event_name: "SessionStart", source: "startup", prompt: "go on" },
       { hook_event_name: "SessionStart", source: "resume", prompt: "Thanks" },
     ]);
+  });
+
+  test('"continue" brings the plan of a Claude Code session that simply ended', async () => {
+    const repo = createRepository();
+    const { model, host } = await start(name, repo);
+    await host.install();
+    const planner = await scriptedModel();
+    const claude = createHost("claude", repo, planner, host.home);
+    planner.script.push(claude.shell("ls"), say("The plan is to stream the rows."));
+    await claude.ask("Plan a CSV export.");
+    await host.ask("continue");
+    expect(occurrences(model.requests[0].text, "Model: The plan is to stream the rows.")).toBe(1);
   });
 
   test("doctor notices a plugin that OpenCode did not load, and is content once it loads", async () => {
@@ -74,6 +92,30 @@ test("through the shared service, each session is briefed once, and is logged as
   expect(model.requests.map(({ text }) => briefingsIn(text))).toEqual([1, 1, 1, 1]);
   expect(model.requests[2].text).toContain("Never touch the billing module.");
   await vi.waitFor(() => expect(processesIn(host.home)).toEqual([]), 20_000);
+});
+
+test("a later prompt reaches the hook with its message, and a turn that was undone leaves the recap", async () => {
+  const repo = createRepository();
+  const { host, handoff } = await start("opencode2", repo);
+  await host.install();
+  const events = recordHookEvents(repo);
+  try {
+    await host.start(["run", "First words"]);
+    await host.start(["run", "--continue", "Undone words"]);
+    const { session_id, id: messageID } = events()[1];
+    await host.manage([
+      "api",
+      "post",
+      `/api/session/${session_id}/revert/stage`,
+      "--data",
+      JSON.stringify({ messageID }),
+    ]);
+    await host.start(["run", "--continue", "Last words"]);
+  } finally {
+    await host.manage(["service", "stop"]);
+  }
+  expect(events()[1]).toMatchObject({ hook_event_name: "UserPromptSubmit", prompt: "Undone words" });
+  expect((await handoff("recover")).stdout.match(/\w+ words/g)).toEqual(["First words", "Last words"]);
 });
 
 test("a command that fails in the background of OpenCode 2 contradicts a claim that it passed", async () => {

@@ -1,6 +1,7 @@
 // Where handoff-pack is installed for a host, and what is wrong with each install.
 
 import { existsSync } from "node:fs";
+import { homedir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { entryAt, modified, pathsIn, readText, realPath } from "../../base/disk.js";
 import { explain } from "../../base/errors.js";
@@ -27,6 +28,8 @@ export function installsOf(host: Host, root: string): Install[] {
     ...(host.hooks?.localFile ? [["local", { root, local: true }] as [Install["kind"], Scope]] : []),
     ["user", { root, user: true }],
   ];
+  // In the home folder, a project's install would have the same paths as the user's install.
+  if (realPath(root) === realPath(homedir())) scopes.splice(0, scopes.length - 1);
   const all = [...scopes.flatMap(([kind, scope]) => inScope(host, kind, scope) ?? []), ...asPackage(host, root)];
   // A skill with no hooks beside it is of interest only if there is nothing better.
   const hooked = all.filter(({ hasHooks }) => hasHooks);
