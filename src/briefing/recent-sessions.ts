@@ -54,13 +54,18 @@ async function entryOf(task: Task, withQuotes: boolean): Promise<Entry> {
     ending?.how !== "finished" && `It ${describeEnding(ending)}.`,
     task.checkpoint && `Checkpoint: ${oneLine(task.checkpoint, 100)}.`,
   ];
-  const named = files.slice(0, 2).map((file) => clip(oneLine(show(file)), 50, 0.2));
+  const named = files.slice(0, 2).map((file) => shortPath(oneLine(show(file))));
   return {
     opening: opening.filter(Boolean).join(" "),
     quotes: quotes.map((quote) => ({ ...quote, text: oneLine(show(quote.text)) })),
     edited:
       named.length > 0 ? ` Edited: ${named.join(", ")}${files.length > 2 ? ` and ${files.length - 2} more` : ""}.` : "",
   };
+}
+
+/** A long path is known best by its last two parts. */
+function shortPath(path: string): string {
+  return clip(path.length > 40 ? path.replace(/^.*(?=\/[^/]+\/[^/]+$)/, "…") : path, 60, 0);
 }
 
 /** The start of a random UUID is enough to find it. Other ids begin with the time, which two sessions may share. */

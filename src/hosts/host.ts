@@ -15,8 +15,6 @@ export interface Host {
   packages?: string;
   /** The transcripts that may belong to this work tree, written at or after `since`. A quick scan may miss a resumed old session. */
   stored?(root: string, since: number, isQuickScan?: boolean): string[];
-  /** Whether a session that ends in this record has finished its turn. Undefined for a record that does not tell. */
-  hasFinished?(record: Json): boolean | undefined;
   /** How much of a command's output reaches its model whole, where that is less than `recover` would print. */
   outputBytes?: number;
   /** A session that is left open at a usage limit continues by itself when the limit resets. */

@@ -52,6 +52,7 @@ export function sessionToRecover({ tasks }: Ledger, sessions: SessionRecord[]): 
   const waiting = new Set(
     tasks.flatMap(({ cutOff, takenOverBy }) => (cutOff && !takenOverBy ? cutOff.session.file : [])),
   );
-  const cutOff = sessions.find(({ file, time }) => waiting.has(file) && newestAt - time < DAY_MS);
+  const stopped = sessions.filter(({ file, time }) => waiting.has(file) && newestAt - time < DAY_MS);
+  const cutOff = stopped.find(({ summary }) => summary.hasWorked) ?? stopped[0];
   return cutOff ?? sessions.find(isSubstantial) ?? sessions[0];
 }

@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { pathsIn } from "../../base/disk.js";
-import { isJsonl, type Json, listOf } from "../../base/records.js";
+import { isJsonl, type Json } from "../../base/records.js";
 import type { ContextUsage } from "../../session/threshold.js";
 import { commonAction, type HookSettings } from "../hooks.js";
 import type { Host } from "../host.js";
@@ -32,13 +32,6 @@ export const claude: Host = {
   userFolder: claudeFolder,
   ownSkills: { manifest: ".claude-plugin/plugin.json" },
   packages: "plugins/cache",
-  hasFinished({ type, message, isApiErrorMessage, isMeta, isSidechain }) {
-    if (isMeta || isSidechain || /^<(?:local-)?command-(?!message)/.test(message?.content)) return undefined;
-    if (type !== "assistant") return type === "user" ? false : undefined;
-    return (
-      !isApiErrorMessage && message?.stop_reason !== "tool_use" && listOf(message?.content).at(-1)?.type === "text"
-    );
-  },
   resumesAfterLimit: true,
   stored(root) {
     // Claude Code records an accented letter as one character (NFC), even where the disk has two (NFD).

@@ -17,12 +17,6 @@ export const codex: Host = {
   folder: ".codex",
   userFolder: codexFolder,
   packages: "plugins/cache",
-  hasFinished({ payload }) {
-    if (payload?.type === "task_complete") return !payload.error;
-    // A command in the background may be reported after its turn.
-    const type = payload?.item?.type ?? payload?.type;
-    return /^(?:turn_aborted|user_message|UserMessage|\w+_call(?:_output)?)$/.test(type) ? false : undefined;
-  },
   stored(root, since, isQuickScan) {
     const files = rollouts(
       isQuickScan ? { firstDay: dayFolder(Math.max(0, since - 86_400_000)), least: QUICK_SCAN_THREADS } : {},

@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { basename, join } from "node:path";
 import { modified, pathsIn } from "../../base/disk.js";
-import { type Json, listOf, parseRecord } from "../../base/records.js";
+import { type Json, parseRecord } from "../../base/records.js";
 import type { ContextUsage } from "../../session/threshold.js";
 import { commonAction } from "../hooks.js";
 import { type Host, headerNames } from "../host.js";
@@ -21,10 +21,6 @@ export const copilot: Host = {
   packages: "installed-plugins",
   // Of more than 20 KB, its model is shown only 500 characters.
   outputBytes: 20_000,
-  hasFinished({ type, data, agentId }) {
-    if (type === "assistant.message" && !agentId) return listOf(data?.toolRequests).length === 0;
-    return /^(?:user\.message|session\.error|abort)$/.test(type) ? false : undefined;
-  },
   stored: (root, since) =>
     pathsIn(join(copilotFolder(), "session-state"))
       .map((folder) => join(folder, "events.jsonl"))
@@ -51,6 +47,7 @@ export const copilot: Host = {
       transcript_path: copilotTranscript(String(sessionId)),
       cwd,
       source: source === "new" ? "startup" : source,
+      prompt,
       agent_id: agentId,
       tool_name: toolName,
       tool_input: {

@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { digest } from "../../base/digest.js";
 import { modified, pathsIn } from "../../base/disk.js";
-import { isJsonl, listOf, parseRecord } from "../../base/records.js";
+import { isJsonl, parseRecord } from "../../base/records.js";
 import { reserve } from "../../base/state.js";
 import { commonAction } from "../hooks.js";
 import type { Host } from "../host.js";
@@ -38,10 +38,6 @@ export const gemini: Host = {
   folder: ".gemini",
   userFolder: geminiFolder,
   packages: "extensions",
-  hasFinished({ type, content, toolCalls, $rewindTo }) {
-    if (type === "gemini") return Boolean(content) && listOf(toolCalls).length === 0;
-    return $rewindTo || type === "user" || type === "error" ? false : undefined;
-  },
   stored: chatsOf,
   hooks: {
     file: "settings.json",
@@ -51,7 +47,9 @@ export const gemini: Host = {
   // A subagent's events look like its parent's. While one works, its own chat is the file that was written last.
   eventOf(event) {
     const { transcript_path: file = "", session_id: id } = event;
-    return { ...event, agent_id: subagentChats(file, id).find((chat) => modified(chat) > modified(file)) };
+    // With `-p`, Gemini puts the start hook's answer in front of the user's message.
+    const prompt = event.prompt?.replace(/^<hook_context>[\s\S]*<\/hook_context>\s*/, "");
+    return { ...event, prompt, agent_id: subagentChats(file, id).find((chat) => modified(chat) > modified(file)) };
   },
   // Gemini drops what SessionStart says after /clear. The next prompt catches up: its session id is new.
   actionFor(event) {

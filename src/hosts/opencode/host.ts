@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { basename, join } from "node:path";
 import { pathsIn } from "../../base/disk.js";
-import { isJsonl, type Json, listOf } from "../../base/records.js";
+import { isJsonl, type Json } from "../../base/records.js";
 import { stateFolder } from "../../base/state.js";
 import type { ContextUsage } from "../../session/threshold.js";
 import { commonAction } from "../hooks.js";
@@ -23,10 +23,6 @@ export const opencode: Host = {
   folder: ".opencode",
   userFolder: () => join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "opencode"),
   packages: "opencode.json",
-  hasFinished({ message, messages }) {
-    const { role, finish, error } = message ?? listOf(messages).at(-1)?.info ?? {};
-    return role === "assistant" ? finish === "stop" && !error : undefined;
-  },
   stored: (root) => pathsIn(stateFolder("opencode"), isJsonl).filter((file) => headerNames(file, root)),
   hooksFile: {
     file: "plugins/handoff-pack.js",

@@ -31,8 +31,6 @@ export const pi: Host = {
   },
   stepLeft: "If Pi also has handoff-pack as a package, that is the one that runs: update or remove it with `pi`.",
   packages: "settings.json",
-  hasFinished: ({ message }) =>
-    /^(?:user|assistant|toolResult)$/.test(message?.role) ? message.stopReason === "stop" : undefined,
   stored(root) {
     const prefix = `--${join(root, "/")
       .replace(/^[/\\]/, "")
