@@ -18,6 +18,8 @@ const LAYOUT = [
   ["Drift and failed checks"],
 ];
 
+const ATTESTED = `"Only attested" marks a claim that rests on the author's word, because no transcript confirmed it.`;
+
 export function markdownOf(review: Review, { path, title, branch }: Pointer, failed: FailedCheck[]): string {
   const blocks = blocksOf(review, failed, []);
   const { status, updated } = review.checkpoint.frontMatter;
@@ -33,7 +35,8 @@ export function markdownOf(review: Review, { path, title, branch }: Pointer, fai
     );
     return items.length > 0 ? [`## ${heading}`, joinBlocks(items)] : [];
   });
-  return escapeForPrompt([`# ${title}`, `${facts.filter(Boolean).join(", ")}.`, ...sections].join("\n\n"));
+  const legend = sections.some((section) => section.includes("only attested")) ? [ATTESTED] : [];
+  return escapeForPrompt([`# ${title}`, `${facts.filter(Boolean).join(", ")}.`, ...sections, ...legend].join("\n\n"));
 }
 
 /** List items and table rows follow each other directly; anything else needs a blank line. */
