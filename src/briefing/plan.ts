@@ -129,12 +129,18 @@ function findContinued({ ledger, privacy, now, save }: Situation, cleared?: Sess
 
 /** The agent's own summary keeps the outline of the work. It can lose the checkpoint and the user's words. */
 export function planCompaction(situation: Situation, session: SessionRecord): Plan {
+  const { ledger, privacy, save } = situation;
   const plan = planCheckpoint(situation);
-  const { task } = placeOf(situation.ledger, session);
-  const isCovered = task.checkpoint !== undefined && task.checkpoint === situation.save?.path;
-  const own = wholeTask("compacted", task);
-  if (!isCovered && situation.privacy.mayQuote && hasNews(own.work)) plan.separate.push(own);
-  return plan;
+  const { task, segment } = placeOf(ledger, session);
+  if (task.checkpoint !== undefined && task.checkpoint === save?.path) {
+    const separate = plan.separate.map((each) =>
+      segment.isInferred ? { ...each, reason: "compacted" as const } : each,
+    );
+    return { ...plan, separate };
+  }
+  // The user may have said no more than "go on", so the sessions that this session took over from are included.
+  const own = wholeTask("compacted", privacy.sessions === "words" ? task : { ...task, segments: [segment] });
+  return privacy.mayQuote && hasNews(own.work) ? { ...plan, separate: [...plan.separate, own] } : plan;
 }
 
 /** What others did after `leftAt`, while `session` was away. `named` are the sessions that are mentioned without their words. */

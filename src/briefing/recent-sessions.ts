@@ -12,7 +12,7 @@ import { sanitiserFor } from "./sanitiser.js";
 export const RECENT_HEADING = "Recent sessions";
 const MOST_BYTES = 1500;
 const PREFACE = `If the request follows on from one of these, read it before you start: it holds the user's rules and what was \
-decided. Otherwise ignore this list.`;
+decided. Ignore this list if the request is about something else, or brings its own complete plan.`;
 /** The last request is added only if each quote then still gets this much. */
 const LEAST_QUOTE_BYTES = 80;
 const MOST_QUOTE_BYTES = 300;

@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { Refusal } from "../base/errors.js";
+import { explain, Refusal } from "../base/errors.js";
 import { relateToBranch } from "../checkpoint/branch-relation.js";
 import { readNamed } from "../checkpoint/named.js";
 import type { Project } from "../checkpoint/project.js";
@@ -68,16 +68,22 @@ async function closeSeveral(
     ...(withMerged ? await mergedIn(project) : []),
   ]);
   const results: Saved[] = [];
-  for (const checkpoint of paths)
-    results.push(await save(project, { ...request, checkpoint, transcript: sessionOf(request.transcript) }));
+  const refusals: string[] = [];
+  for (const checkpoint of paths) {
+    try {
+      results.push(await save(project, { ...request, checkpoint, transcript: sessionOf(request.transcript) }));
+    } catch (error) {
+      refusals.push(`${checkpoint} was not closed: ${explain(error)}`);
+    }
+  }
   const lines = results.map((saved) => (saved.ok ? describeSave(saved) : `${saved.path}: ${describeSave(saved)}`));
   const result = {
-    ok: results.every(({ ok }) => ok),
+    ok: refusals.length === 0 && results.every(({ ok }) => ok),
     closed: results.flatMap(({ ok, path }) => (ok ? path : [])),
     files: results.flatMap(({ files }) => files),
-    notes: [...new Set(results.flatMap(({ notes }) => notes))],
+    notes: [...new Set(results.flatMap(({ notes }) => notes)), ...refusals],
   };
-  report(result, format, lines.join("\n") || "No active task has a merged branch.");
+  report(result, format, paths.size > 0 ? lines.join("\n") : "No active task has a merged branch.");
 }
 
 async function mergedIn(project: Project): Promise<string[]> {

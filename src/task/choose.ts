@@ -17,8 +17,11 @@ import { pointerTo } from "../checkpoint/pointer.js";
 import { isTooOld } from "../checkpoint/project.js";
 import { authorsOf } from "../git/history.js";
 import type { WorkTree } from "../git/work-tree.js";
-import { type Ledger, taskOfCheckpoint } from "./ledger.js";
+import { isCutOff } from "../session/summary.js";
+import { isWrite } from "../session/task-events.js";
+import { type Ledger, type Segment, taskOfCheckpoint } from "./ledger.js";
 import type { Scan } from "./load.js";
+import { isSubstantial } from "./recent.js";
 
 export type Chosen = Choice & {
   checkpoint?: RelatedCheckpoint;
@@ -98,8 +101,11 @@ async function rankByWork(scan: Scan, tree: WorkTree, entries: Entry[], rivals: 
   return entries.toSorted((a, b) => activeAt(b) - activeAt(a));
 }
 
+/** A session that only looked at the task, or only touched one of its files, does not count. */
 function isWorkedOn(ledger: Ledger, path: string): boolean {
-  return taskOfCheckpoint(ledger, path)?.segments.some(({ isInferred }) => !isInferred) ?? false;
+  const isWork = ({ isInferred, summary }: Segment): boolean =>
+    !isInferred && (isSubstantial({ summary }) || isCutOff(summary) || summary.taskEvents.some(isWrite));
+  return taskOfCheckpoint(ledger, path)?.segments.some(isWork) ?? false;
 }
 
 /** Parsing is slow, so each checkpoint is assumed to be sound until it is about to be chosen. */

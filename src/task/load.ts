@@ -95,8 +95,7 @@ export class Scan {
     const sessions = [...sessionsAmong(this.project.root, this.filesSince(time))];
     const unread = sessions.filter(({ file }) => !this.isReadWhole(file));
     if (unread.reduce((sum, { file }) => sum + sizeOf(file), this.bytesRead.whole) > this.limit) {
-      for (const { file } of unread.toSorted((a, b) => Number(isLong(a.file)) - Number(isLong(b.file))))
-        this.skim(file);
+      for (const { file } of unread) this.skim(file);
       const task = wanted(await this.ledger());
       if (task) this.readWhole(sessionsOf(task));
     }
@@ -189,7 +188,8 @@ export class Scan {
   /** A transcript that is no larger than its two ends is thereby read whole. */
   private skim(file: string, isNeeded = false): SessionRecord | undefined {
     if (this.records.has(realPath(file))) return this.records.get(realPath(file));
-    if (this.bytesRead.skimmed >= this.limit && !isNeeded) return undefined;
+    // Long transcripts must not use up the room that short ones need.
+    if (this.bytesRead.skimmed >= this.limit * (isLong(file) ? 1 : 2) && !isNeeded) return undefined;
     this.bytesRead.skimmed += Math.min(sizeOf(file), 2 * SKIM_BYTES);
     return this.tryToAdd(file, isLong(file) ? SKIM_BYTES : undefined);
   }

@@ -6,6 +6,7 @@ import { type Candidate, isForBranch } from "../checkpoint/choose.js";
 import { settleFrontMatter } from "../checkpoint/conflicts.js";
 import { lockPathOf } from "../checkpoint/locks.js";
 import { pathsOf, readNamed } from "../checkpoint/named.js";
+import { withPersonalSettings } from "../checkpoint/personal-settings.js";
 import type { Project } from "../checkpoint/project.js";
 import { type Saved, type SaveOptions, saveCheckpoint } from "../checkpoint/save.js";
 import { openItemsOf } from "../checkpoint/save-notes.js";
@@ -25,12 +26,16 @@ export interface SaveRequest extends Omit<SaveOptions, "evidence" | "parent" | "
   from?: string;
 }
 
-export async function save(project: Project, { checkpoint: name, from, ...options }: SaveRequest): Promise<Saved> {
+export async function save(shared: Project, { checkpoint: name, from, ...options }: SaveRequest): Promise<Saved> {
   const { transcript, replacement } = options;
-  const tree = await readWorkTree(project.root);
+  // Choosing a checkpoint needs the user's address, which is in git's config.
+  const isNamed = name !== undefined;
+  const [project, tree] = await Promise.all([
+    isNamed ? shared : withPersonalSettings(shared),
+    readWorkTree(shared.root),
+  ]);
   const scan = new Scan(project, [], READ_LIMITS.command);
-  const stored =
-    replacement?.stored ?? (name === undefined ? await chooseTarget(scan, tree, options) : readNamed(project, name));
+  const stored = replacement?.stored ?? (isNamed ? readNamed(project, name) : await chooseTarget(scan, tree, options));
   const parent = from === undefined ? undefined : readNamed(project, from);
   if (parent?.problem) throw new Refusal(`${parent.path} ${parent.problem}.`);
   if (parent?.path === stored.path)
