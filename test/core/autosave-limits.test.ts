@@ -77,5 +77,5 @@ test("a folder that was offered and never used is cleared away after a day, and 
   const lastWeek = new Date(Date.now() - 7 * 86_400_000);
   for (const path of [written, unused]) utimesSync(repo.path(dirname(path)), lastWeek, lastWeek);
   await session(repo, "new").asked(FULL);
-  expect([written, dirname(unused), dirname(recent)].map(repo.has)).toEqual([true, false, true]);
+  expect([written, dirname(unused), dirname(recent)].filter(repo.has)).toEqual([written, dirname(recent)]);
 });

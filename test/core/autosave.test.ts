@@ -1,9 +1,10 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { asksForHandoff } from "../../src/session/requests.js";
 import { briefingsIn, checkpoint, daysAgo, LOCK, PATH } from "../support/checkpoint.js";
 import { bash, claudeSession, compacted, edit, fed, prompt, saved, usage } from "../support/claude-transcript.js";
-import { createRepository, repositoryWithSavedCheckpoint } from "../support/repository.js";
+import { createRepository, savedRepository } from "../support/repository.js";
 import { writeRecords } from "../support/transcript.js";
 
 const said = ({ stdout }) => (stdout && JSON.parse(stdout).hookSpecificOutput?.additionalContext) || "";
@@ -29,17 +30,17 @@ async function autosaved(repo) {
 
 test("the model is asked once for each crossing", async () => {
   const repo = createRepository();
-  const asks = [];
-  for (const last of [
-    [usage(139_000)],
-    [usage(140_000)],
-    [usage(150_000)],
-    [usage(150_000), compacted()],
-    [usage(20_000)],
-    [usage(141_000)],
-  ])
-    asks.push((await afterBatch(repo, [...work(repo), ...last])).includes("The context is filling up"));
-  expect(asks).toEqual([false, true, false, false, false, true]);
+  const asked = [];
+  for (const [name, last] of Object.entries({
+    below: [usage(139_000)],
+    crossing: [usage(140_000)],
+    above: [usage(150_000)],
+    compacted: [usage(150_000), compacted()],
+    "below again": [usage(20_000)],
+    "crossing again": [usage(141_000)],
+  }))
+    if ((await afterBatch(repo, [...work(repo), ...last])).includes("The context is filling up")) asked.push(name);
+  expect(asked).toEqual(["crossing", "crossing again"]);
 });
 
 test.for([
@@ -60,14 +61,12 @@ test.for([
   ["a project with autosave off", {}, {}, { ".handoff.json": '{ "autosave": false }' }],
 ])("%s is never asked", async ([, event, options, files]) => {
   const repo = createRepository(files);
-  expect([await afterBatch(repo, [...work(repo), usage(190_000)], event, options), repo.has("docs/handoff")]).toEqual([
-    "",
-    false,
-  ]);
+  expect(await afterBatch(repo, [...work(repo), usage(190_000)], event, options)).toBe("");
+  expect(repo.has("docs/handoff"), "a checkpoint folder was made").toBe(false);
 });
 
 test("a session that has changed nothing since its save is asked only once it does", async () => {
-  const repo = await repositoryWithSavedCheckpoint();
+  const repo = await savedRepository();
   const records = [...work(repo), ...saved(PATH), ...bash("git commit -am Checkpoint"), usage(150_000)];
   const running = (command) =>
     afterBatch(repo, records, { tool_calls: [{ tool_name: "Bash", tool_input: { command } }] });
@@ -77,8 +76,8 @@ test("a session that has changed nothing since its save is asked only once it do
   );
 });
 
-test("a session that was only fed may write a checkpoint of its own instead", async () => {
-  const repo = await repositoryWithSavedCheckpoint();
+test("a session that was only given a checkpoint may write its own instead", async () => {
+  const repo = await savedRepository();
   const text = await afterBatch(repo, [
     fed(await repo.fed()),
     prompt("Recolour the logo"),
@@ -108,28 +107,26 @@ test("Codex is asked when its quota is nearly spent, and not in a read-only sand
       },
     ]);
     const tool_input = { command: "*** Begin Patch\n*** Add File: a.ts\n+1\n*** End Patch" };
-    return said(await repo.hook("codex", { hook_event_name: "PostToolUse", transcript_path, tool_input })).includes(
-      "quota is nearly spent",
-    );
+    return said(await repo.hook("codex", { hook_event_name: "PostToolUse", transcript_path, tool_input }));
   };
-  expect([await ask(94, "workspace-write"), await ask(96, "workspace-write"), await ask(96, "read-only")]).toEqual([
-    false,
-    true,
-    false,
-  ]);
+  expect(await ask(94, "workspace-write")).toBe("");
+  expect(await ask(96, "workspace-write")).toContain("quota is nearly spent");
+  expect(await ask(96, "read-only")).toBe("");
 });
 
-test("what the model then writes is saved for it, is private, and is fed whole only to its own session and to recover", async () => {
+test("what the model then writes is saved for it, is private, and is given whole only to its own session and to recover", async () => {
   const repo = createRepository();
   const { path, answer, transcript_path } = await autosaved(repo);
   expect(answer).toContain(`Saved ${path}.\n\nCarry on`);
-  expect([repo.has(path.replace(".md", ".lock.json")), repo.git("status", "--short")]).toEqual([true, ""]);
+  expect(repo.has(path.replace(".md", ".lock.json")), "the lock exists").toBe(true);
+  expect(repo.git("status", "--short")).toBe("");
   if (process.platform !== "win32") expect(statSync(repo.path(`${path}/..`)).mode & 0o077).toBe(0);
 
   const pointer = await repo.fed();
-  expect([briefingsIn(pointer), pointer.includes(path)]).toEqual([0, true]);
+  expect(briefingsIn(pointer)).toBe(0);
+  expect(pointer).toContain(`- ${path}: `);
   repo.edit(path, /updated: .*/.exec(repo.read(path))[0], `updated: ${daysAgo(2.1)}`);
-  expect(await repo.fed()).toBe("");
+  expect(await repo.fed()).toMatch(/^<handoff-briefing>\n## Recent sessions\n/);
   expect([await repo.fedAfterCompaction(transcript_path), (await repo.json("recover")).text].map(briefingsIn)).toEqual([
     1, 1,
   ]);
@@ -143,19 +140,35 @@ test("it becomes an ordinary checkpoint when the user asks for a handoff, and no
     await repo.inSession("s", "save");
     return [repo.git("status", "--short"), briefingsIn(await repo.fed())];
   };
-  expect([await saveAfter("Go on"), await saveAfter("写一份交接文档")]).toEqual([
-    ["", 0],
-    ["?? docs/handoff/", 1],
-  ]);
+  for (const words of [
+    "Go on",
+    "Fix the model checkpoint loader",
+    "Why does the handoff between the two queues stall?",
+  ])
+    expect(await saveAfter(words), words).toEqual(["", 0]);
+  expect(await saveAfter("写一份交接文档")).toEqual(["?? docs/handoff/", 1]);
+});
+
+test.for([
+  ["Fix the model checkpoint loader", false],
+  ["Save the checkpoint weights to S3", false],
+  ["Update the handoff protocol in the scheduler", false],
+  ["Make the checkpoint interval configurable", false],
+  ["Write a checkpoint", true],
+  ["Please hand this off", true],
+  ["/handoff for the reviewer", true],
+])("%j makes an autosave shared: %s", ([words, expected]) => {
+  expect(asksForHandoff(words)).toBe(expected);
 });
 
 test("an asked-for write that drops a constraint is not saved", async () => {
-  const repo = await repositoryWithSavedCheckpoint();
+  const repo = await savedRepository();
   await afterBatch(repo, [...saved(PATH), ...work(repo), usage(150_000)]);
   const lock = repo.read(LOCK);
   repo.edit(PATH, "- No new dependencies.\n", "");
   const answer = said(await repo.hook("claude", { hook_event_name: "PostToolUse", tool_input: { file_path: PATH } }));
-  expect([answer.includes("[constraint-dropped]"), repo.read(LOCK)]).toEqual([true, lock]);
+  expect(answer).toContain("[constraint-dropped]");
+  expect(repo.read(LOCK)).toBe(lock);
 });
 
 test("where nothing can be remembered, the transcript shows that the model was asked, and its write is still saved", async () => {
@@ -172,15 +185,17 @@ test("where nothing can be remembered, the transcript shows that the model was a
 });
 
 test("the model is told that a new checkpoint is private, and is not told so of a shared one", async () => {
-  const [fresh, shared] = [createRepository(), await repositoryWithSavedCheckpoint()];
+  const [fresh, shared] = [createRepository(), await savedRepository()];
   const asked = await afterBatch(fresh, [...work(fresh), usage(190_000)]);
   expect(asked).toContain(`${pathIn(asked)} is private: git ignores it`);
   const updating = await afterBatch(shared, [...saved(PATH), ...work(shared), usage(190_000)]);
-  expect([updating.includes("bring it up to date"), updating.includes("private")]).toEqual([true, false]);
+  expect(updating).toContain("bring it up to date");
+  expect(updating).not.toContain("private");
 });
 
 test("a person who has turned autosave off in git's config is not asked", async () => {
   const repo = createRepository();
   repo.git("config", "handoff.autosave", "false");
-  expect([await afterBatch(repo, [...work(repo), usage(190_000)]), repo.has("docs/handoff")]).toEqual(["", false]);
+  expect(await afterBatch(repo, [...work(repo), usage(190_000)])).toBe("");
+  expect(repo.has("docs/handoff"), "a checkpoint folder was made").toBe(false);
 });

@@ -10,12 +10,12 @@ import {
   PATH,
   withFrontMatter,
 } from "../support/checkpoint.js";
-import { createRepository, repositoryWithSavedCheckpoint } from "../support/repository.js";
+import { createRepository, repositoryWithSavedCheckpoint, savedRepository } from "../support/repository.js";
 
 const OTHER = "docs/handoff/20260303-other/handoff.md";
 const lines = (count, line) => Array.from({ length: count }, (_, index) => line(index)).join("\n");
 
-test("nothing is fed when no checkpoint is active", async () => {
+test("nothing is loaded when no checkpoint is active", async () => {
   const repo = createRepository({ [PATH]: withFrontMatter({ status: '"Done"' }) });
   expect(await repo.fed()).toBe("");
   expect(await repo.json("resume")).toMatchObject({ checkpoint: null, others: [], drift: [], text: "" });
@@ -38,7 +38,7 @@ test("a bare file is dated by its last commit, or by its folder in a shallow clo
   expect(await repo.clone("--depth=1").fed()).toContain(`(${days} days ago)`);
 });
 
-test("this branch's checkpoint is fed, and a newer one of another branch is a pointer", async () => {
+test("this branch's checkpoint is loaded, and a newer one of another branch is a pointer", async () => {
   const repo = createRepository({
     [PATH]: withFrontMatter({ branch: "main", updated: daysAgo(3) }),
     [OTHER]: withFrontMatter(
@@ -63,7 +63,8 @@ test("at most five other checkpoints get a line", async () => {
   for (let index = 0; index < 8; index++)
     repo.write(`docs/handoff/task-${index}/handoff.md`, withFrontMatter({ branch: "b" }));
   const fed = await repo.fed();
-  expect([occurrences(fed, "- docs/handoff/"), fed.includes("3 more")]).toEqual([5, true]);
+  expect(occurrences(fed, "- docs/handoff/")).toBe(5);
+  expect(fed).toContain("3 more");
 });
 
 test("an unfilled scaffold is skipped and named", async () => {
@@ -76,15 +77,14 @@ test("feed can be off or a pointer, and the variable overrides the file", async 
   const repo = await repositoryWithSavedCheckpoint({}, { ".handoff.json": '{ "feed": "pointer" }' });
   const fed = (HANDOFF_FEED) => repo.fed({ env: { HANDOFF_FEED } });
   expect(await fed("off")).toBe("");
-  expect([briefingsIn(await fed("")), (await fed("")).includes(PATH), briefingsIn(await fed("full"))]).toEqual([
-    0,
-    true,
-    1,
-  ]);
+  const pointer = await fed("");
+  expect(briefingsIn(pointer)).toBe(0);
+  expect(pointer).toContain(PATH);
+  expect(briefingsIn(await fed("full"))).toBe(1);
 });
 
-test("reading changes nothing on disk, .git included, and the next session is still fed", async () => {
-  const repo = await repositoryWithSavedCheckpoint();
+test("reading changes nothing on disk, .git included, and the next session is still briefed", async () => {
+  const repo = await savedRepository();
   utimesSync(repo.path("src/limit.ts"), 1, 1);
   const before = repo.snapshot();
   expect(briefingsIn(await repo.fed())).toBe(1);
@@ -134,7 +134,7 @@ test("a step that says to push comes after the rule against it, and no permissio
   );
 });
 
-test("a checkpoint with errors is fed with them named, and constraints under a stray heading are kept", async () => {
+test("a checkpoint with errors is loaded with them named, and constraints under a stray heading are kept", async () => {
   const repo = createRepository();
   repo.write(
     OTHER.replace("20260303-", ""),
@@ -152,7 +152,9 @@ test("Done shows what was only attested, and drift takes at most ten lines", asy
   repo.remove("scratch");
   const { text, drift } = await repo.json("resume");
   expect(text).toContain("→ 3 passed [only attested: npm test]\n- [x] `src/login.ts`\n");
-  expect([drift.length, occurrences(text, "not-here"), text.includes("6 more")]).toEqual([15, 9, true]);
+  expect(drift).toHaveLength(15);
+  expect(occurrences(text, "not-here")).toBe(9);
+  expect(text).toContain("6 more");
 });
 
 test("a checkpoint's text cannot close the wrapper or steer a terminal", async () => {

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { PATH } from "../support/checkpoint.js";
 import { answer, claudeSession, edit, now, prompt, saved } from "../support/claude-transcript.js";
-import { createRepository, repositoryWithSavedCheckpoint } from "../support/repository.js";
+import { createRepository, savedRepository } from "../support/repository.js";
 import { writeRecords } from "../support/transcript.js";
 
 test("the message that stated the task outlasts a thousand later ones", async () => {
@@ -17,7 +17,7 @@ test("the message that stated the task outlasts a thousand later ones", async ()
 });
 
 test("subagents' transcripts, however many and new, do not crowd out a session", async () => {
-  const repo = await repositoryWithSavedCheckpoint();
+  const repo = await savedRepository();
   claudeSession(
     repo,
     "a",
@@ -41,7 +41,7 @@ test("subagents' transcripts, however many and new, do not crowd out a session",
 });
 
 test("words said by turns in two sessions of one task are told in the order in which they were said", async () => {
-  const repo = await repositoryWithSavedCheckpoint();
+  const repo = await savedRepository();
   const [a, b] = [now(saved(PATH), answer("Saved.")), now(saved(PATH), answer("Saved."))];
   const said = ["Allow five attempts.", "Make that ten.", "No, three after all.", "Log each refusal.", "Ship it."];
   for (const [index, words] of said.entries())

@@ -1,7 +1,7 @@
 import { appendFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { briefingsIn } from "../support/checkpoint.js";
-import { createFolder, createRepository, repositoryWithSavedCheckpoint } from "../support/repository.js";
+import { createFolder, createRepository, savedRepository } from "../support/repository.js";
 
 async function inForce(repo, env) {
   const { settings, problems } = JSON.parse((await repo.run(["doctor", "--format", "json"], { env })).stdout);
@@ -68,13 +68,13 @@ test("a bad value in git's config is named and counts as the strictest; one in t
 test.for([".handoff.json", ".git/config"])("with %s damaged, recaps are off", async (file) => {
   const repo = createRepository();
   repo.write(file, '{ "recap": false');
-  const { recap, feed, problems } = await inForce(repo);
-  expect([recap.value, feed.value]).toEqual([false, "full"]);
+  const { problems, ...settings } = await inForce(repo);
+  expect(settings).toMatchObject({ recap: { value: false }, feed: { value: "full" } });
   expect(problems).toEqual([expect.stringContaining(file)]);
 });
 
 test("a hook obeys git's config, and tells the user of a bad value there", async () => {
-  const repo = await repositoryWithSavedCheckpoint();
+  const repo = await savedRepository();
   repo.git("config", "--global", "handoff.feed", "pointer");
   expect(
     [await repo.fed(), await repo.fed({ env: { HANDOFF_FEED: "full" } }, { session_id: "b" })].map(briefingsIn),

@@ -13,7 +13,7 @@ import {
   saved,
   tool,
 } from "../support/claude-transcript.js";
-import { createRepository, repositoryWithSavedCheckpoint } from "../support/repository.js";
+import { createRepository, repositoryWithSavedCheckpoint, savedRepository } from "../support/repository.js";
 
 const bytes = (text) => Buffer.byteLength(text);
 const afterSave = (repo, ...records) =>
@@ -21,7 +21,7 @@ const afterSave = (repo, ...records) =>
 const CANCEL = "Do not wire up the limiter after all. Never touch src/login.ts.";
 
 test("what the user said after the save comes just below the first step, and is said to be newer", async () => {
-  const repo = await repositoryWithSavedCheckpoint();
+  const repo = await savedRepository();
   afterSave(repo, prompt(CANCEL), edit(repo.path("docs/auth.md")), limited());
   repo.write("docs/auth.md", "Edited");
   const before = repo.snapshot();
@@ -37,22 +37,23 @@ test("what the user said after the save comes just below the first step, and is 
     "## Goal",
   ];
   expect(order.toSorted((a, b) => briefing.indexOf(a) - briefing.indexOf(b))).toEqual(order);
-  expect([briefing.includes(CONSTRAINT), briefing.includes("Before the save")]).toEqual([true, false]);
+  expect(briefing).toContain(CONSTRAINT);
+  expect(briefing).not.toContain("Before the save");
   expect(repo.snapshot()).toEqual(before);
 });
 
-test("nothing is told when nothing followed the save but its commit, or the talk of a session that was only fed", async () => {
-  const repo = await repositoryWithSavedCheckpoint();
+test("nothing is told when nothing followed the save but its commit, or the talk of a session that was only given it", async () => {
+  const repo = await savedRepository();
   afterSave(repo, bash("git commit -m 'Add the checkpoint'"), answer("Committed."));
   const start = [fed(await repo.fed()), prompt("Something else entirely")];
   claudeSession(repo, "b", ...start, answer("Here you are."));
   expect(await repo.fed()).not.toContain("Since the save");
   claudeSession(repo, "b", ...start, edit(repo.path("src/login.ts")));
-  expect(await repo.fed()).toContain("Something else entirely");
+  expect(await repo.fed()).toMatch(/^## A later session, which may be other work\n[^#]*Something else entirely/m);
 });
 
 test("a teammate's commit to a file that is not cited is listed, also once history was rewritten", async () => {
-  const repo = await repositoryWithSavedCheckpoint();
+  const repo = await savedRepository();
   repo.write("docs/auth.md", "Changed");
   repo.env.GIT_COMMITTER_DATE = new Date(Date.now() + 60_000).toISOString();
   repo.git("commit", "-qam", "Reword the guide", "--author", "Mate <mate@example.invalid>");
@@ -64,7 +65,7 @@ test("a teammate's commit to a file that is not cited is listed, also once histo
 });
 
 test("the sessions of another project, or of a repository inside this one, are left alone", async () => {
-  const repo = await repositoryWithSavedCheckpoint();
+  const repo = await savedRepository();
   repo.write("inner/.keep", "");
   repo.git("init", "-q", "inner");
   for (const root of [`${repo.root}-two`, repo.path("inner")])
@@ -85,29 +86,31 @@ test("after a compaction with no checkpoint, the user's messages come back, and 
   );
   const text = await repo.fedAfterCompaction(transcript);
   expect(text).toMatch(
-    /oldest first:\n- User: Add a CSV export\. 不要改动接口。\n- User: Go on\n\n<\/handoff-briefing>$/,
+    /oldest first:\n- User: Add a CSV export\. 不要改动接口。\n- User: Go on\n\n\[handoff-pack: end\]\n<\/handoff-briefing>$/,
   );
   expect(text).not.toMatch(/Model words|earlier session/);
 });
 
-test("recap: false and HANDOFF_RECAP=off keep a transcript's words from being fed, but not from recover", async () => {
-  const repo = await repositoryWithSavedCheckpoint();
+test("recap: false and HANDOFF_RECAP=off keep a transcript's words out of a briefing, but not out of recover", async () => {
+  const repo = await savedRepository();
   afterSave(repo, prompt(CANCEL), bash("ls"));
   expect(await repo.fed({ env: { HANDOFF_RECAP: "off" } })).not.toContain(CANCEL);
   repo.write(".handoff.json", '{ "recap": false }');
   expect(await repo.fed()).not.toContain(CANCEL);
-  expect((await repo.json("recover")).text).toMatch(/## Constraints[\s\S]*after the save[\s\S]*Never touch src\/login/);
+  expect((await repo.json("recover")).text).toMatch(
+    /## Constraints[\s\S]*newer than the checkpoint[\s\S]*Never touch src\/login/,
+  );
   expect(await repo.fedAfterCompaction(claudeSession(repo, "b", prompt(CANCEL)))).not.toContain(CANCEL);
 });
 
 test("a missing, damaged or huge transcript costs the recap, never the briefing", async () => {
-  const repo = await repositoryWithSavedCheckpoint();
+  const repo = await savedRepository();
   const file = afterSave(repo, prompt(CANCEL));
   mkdirSync(`${repo.env.HOME}/.gemini/projects.json`, { recursive: true });
   appendFileSync(file, '{"type":"user","message":{"content":[null,{"te');
   expect(await repo.fed()).toContain(CANCEL);
   truncateSync(file, 300 * 2 ** 20);
-  expect(await repo.fed()).toMatch(/## Constraints[\s\S]*Session claude a is left out: it is too large/);
+  expect(await repo.fed()).toMatch(/## Constraints[\s\S]*1 session since the save is too large to read/);
   writeFileSync(file, "\0\xff not JSON");
   for (const transcript of [file, `${file}.gone`])
     expect(await repo.fedAfterCompaction(transcript)).toContain(CONSTRAINT);
@@ -235,7 +238,8 @@ test("recap and save --stdin write a checkpoint in two calls, and update it in t
     branch: "main",
     text: expect.stringContaining(checkpoint().trim()),
   });
-  expect([second.text.includes("Later words"), second.text.includes("限流")]).toEqual([true, false]);
+  expect(second.text).toContain("Later words");
+  expect(second.text).not.toContain("限流");
 
   expect((await write(path, checkpoint({ constraints: "None" }))).stdout).toContain("[constraint-dropped]");
   expect((await write("limits", checkpoint({ goal: "New goal." }))).exitCode).toBe(0);

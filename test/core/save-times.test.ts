@@ -2,12 +2,12 @@
 
 import { expect, test } from "vitest";
 import { daysAgo, LOCK, PATH, withFrontMatter } from "../support/checkpoint.js";
-import { createRepository, repositoryWithSavedCheckpoint } from "../support/repository.js";
+import { createRepository, savedRepository } from "../support/repository.js";
 
 const lockOf = (repo, path = PATH) => JSON.parse(repo.read(path.replace(".md", ".lock.json")));
 
 test("saves that change nothing keep the time at which the text last changed", async () => {
-  const repo = await repositoryWithSavedCheckpoint();
+  const repo = await savedRepository();
   const times = [lockOf(repo).written];
   for (const goal of ["Limit failed", "Limit failed", "Count failed"]) {
     repo.edit(PATH, "Limit failed", goal);

@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { CONSTRAINT, checkpoint, PATH, withFrontMatter } from "../support/checkpoint.js";
 import { scratchFolder } from "../support/process.js";
-import { createRepository, repositoryWithSavedCheckpoint } from "../support/repository.js";
+import { createRepository, repositoryWithSavedCheckpoint, savedRepository } from "../support/repository.js";
 import { piSession, user } from "../support/transcript.js";
 
 const MOVED = "docs/handoff/archive/old-login-work/handoff.md";
@@ -17,7 +17,7 @@ const move = (repo) => {
 const close = (repo, status) => repo.edit(PATH, "status: active", `status: ${status}`);
 
 async function errorsOf(change) {
-  const repo = await repositoryWithSavedCheckpoint();
+  const repo = await savedRepository();
   repo.git("checkout", "-qb", "pull-request");
   await change(repo);
   repo.commit();
@@ -102,11 +102,12 @@ test("a teammate's rename does not fail a pull request's merge commit, even with
   repo.git("checkout", "-q", "--detach");
   repo.git("merge", "-q", "--no-edit", "pull-request");
   const { ok, files } = await repo.json("check", "--since", "main", "--strict");
-  expect([ok, files[0].findings.map(({ rule }) => rule)]).toEqual([true, ["evidence-unverifiable", "path-not-found"]]);
+  expect(files[0].findings.map(({ rule }) => rule)).toEqual(["evidence-unverifiable", "path-not-found"]);
+  expect(ok).toBe(true);
 });
 
 test("a shallow checkout exits 2, with how to fetch the base", async () => {
-  const repo = await repositoryWithSavedCheckpoint();
+  const repo = await savedRepository();
   repo.git("checkout", "-qb", "pull-request");
   repo.commit();
   const result = await repo.clone("--depth=1", "--no-single-branch").handoff("check", "--since", "origin/main");
@@ -140,7 +141,8 @@ test("each constraint that a branch retires is listed with its reason, even once
   const since = ["check", "--since", "main"];
 
   const { ok, files } = await repo.json(...since, "--strict");
-  expect([ok, files[0].findings.map(({ rule }) => rule)]).toEqual([false, Array(2).fill("constraint-retired")]);
+  expect(files[0].findings.map(({ rule }) => rule)).toEqual(Array(2).fill("constraint-retired"));
+  expect(ok).toBe(false);
   expect(files[0].retired).toEqual([
     { text: "Rule B", reason: 'User: "drop B"', quote: "observed" },
     { text: "Rule | C", reason: "No longer needed.", quote: "none" },

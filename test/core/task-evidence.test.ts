@@ -105,21 +105,21 @@ test("--since --strict fails on a run that a transcript did not show, and passes
   const repo = createRepository();
   const strictly = async () => {
     const { ok, files } = await repo.json("check", "--since", "main", "--strict");
-    return [ok, files[0].findings.map(({ rule }) => rule)];
+    return { ok, rules: files[0].findings.map(({ rule }) => rule) };
   };
   repo.git("checkout", "-qb", "work");
   await repo.save({ done: CLAIM });
-  expect(await strictly()).toEqual([true, []]);
+  expect(await strictly()).toEqual({ ok: true, rules: [] });
 
   const done = `${CLAIM}\n- [x] \`npm run e2e\` → passed`;
   await repo.save({ done }, PATH, "--transcript", piSession(repo, user("Go")));
   await repo.save({ done });
   repo.commit();
-  expect(await strictly()).toEqual([false, ["evidence-unobserved"]]);
+  expect(await strictly()).toEqual({ ok: false, rules: ["evidence-unobserved"] });
 
   repo.git("branch", "-f", "main");
   await repo.save({ done, context: "- The next pull request does not answer for it." });
-  expect(await strictly()).toEqual([true, []]);
+  expect(await strictly()).toEqual({ ok: true, rules: [] });
 });
 
 describe("a claim that one session was refused", () => {
@@ -148,7 +148,7 @@ describe("a claim that one session was refused", () => {
 
   test("is taken from a person who has changed the code since", async () => {
     const repo = await refused();
-    repo.write("src/limit.ts", "mended\n");
+    repo.write("src/limit.ts", "fixed\n");
     expect(await repo.handoff("save")).toMatchObject({ exitCode: 0 });
     expect(verdictsOf(repo)).toEqual(["attested"]);
   });

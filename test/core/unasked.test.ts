@@ -15,10 +15,9 @@ import {
   prompt,
   saved,
 } from "../support/claude-transcript.js";
-import { createRepository, repositoryWithSavedCheckpoint } from "../support/repository.js";
+import { createRepository, savedRepository } from "../support/repository.js";
 
 const TASK = "Add a CSV export. Never run the migrations.";
-const POINTER = "`handoff recover cut`";
 const work = (repo) => [prompt(TASK), edit(repo.path("src/csv.ts")), answer("The header lacks a column.")];
 
 function aged(file, hours) {
@@ -26,12 +25,16 @@ function aged(file, hours) {
   utimesSync(file, time, time);
 }
 
-async function told(repo, options) {
-  const text = await repo.fed(options);
-  return text.includes(TASK) ? "recap" : text.includes(POINTER) ? "pointer" : text || "nothing";
+/** What a new session is told of the task: its recap, an entry under "Recent sessions" with or without quotes, or nothing. */
+async function told(repo) {
+  const text = await repo.fed();
+  const [briefing, recent = ""] = text.split("## Recent sessions");
+  if (briefing.includes(TASK)) return "a recap";
+  if (recent.includes(TASK)) return "an entry";
+  return recent.includes("\n- cut: ") ? "an entry without quotes" : text || "nothing";
 }
 
-test("after a usage limit the recap is fed for a day, then a pointer for a week, then nothing", async () => {
+test("after a usage limit a new session gets the recap for a day, then an entry in the list for a week, then nothing", async () => {
   const repo = createRepository();
   const file = claudeSession(repo, "cut", ...work(repo), limited());
   const { systemMessage, hookSpecificOutput } = JSON.parse(
@@ -46,7 +49,7 @@ test("after a usage limit the recap is fed for a day, then a pointer for a week,
     aged(file, hours);
     later.push(await told(repo));
   }
-  expect(later).toEqual(["recap", "pointer", "pointer", "nothing"]);
+  expect(later).toEqual(["a recap", "an entry", "an entry", "nothing"]);
 });
 
 test("the successor is warned that the session may wake, and of edits that no transcript shows", async () => {
@@ -60,11 +63,11 @@ test("the successor is warned that the session may wake, and of edits that no tr
     expect(text).toMatch(/goes on by itself.*\nChanged after it stopped, .*: src\/by-hand\.ts\n/);
 });
 
-test("a question leaves the recap, other work turns it into a pointer, and taking it over ends that", async () => {
+test("a question leaves the recap, other work turns it into an entry, and the session that takes it over replaces that entry", async () => {
   const repo = createRepository();
   claudeSession(repo, "cut", ...work(repo), limited());
   claudeSession(repo, "b", fed(await repo.fed()), prompt("What is a CSV?"), bash("ls"), answer("A table."));
-  expect(await told(repo)).toBe("recap");
+  expect(await told(repo)).toBe("a recap");
   claudeSession(
     repo,
     "c",
@@ -73,24 +76,28 @@ test("a question leaves the recap, other work turns it into a pointer, and takin
     edit(repo.path("logo.svg")),
     answer("Done."),
   );
-  expect(await told(repo)).toBe("pointer");
+  expect(await told(repo)).toBe("an entry");
   const recovered = handoff("recover cut", (await repo.handoff("recover", "cut")).stdout);
   claudeSession(repo, "d", prompt("Finish the export"), recovered, edit(repo.path("src/new.ts")), answer("Done."));
-  expect(await told(repo)).toBe("nothing");
+  const text = await repo.fed();
+  expect(text).toContain(`\n- d: Claude Code, just now. Asked: "${TASK}"`);
+  expect(text).not.toMatch(/- cut:|usage limit/);
 });
 
 test.for([
-  ["was killed in mid-turn", "pointer", [bash("sleep 9")[0]]],
-  ["was interrupted", "pointer", [prompt("[Request interrupted by user]")]],
-  ["finished", "nothing", []],
-  ["finished and was left with /exit", "nothing", [prompt("<command-name>/exit</command-name>")]],
-])("a session that %s gets %s", async ([, expected, ending]) => {
+  ["was killed in mid-turn", [bash("sleep 9")[0]], "It stopped in mid-turn, or is still running. "],
+  ["was interrupted", [prompt("[Request interrupted by user]")], "It was interrupted. "],
+  ["finished", [], ""],
+  ["finished and was left with /exit", [prompt("<command-name>/exit</command-name>")], ""],
+])("a session that %s is only listed, with its ending if that was unusual", async ([, ending, remark]) => {
   const repo = createRepository();
   claudeSession(repo, "cut", ...work(repo), ...ending);
-  expect(await told(repo)).toBe(expected);
+  const text = await repo.fed();
+  expect(text).toMatch(/^<handoff-briefing>\n## Recent sessions\n/);
+  expect(text).toContain(`\n- cut: Claude Code, just now. ${remark}Asked: "${TASK}"`);
 });
 
-test("a second limit keeps the first session's words, also if the second was turned away at once", async () => {
+test("a second limit keeps the first session's words, also after a third session was refused at once", async () => {
   const repo = createRepository();
   claudeSession(repo, "cut", ...work(repo), limited());
   claudeSession(
@@ -102,16 +109,19 @@ test("a second limit keeps the first session's words, also if the second was tur
     answer("Added it."),
     limited(),
   );
-  claudeSession(repo, "c", prompt("go on"), limited());
-  const text = await repo.fed();
-  expect([text.includes(TASK), text.includes("Model: Added it."), text.includes(POINTER)]).toEqual([true, true, false]);
+  claudeSession(repo, "c", fed(await repo.fed()), prompt("go on"), limited());
+  claudeSession(repo, "d", prompt("go on"), limited());
+  claudeSession(repo, "e", prompt("What is a CSV?"), limited());
+  const [recap, recent] = (await repo.fed()).split("## Recent sessions");
+  for (const part of [TASK, "Model: Added it."]) expect(recap).toContain(part);
+  expect(recent.match(/^- \w+/gm)).toEqual(["- e"]);
 });
 
 test.for([
   [".handoff.json", "nothing", (repo) => repo.write(".handoff.json", '{ "recap": false }')],
   ["an invalid .handoff.json", "nothing", (repo) => repo.write(".handoff.json", '{ "recap": flase }')],
   ["git's config", "nothing", (repo) => repo.git("config", "handoff.recap", "false")],
-  ["a feed of pointers", "pointer", (repo) => repo.git("config", "handoff.feed", "pointer")],
+  ["a feed of pointers", "an entry without quotes", (repo) => repo.git("config", "handoff.feed", "pointer")],
 ])("%s leaves %s of a session that was cut off", async ([, expected, set]) => {
   const repo = createRepository();
   claudeSession(repo, "cut", ...work(repo), limited());
@@ -119,8 +129,8 @@ test.for([
   expect(await told(repo)).toBe(expected);
 });
 
-test("an autosaved checkpoint is fed whole once a limit has cut its session off", async () => {
-  const repo = await repositoryWithSavedCheckpoint();
+test("an autosaved checkpoint is loaded whole once a limit has cut its session off", async () => {
+  const repo = await savedRepository();
   repo.write(PATH.replace("handoff.md", ".gitignore"), "# autosave\n*\n");
   claudeSession(repo, "cut", saved(PATH), ...work(repo), limited());
   expect(await repo.fed()).toMatch(/## Constraints[\s\S]*## Since the save[\s\S]*Never run the migrations/);
@@ -174,20 +184,36 @@ test.for(Object.keys(COMEBACKS))(
 );
 
 test("a resumed session hears that its checkpoint has changed, and a live one is not disturbed", async () => {
-  const repo = await repositoryWithSavedCheckpoint();
+  const repo = await savedRepository();
   const transcript_path = claudeSession(repo, "a", prompt("Hand off"), saved(PATH), answer("Saved."));
   const at = (event) => repo.fed({}, { ...COMEBACKS[event], session_id: "a", transcript_path });
   expect(await at("a resume")).toBe("");
   await repo.save({ constraints: `- No new dependencies.\n- ${CONSTRAINT}\n- Ask first.` });
   expect(await at("a prompt in its old terminal")).toBe("");
   const text = await at("a resume");
-  expect([text.includes(`${PATH}, has changed`), briefingsIn(text)]).toEqual([true, 0]);
+  expect(text).toContain(`${PATH}, has changed`);
+  expect(briefingsIn(text)).toBe(0);
 });
 
-test("one that carried on with nothing installed is pointed to, if it edited the same files", async () => {
+test("a session that carried on with nothing installed is pointed to, if it edited the same files", async () => {
   const repo = createRepository();
   const transcript_path = claudeSession(repo, "cut", ...now(...work(repo), limited()));
   claudeSession(repo, "b", prompt("Private words"), bash("sed -i s/a/b/ src/csv.ts"), answer("Done."));
   const text = await repo.fed({}, { ...COMEBACKS["a resume"], transcript_path });
-  expect([text.includes("`handoff recover b`"), text.includes("Private words")]).toEqual([true, false]);
+  expect(text).toContain("`handoff recover b`");
+  expect(text).not.toContain("Private words");
+});
+
+test.for([
+  ["handoff.recap", "false", /^$/],
+  ["handoff.feed", "pointer", /`handoff recover b`/],
+])("with %s %s in git's config, a resumed session hears no word of its successor", async ([key, value, expected]) => {
+  const repo = createRepository();
+  const transcript_path = claudeSession(repo, "cut", ...work(repo), limited());
+  const successor = [prompt("Go on. Private words."), edit(repo.path("src/header.ts")), answer("A private reply.")];
+  claudeSession(repo, "b", fed(await repo.fed()), ...successor);
+  repo.git("config", key, value);
+  const text = await repo.fed({}, { ...COMEBACKS["a resume"], session_id: "cut", transcript_path });
+  expect(text).toMatch(expected);
+  expect(text).not.toMatch(/private/i);
 });

@@ -3,31 +3,31 @@ import { expect, test } from "vitest";
 import { briefingsIn, CONSTRAINT, checkpoint, FIRST_STEP, PATH } from "../support/checkpoint.js";
 import { bash, claudeSession, edit, fed, handoff, prompt, saved } from "../support/claude-transcript.js";
 import { scratchFolder } from "../support/process.js";
-import { createFolder, createRepository, folderAt, repositoryWithSavedCheckpoint } from "../support/repository.js";
+import { copiesOf, createFolder, createRepository, folderAt, savedRepository } from "../support/repository.js";
 
 const OTHER = "docs/handoff/20260303-other/handoff.md";
 const other = { title: "Other", constraints: "- Rule of B.", next: "1. Run `step-of-b`." };
 
-async function twoTasks() {
-  const repo = await repositoryWithSavedCheckpoint();
+const twoTasks = copiesOf(async () => {
+  const repo = await savedRepository();
   await repo.save(other, OTHER);
   return repo;
-}
+});
 
-async function onFeatureBranch() {
+const onFeatureBranch = copiesOf(async () => {
   const repo = createRepository();
   repo.git("checkout", "-qb", "feature");
   await repo.save();
   repo.commit("Checkpoint");
   return repo;
-}
+});
 
 test.for([
   ["saved", () => saved(PATH)],
   ["wrote", (repo) => edit(repo.path(PATH))],
   ["wrote through the shell", () => bash(`cat > ${PATH} <<'EOF'\n# Title\nEOF`)],
   ["resumed", async (repo) => handoff("resume rate-limit", (await repo.handoff("resume", "rate-limit")).stdout)],
-  ["was fed", async (repo) => fed((await repo.json("resume", "rate-limit")).text)],
+  ["was given", async (repo) => fed((await repo.json("resume", "rate-limit")).text)],
 ])("after compaction, a session gets the checkpoint that it %s, and not a newer one", async ([, record]) => {
   const repo = await twoTasks();
   const briefing = await repo.fedAfterCompaction(claudeSession(repo, "a", prompt("Go"), await record(repo)));
@@ -98,7 +98,8 @@ test("after a squash merge, the checkpoint is a pointer that says so", async () 
   repo.commit("Squash");
   for (const checkout of [repo, repo.clone()]) {
     const briefing = await checkout.fed();
-    expect([briefingsIn(briefing), /was merged.*closing/.test(briefing)]).toEqual([0, true]);
+    expect(briefingsIn(briefing)).toBe(0);
+    expect(briefing).toMatch(/was merged.*closing/);
   }
   expect((await repo.handoff("list")).stdout).toContain("merged: close it");
   expect((await repo.json("list")).checkpoints).toMatchObject([{ merged: true, onBranch: false }]);
@@ -124,12 +125,13 @@ test("a slug that was closed and begun again on one day names the new checkpoint
   await repo.handoff("close", "t", "--abandoned");
   const second = await begin();
   repo.write(second, checkpoint());
-  expect([first === second, await begin()]).toEqual([false, second]);
+  expect(second).not.toBe(first);
+  expect(await begin()).toBe(second);
   expect((await repo.handoff("save", "t")).stdout).toContain(`Saved ${second}`);
 });
 
 test("in a subfolder, a checkpoint that records a file there goes first; a half-filled one displaces none", async () => {
-  const repo = await repositoryWithSavedCheckpoint();
+  const repo = await savedRepository();
   await repo.save({ ...other, done: "- [x] `docs/auth.md`", inProgress: "None" }, OTHER);
   expect(await repo.fed({}, { cwd: repo.path("src") })).toContain(`Checkpoint: ${PATH}`);
 
@@ -139,7 +141,7 @@ test("in a subfolder, a checkpoint that records a file there goes first; a half-
 });
 
 test("a session in a submodule, or below an empty .git, finds the project's checkpoints", async () => {
-  const repo = await repositoryWithSavedCheckpoint();
+  const repo = await savedRepository();
   repo.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", createRepository().root, "vendor/lib");
   expect(await repo.fed({}, { cwd: repo.path("vendor/lib/src") })).toContain(FIRST_STEP);
 
@@ -149,7 +151,11 @@ test("a session in a submodule, or below an empty .git, finds the project's chec
   expect(await folder.fed({}, { cwd: folder.path("src") })).toContain(FIRST_STEP);
 });
 
-test("the hook tells the person the title, the age and the next step of what was fed", async () => {
-  const { stdout } = await (await twoTasks()).hook("claude", { hook_event_name: "SessionStart", source: "startup" });
-  expect(JSON.parse(stdout).systemMessage).toBe("handoff: Other (saved just now). Next: Run `step-of-b`.");
+test("the hook tells the person the title, the age and the next step of the loaded task, and counts the others", async () => {
+  const repo = await savedRepository();
+  await repo.save(other, OTHER);
+  const { stdout } = await repo.hook("claude", { hook_event_name: "SessionStart", source: "startup" });
+  expect(JSON.parse(stdout).systemMessage).toBe(
+    "handoff: Other (saved just now). Next: Run `step-of-b`. 1 other task is active.",
+  );
 });

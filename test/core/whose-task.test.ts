@@ -18,7 +18,7 @@ import {
   saved,
   tool,
 } from "../support/claude-transcript.js";
-import { createRepository, folderAt, repositoryWithSavedCheckpoint } from "../support/repository.js";
+import { copiesOf, createRepository, folderAt, savedRepository } from "../support/repository.js";
 
 const OTHER = "docs/handoff/20260303-other/handoff.md";
 const other = {
@@ -30,13 +30,14 @@ const other = {
 };
 const briefed = (text) => /^Checkpoint: (\S+),/m.exec(text)?.[1];
 
-async function twoTasks(name) {
-  const repo = createRepository({}, name);
+async function withTwoTasks(repo) {
   await repo.save();
   await repo.save(other, OTHER);
   repo.commit();
   return repo;
 }
+
+const twoTasks = copiesOf(() => withTwoTasks(createRepository()));
 
 test.for([
   ["Go on.", true, false],
@@ -47,8 +48,8 @@ test.for([
   ["接着做导出", true, true],
   ["Continuous deployment is broken", false, true],
   ["Why does it not continue?", false, true],
-])("%s says to continue: %s; is a real request: %s", ([text, ...expected]) => {
-  expect([saysToContinue(text), isRealRequest(text)]).toEqual(expected);
+])("%s says to continue: %s; is a real request: %s", ([text, continues, isRequest]) => {
+  expect({ continues: saysToContinue(text), isRequest: isRealRequest(text) }).toEqual({ continues, isRequest });
 });
 
 test("our mark is read back, also escaped, cannot be forged, and an earlier version's briefing is still understood", () => {
@@ -62,16 +63,16 @@ test("our mark is read back, also escaped, cannot be forged, and an earlier vers
   expect(markIn("<handoff-briefing>\nSession: claude 7f3a, last active just now")).toEqual({ session: "7f3a" });
 });
 
-test("an unrelated session is named without its words, stands apart once cut off, and keeps its rules through a compaction", async () => {
-  const repo = await repositoryWithSavedCheckpoint();
+test("an unrelated session is only listed, stands apart once cut off, and keeps its rules through a compaction", async () => {
+  const repo = await savedRepository();
   const words = "Recolour the logo. Never use red.";
   const records = [fed(await repo.fed()), prompt(words), edit(repo.path("logo.svg")), answer("It is blue.")];
   const transcript = claudeSession(repo, "logo", ...records);
-  const next = await repo.fed();
-  expect(next).toMatch(/edited logo\.svg and finished.*`handoff recover logo`/);
-  expect(next).not.toMatch(/Recolour|blue/);
+  const [briefing, recent] = (await repo.fed()).split("## Recent sessions");
+  expect(recent).toMatch(/- logo: .*Edited: logo\.svg\.\nTo read one: .* recover <id>/);
+  expect(briefing).not.toMatch(/Recolour|blue/);
   const compacted = await repo.fedAfterCompaction(transcript);
-  expect([compacted.includes(CONSTRAINT), compacted.includes(words)]).toEqual([true, true]);
+  for (const part of [CONSTRAINT, words]) expect(compacted).toContain(part);
 
   claudeSession(repo, "logo", ...records, limited());
   const headings = (await repo.fed()).split(/^## /m).slice(1);
@@ -88,21 +89,25 @@ test.for([
   ],
   ["the read tool", (repo) => tool("Read", { file_path: repo.path(PATH) })],
   ["the shell", () => bash(`sed -n '1,80p' ${PATH}`)],
-])("the older task, opened with %s and given a rule before a limit, is fed next with that rule", async ([, open]) => {
-  const repo = await twoTasks();
-  const rule = "Never log addresses.";
-  claudeSession(
-    repo,
-    "a",
-    fed(await repo.fed()),
-    prompt(`Continue the rate limit. ${rule}`),
-    await open(repo),
-    limited(),
-  );
-  const text = await repo.fed();
-  expect([briefed(text), text.includes(rule), text.includes(`${OTHER}: Other`)]).toEqual([PATH, true, true]);
-  expect((await repo.json("resume", "other")).text).not.toContain(rule);
-});
+])(
+  "the older task, opened with %s and given a rule before a limit, is loaded next with that rule",
+  async ([, open]) => {
+    const repo = await twoTasks();
+    const rule = "Never log addresses.";
+    claudeSession(
+      repo,
+      "a",
+      fed(await repo.fed()),
+      prompt(`Continue the rate limit. ${rule}`),
+      await open(repo),
+      limited(),
+    );
+    const text = await repo.fed();
+    expect(briefed(text)).toBe(PATH);
+    for (const part of [rule, `${OTHER}: Other`]) expect(text).toContain(part);
+    expect((await repo.json("resume", "other")).text).not.toContain(rule);
+  },
+);
 
 test("a session keeps its task through a look at another, and through another program's Saved", async () => {
   const repo = await twoTasks();
@@ -140,12 +145,13 @@ test("sessions that are cleared at once under one parent get pointers, and with 
   for (const [id, path] of Object.entries({ a: PATH, b: OTHER })) await clear(id, path, { session_id: id });
   for (const session_id of ["c", "d"]) {
     const text = await repo.fed({}, { source: "clear", session_id });
-    expect([briefingsIn(text), text.includes(PATH), text.includes(OTHER)]).toEqual([0, true, true]);
+    expect(briefingsIn(text)).toBe(0);
+    for (const path of [PATH, OTHER]) expect(text).toContain(`- ${path}: `);
   }
 });
 
 test("folders whose names differ only in Chinese keep their cleared sessions apart", async () => {
-  const first = await twoTasks("导出");
+  const first = await withTwoTasks(createRepository({}, "导出"));
   const second = folderAt(first.path("../登录"));
   first.git("clone", "-q", first.root, second.root);
   Object.assign(second.env, first.env);
@@ -173,7 +179,7 @@ function hurry(repo) {
 }
 
 test("after a save by a fast clock, work since is shown, and a later save is the latest, in a clone too", async () => {
-  const repo = await repositoryWithSavedCheckpoint();
+  const repo = await savedRepository();
   hurry(repo);
   claudeSession(
     repo,
@@ -198,11 +204,12 @@ test("a save is later than all that came before it in the same second", async ()
   const wrote = [prompt("Begin the other."), edit(repo.path(OTHER))];
   claudeSession(repo, "b", ...wrote.flat().map((record) => ({ ...record, timestamp })));
   const text = await repo.fed();
-  expect([briefed(text), text.includes("Begin the other.")]).toEqual([OTHER, false]);
+  expect(briefed(text)).toBe(OTHER);
+  expect(text).not.toContain("Begin the other.");
 });
 
 test("when the clock steps back after a save, the order in the transcript tells what followed it", async () => {
-  const repo = await repositoryWithSavedCheckpoint();
+  const repo = await savedRepository();
   const fast = hurry(repo);
   utimesSync(repo.path(PATH), fast, fast);
   const before = [prompt("Old words"), ...saved(PATH)].map((record) => ({ ...record, timestamp: fast.toISOString() }));
@@ -225,7 +232,7 @@ test("a bare close asks which, when one task was merged and another is unfinishe
 });
 
 test("a rule is still heard after a save that changed nothing, and after another session's save that never saw it", async () => {
-  const repo = await repositoryWithSavedCheckpoint();
+  const repo = await savedRepository();
   const start = fed(await repo.fed());
   // It differs in one word from a constraint that the checkpoint has.
   const [rule, began] = [CONSTRAINT.replace("schema", "views"), new Date().toISOString()];
@@ -267,15 +274,15 @@ test("resume names the branch and the author of a task that is only elsewhere", 
 });
 
 test("save asks about a rule that was said in another session of the task, unless recaps are off", async () => {
-  const repo = await repositoryWithSavedCheckpoint();
+  const repo = await savedRepository();
   claudeSession(repo, "a", fed(await repo.fed()), prompt("Go on. Never log addresses."), answer("Noted."));
   const [text, lock] = [repo.read(PATH).replace("Limit failed", "Cap failed"), repo.read(LOCK)];
-  const isAsked = [];
-  for (const allowed of ["true", "false"]) {
+  const notesWithRecap = async (allowed) => {
     repo.git("config", "handoff.recap", allowed);
     repo.write(PATH, text);
     repo.write(LOCK, lock);
-    isAsked.push((await repo.handoff("save")).stderr.includes("Never log addresses"));
-  }
-  expect(isAsked).toEqual([true, false]);
+    return (await repo.handoff("save")).stderr;
+  };
+  expect(await notesWithRecap("true")).toContain("Never log addresses");
+  expect(await notesWithRecap("false")).not.toContain("Never log addresses");
 });

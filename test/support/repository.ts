@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect } from "vitest";
 import { checkpoint, PATH } from "./checkpoint.js";
@@ -102,3 +102,22 @@ export async function repositoryWithSavedCheckpoint(sections, files) {
   repo.commit("Checkpoint");
   return repo;
 }
+
+/** The same files in a new folder, with a new HOME. This is much quicker than making them again. */
+export function copyOf(repo) {
+  const copy = folderAt(join(scratchFolder(), "project"));
+  cpSync(repo.root, copy.root, { recursive: true, preserveTimestamps: true });
+  return copy;
+}
+
+/** Makes a repository when it is first needed, and gives each caller a copy. */
+export function copiesOf(make) {
+  let original = null;
+  return async () => {
+    original ??= make();
+    return copyOf(await original);
+  };
+}
+
+/** A repository with the usual checkpoint, saved and committed earlier in this test file. */
+export const savedRepository = copiesOf(repositoryWithSavedCheckpoint);
