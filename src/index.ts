@@ -2,17 +2,14 @@
 
 import { resume } from "./briefing/resume.js";
 import { openProject } from "./checkpoint/project.js";
+import type { CheckpointSummary } from "./checkpoint/summary.js";
 import { check as checkProject } from "./commands/check.js";
-import { SECTIONS } from "./validator/checkpoint/model.js";
+import { SECTIONS, type Section } from "./validator/checkpoint/model.js";
 import { parseCheckpoint } from "./validator/checkpoint/parse.js";
+import type { Retirement } from "./validator/evidence/retirement.js";
+import type { Finding } from "./validator/rules/findings.js";
 
-export interface Finding {
-  rule: string;
-  severity: "error" | "warning";
-  line: number;
-  column: number;
-  message: string;
-}
+export type { Finding };
 
 export interface CheckOptions {
   /** Any folder of the repository. Default: the current one. */
@@ -27,8 +24,11 @@ export interface CheckOptions {
 
 export interface CheckResult {
   ok: boolean;
-  files: { path: string; findings: Finding[] }[];
+  /** With `since`, `retired` lists the constraints that the branch retires. */
+  files: { path: string; findings: Finding[]; retired?: Retirement[] }[];
   notes: string[];
+  /** With `since`: the checkpoints that the branch changes, and the active checkpoints that it deletes. */
+  summary?: CheckpointSummary[];
 }
 
 export interface Briefing {
@@ -36,6 +36,9 @@ export interface Briefing {
   others: string[];
   drift: { path: string; state: "changed" | "moved" | "missing" | "not-here"; to?: string }[];
   text: string;
+  notes: string[];
+  /** The tasks on other branches if there is nothing to resume here, or else a newer save of this task. */
+  elsewhere?: { path: string; title: string; branch?: string; workTree?: string; author?: string; command: string }[];
 }
 
 export interface ParsedCheckpoint {
@@ -44,10 +47,7 @@ export interface ParsedCheckpoint {
   branch?: string;
   updated?: string;
   /** The items of each section. `text` is without markup and `markdown` is as written; secrets are masked in both. */
-  sections: Record<
-    "Goal" | "Constraints" | "Progress" | "Done" | "In Progress" | "Blocked" | "Decisions" | "Next Steps" | "Context",
-    { line: number; text: string; markdown: string }[]
-  >;
+  sections: Record<Section, { line: number; text: string; markdown: string }[]>;
   /** Why the text could not be parsed at all. */
   refusal?: string;
 }

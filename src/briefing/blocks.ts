@@ -3,17 +3,14 @@ import { type Constraint, firstStepOf, type Item, isListItem, type Section } fro
 import { describeDrift, shiftedLines } from "../validator/evidence/drift.js";
 import { type DoneItem, type Review, verdictsOnQuotes } from "../validator/evidence/review.js";
 import type { Evidence } from "../validator/evidence/verdicts.js";
+import { type Finding, findingsOf } from "../validator/rules/findings.js";
+import { protectedPathChanged } from "../validator/rules/history.js";
 import type { Block } from "./fit.js";
 
 export const CONSTRAINTS = "Constraints";
 const MAX_WARNING_LINES = 10;
 
-export interface FailedCheck {
-  rule: string;
-  line: number;
-  column: number;
-  message: string;
-}
+export type FailedCheck = Omit<Finding, "severity">;
 
 /** What a briefing can hold, most important first. */
 export function blocksOf(review: Review, failed: FailedCheck[], others: string[]): Block[] {
@@ -61,11 +58,13 @@ function isExcused({ citation, verdict }: Evidence, { evidence }: DoneItem): boo
   return citation.kind === "commit" && verdict === "unverifiable" && hasFile;
 }
 
-function warnings({ drift, done, facts }: Review, failed: FailedCheck[]): string[] {
+function warnings(review: Review, failed: FailedCheck[]): string[] {
+  const { drift, done, facts } = review;
   const excused = done.flatMap((item) =>
     item.evidence.filter((each) => isExcused(each, item)).map(({ citation }) => citation.at),
   );
-  const checks = failed
+  const others = failed.filter(({ rule }) => rule !== protectedPathChanged.id);
+  const checks = [...findingsOf(review, {}, [protectedPathChanged]), ...others]
     .filter(({ line, column }) => !excused.some((at) => at.line === line && at.column === column))
     .map(({ rule, line, message }) => `- Line ${line} [${rule}]: ${oneLine(message, 200)}`);
   const drifts = [...drift.map(describeDrift), ...shiftedLines(facts).map(({ message }) => message)].map(

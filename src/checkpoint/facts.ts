@@ -30,8 +30,8 @@ export interface Scope {
   directory: string;
   /** A lock is about to be written, so all uncommitted work is of interest. */
   recording?: boolean;
-  /** Committed items are judged too, so history is asked about every clear path that is gone. */
-  judgingCommitted?: boolean;
+  /** With `--since`. Committed items are then judged too, so history is searched for every clear path that is gone. */
+  mergeBase?: string;
 }
 
 /** Gathers for all subjects at once, so that the number of git calls does not grow with theirs. */
@@ -129,20 +129,16 @@ function pathsOfInterest(
 }
 
 /** The absent paths that are worth a search of history. */
-function pathsToSearchFor(
-  { checkpoint, lock }: Subject,
-  resolved: ResolvedPaths,
-  { judgingCommitted }: Scope,
-): string[] {
+function pathsToSearchFor({ checkpoint, lock }: Subject, resolved: ResolvedPaths, { mergeBase }: Scope): string[] {
   return checkpoint.items
     .filter((item) =>
-      judgingCommitted ? item.section !== "Next Steps" : item.section === "Done" && !lock?.done[itemKey(item)],
+      mergeBase ? item.section !== "Next Steps" : item.section === "Done" && !lock?.done[itemKey(item)],
     )
     .flatMap(({ citations }) =>
       citations.flatMap((citation) => {
         if (citation.kind !== "file") return [];
         const target = resolved.get(citation);
-        const matters = judgingCommitted || citation.describedAs === "removed";
+        const matters = mergeBase || citation.describedAs === "removed";
         return matters && isMissingFile(citation, target) ? [target.path] : [];
       }),
     );

@@ -1,10 +1,14 @@
 // What became of files that are gone.
 
+import { findCopies } from "../git/blobs.js";
+import { mayBeRewritten } from "../git/branches.js";
 import { findDeletions, findRenames } from "../git/history.js";
+import { rawLog } from "../git/revisions.js";
 import type { WorkTree } from "../git/work-tree.js";
 import { soleNewCopy } from "../validator/evidence/drift.js";
 import type { Facts, FileState } from "../validator/evidence/facts.js";
 import type { Lock } from "../validator/evidence/lock.js";
+import type { Inputs } from "../validator/evidence/review.js";
 
 interface LostFile {
   path: string;
@@ -51,4 +55,31 @@ export async function traceHistories(
     ]),
   );
   return { histories, existed };
+}
+
+/** The new files that the branch's Done items cite, and that reached no commit, under their own name or another. */
+export async function findNeverCommitted(
+  tree: WorkTree,
+  inputs: Inputs,
+  mergeBase: string,
+): Promise<Facts["neverCommitted"]> {
+  const { lock, base, checkpoint } = inputs;
+  const cited = Object.entries(lock?.done ?? {}).flatMap(([key, spans]) =>
+    base?.lock?.done[key] ? [] : Object.values(spans),
+  );
+  const absent = cited.flatMap(({ path = "" }) => {
+    const state = lock?.files[path];
+    return state?.uncommitted && state.blob && !state.base && !tree.files.has(path) ? { path, blob: state.blob } : [];
+  });
+  if (absent.length === 0) return undefined;
+  const isRewritten = await mayBeRewritten(tree, lock?.head, checkpoint.frontMatter.branch);
+  const log = (await rawLog(tree, isRewritten ? mergeBase : lock?.head, ["-z"])).normalize("NFC");
+  const copies = await findCopies(
+    tree,
+    absent.map(({ blob }) => blob),
+  );
+  const lost = absent.filter(
+    ({ path, blob }) => !copies.get(blob)?.length && !log.includes(blob) && !log.includes(`\0${path}\0`),
+  );
+  return { paths: new Set(lost.map(({ path }) => path)), isRewritten };
 }

@@ -6,7 +6,7 @@ import { follow, isOutside, realPath, startOfFile } from "../base/disk.js";
 import { DAY_MS } from "../base/time.js";
 import type { Threshold } from "../session/threshold.js";
 
-const SETTINGS_FILE = ".handoff.json";
+export const SETTINGS_FILE = ".handoff.json";
 
 export interface Settings extends Threshold {
   directory: string;

@@ -15,8 +15,11 @@ import { type Finding, findingsOf } from "../validator/rules/findings.js";
 import { gatherFacts, type Subject } from "./facts.js";
 import { lockPathOf } from "./locks.js";
 import { filesOfOtherTasks } from "./other-tasks.js";
+import { findNeverCommitted } from "./path-history.js";
 import type { Project } from "./project.js";
+import { checkProtectedFiles } from "./protected-files.js";
 import type { StoredCheckpoint } from "./stored.js";
+import type { CheckpointSummary } from "./summary.js";
 import { readEarlierVersions, readOtherLocks, type Since } from "./versions.js";
 
 export interface FileFindings {
@@ -52,6 +55,7 @@ export interface ReviewOptions extends Pick<Inputs, "closingAs" | "inherited"> {
   evidence?: EvidenceSource;
   /** A lock is about to be written. */
   recording?: boolean;
+  isBriefing?: boolean;
 }
 
 const MOST_SEARCHED = 10;
@@ -64,7 +68,7 @@ export async function reviewAll(
   files: StoredCheckpoint[],
   options: ReviewOptions = {},
 ): Promise<Reviewed[]> {
-  const { since, evidence, recording, closingAs, inherited } = options;
+  const { since, evidence, recording, isBriefing, closingAs, inherited } = options;
   const subjects = [];
   for (const stored of files) {
     const { path, lockReading: reading } = stored;
@@ -86,7 +90,7 @@ export async function reviewAll(
     subjects.push({ stored, path, notes, checkpoint: await parsing, ...reading, ...earlier, otherLocks });
   }
 
-  const scope = { directory: project.settings.directory, recording, judgingCommitted: since !== undefined };
+  const scope = { directory: project.settings.directory, recording, mergeBase: since?.revision };
   const all: Reviewed[] = [];
   const gathered = await gatherFacts(tree, subjects, scope);
   const unjudged = recording ? gathered : evidence ? withUnjudgedClaims(project, gathered) : [];
@@ -96,12 +100,20 @@ export async function reviewAll(
     const mayHaveNewClaims = withOtherSessions || (!isSaved(checkpoint, lock) && (since || committed !== checkpoint));
     const request = { stored, tree, withOtherSessions, isCommitted: committed !== undefined, notes: inputs.notes };
     const found = mayHaveNewClaims ? await evidence?.(request) : undefined;
+    if (since) facts.neverCommitted = await findNeverCommitted(tree, inputs, since.revision);
+    // A task's protection ends once it is closed, but the branch that closes it must still answer for it.
+    const isOpen = stored.isActive || (since && (inputs.base?.checkpoint?.frontMatter.status ?? "active") === "active");
+    const isOn = project.settings.rules["protected-path-changed"] !== "off";
+    const isProtecting = recording || (isOn && isOpen && (since || isBriefing));
+    const protections = isProtecting ? await checkProtectedFiles(tree, { ...inputs, inherited }, scope) : [];
     const notes = [...new Set(inputs.notes), ...describeUnchecked(facts)];
+    for (const { pattern, problem } of protections)
+      if (problem) notes.push(`The protected pattern \`${pattern}\` ${problem}, so it is unchecked (${path}).`);
     const filesOfOthers = new Set([
       ...(recording ? filesOfOtherTasks(project, tree, path) : []),
       ...(found?.filesOfOthers ?? []),
     ]);
-    const reviewed = review({ ...inputs, ...found, closingAs, inherited, filesOfOthers });
+    const reviewed = review({ ...inputs, ...found, closingAs, inherited, filesOfOthers, protections });
     all.push({ path, review: reviewed, findings: findingsOf(reviewed, project.settings.rules), notes });
   }
   return all;
@@ -136,7 +148,7 @@ export async function reviewLeniently(
 ): Promise<Reviewed> {
   try {
     if (tree.isUnknown) throw new Refusal(TOO_SLOW);
-    return await reviewOne(project, tree, file, options);
+    return await reviewOne(project, tree, file, { ...options, isBriefing: true });
   } catch (error) {
     const { path, lockReading: reading } = file;
     const unchecked = new Map(Object.keys(reading.lock?.files ?? {}).map((recorded) => [recorded, ""]));
@@ -150,4 +162,6 @@ export interface Checked {
   ok: boolean;
   files: FileFindings[];
   notes: string[];
+  /** With `--since`. */
+  summary?: CheckpointSummary[];
 }

@@ -1,6 +1,6 @@
 import { entryAt, escapes } from "../base/disk.js";
 import { Refusal } from "../base/errors.js";
-import { changedSince, isInHead, mergeBase } from "../git/history.js";
+import { changedSince, isInHead } from "../git/history.js";
 import { blobsInConflict, blobsSince, readAt, readBlob } from "../git/revisions.js";
 import { onDisk, type WorkTree } from "../git/work-tree.js";
 import type { Checkpoint } from "../validator/checkpoint/model.js";
@@ -9,7 +9,6 @@ import { type EarlierVersions, isSameTask } from "../validator/evidence/continui
 import type { Lock } from "../validator/evidence/lock.js";
 import { hasCheckpointName, slugOf } from "./catalog.js";
 import { lockPathOf, parseLock } from "./locks.js";
-import type { Project } from "./project.js";
 
 /** The merge base of `--since`, and what differs from it. */
 export interface Since {
@@ -17,10 +16,14 @@ export interface Since {
   changed: Set<string>;
 }
 
-/** Refuses if a checkpoint has changed that is not on disk, since finding none there would pass for "fine". */
-export async function readSince({ settings: { directory } }: Project, tree: WorkTree, ref: string): Promise<Since> {
-  const revision = await mergeBase(tree, ref);
-  const changed = await changedSince(tree, revision, directory);
+/** Refuses if a changed checkpoint is not on disk, because finding nothing to check would look like success. */
+export async function readSince(tree: WorkTree, revision: string, directories: string[]): Promise<Since> {
+  const changed = await changedSince(tree, revision, directories);
+  for (const directory of directories) assertCheckedOut(tree, directory, changed);
+  return { revision, changed };
+}
+
+function assertCheckedOut(tree: WorkTree, directory: string, changed: Set<string>): void {
   const isInside = (folder: string): boolean => `${directory}/`.startsWith(`${folder}/`);
   if (escapes(tree.root, directory) || tree.submodules.some(isInside))
     throw new Refusal(
@@ -33,7 +36,6 @@ export async function readSince({ settings: { directory } }: Project, tree: Work
     throw new Refusal(
       `${hidden} has changed but is not checked out, so it is unchecked. Run \`git sparse-checkout add ${directory}\`.`,
     );
-  return { revision, changed };
 }
 
 export async function readEarlierVersions(
@@ -53,7 +55,7 @@ export async function readEarlierVersions(
 
   const base = await versionAt(tree, since, key, checkpoint, true);
   const lock = base && (await readAt(tree, since.revision, lockPathOf(base.path)));
-  return { committed, base: { checkpoint: base?.checkpoint, lock: lock ? parseLock(lock).lock : undefined } };
+  return { committed, base: { ...base, lock: lock ? parseLock(lock).lock : undefined } };
 }
 
 /**

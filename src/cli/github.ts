@@ -1,16 +1,18 @@
 import { appendFileSync } from "node:fs";
-import { oneLine } from "../base/text.js";
-import type { FileFindings } from "../checkpoint/review.js";
+import { oneLine, printable } from "../base/text.js";
+import type { Checked } from "../checkpoint/review.js";
+import type { CheckpointSummary } from "../checkpoint/summary.js";
 import { describeFinding } from "../validator/rules/findings.js";
-import { describeRetirements, print, QUOTE_NOTES } from "./text.js";
+import { describeRetirements, describeSummary, print, QUOTE_NOTES } from "./text.js";
 
 /** GitHub drops a summary that passes 1 MiB. */
-const MAX_ROWS = 500;
-/** Of each severity, in a step. GitHub drops the rest without a word. */
+const MAX_SUMMARY_BYTES = 1_000_000;
+/** For each severity in one step. GitHub silently drops the rest. */
 const MAX_ANNOTATIONS = 10;
 
 /** Annotations on stdout, and tables in the job's summary. */
-export function reportToGitHub(files: FileFindings[], tally: string): void {
+export function reportToGitHub(result: Partial<Checked>, tally: string): void {
+  const { files = [], notes = [], summary = [] } = result;
   const all = files.flatMap(({ path, findings }) => findings.map((finding) => ({ path, ...finding })));
   for (const severity of ["error", "warning"]) {
     const findings = all.filter((finding) => finding.severity === severity);
@@ -21,11 +23,11 @@ export function reportToGitHub(files: FileFindings[], tally: string): void {
       print(`::${severity} title=handoff-pack::${rest.length} more ${severity}s are in the log and the job's summary.`);
     for (const finding of rest) log(describeFinding(finding.path, finding));
   }
-  describeRetirements(files).forEach(log);
+  [...describeRetirements(files), ...describeSummary(result)].forEach(log);
   print(tally);
 
-  const summary = process.env.GITHUB_STEP_SUMMARY;
-  if (!summary) return;
+  const summaryFile = process.env.GITHUB_STEP_SUMMARY;
+  if (!summaryFile) return;
   const retirements = files.flatMap(({ path, retired = [] }) =>
     retired.map(({ text, reason, quote }) => [path, text, reason, QUOTE_NOTES[quote] ?? quote].map(cell)),
   );
@@ -38,14 +40,35 @@ export function reportToGitHub(files: FileFindings[], tally: string): void {
   const tables = [
     ...table(["Checkpoint", "Constraint that this branch retires", "Reason", "The user's words"], retirements),
     ...table(["Where", "Severity", "Rule", "Finding"], findings),
+    ...table(
+      ["Note"],
+      notes.map((note) => [cell(note)]),
+    ),
+    ...summary.flatMap(checkpointTable),
   ];
-  appendFileSync(summary, ["### Handoff checkpoints", "", tally, "", ...tables, ""].join("\n"));
+  let bytes = 0;
+  const shown = tables.filter((line) => {
+    bytes += Buffer.byteLength(line) + 1;
+    return bytes < MAX_SUMMARY_BYTES;
+  });
+  if (shown.length < tables.length) shown.push("", "The summary is cut here. `--format json` prints all of it.");
+  appendFileSync(summaryFile, ["### Handoff checkpoints", "", tally, "", ...shown, ""].join("\n"));
+}
+
+function checkpointTable({ path, title, status, goal, constraints, openItems, runs }: CheckpointSummary): string[] {
+  const rows = [
+    ["Title", title],
+    ["Status", status === "deleted" ? "deleted by this branch while it was active" : status],
+    ["Goal", goal],
+    ...constraints.map((text) => ["Constraint", text]),
+    ...openItems.map((text) => ["Open item", text]),
+    ...runs.map(({ command, result, seen }) => [seen ? "Run, seen" : "Run, only claimed", `${command} → ${result}`]),
+  ].map((row) => row.map(cell));
+  return table(["Checkpoint", cell(path)], rows);
 }
 
 function table(heading: string[], rows: string[][]): string[] {
-  const lines = [heading, heading.map(() => "---"), ...rows.slice(0, MAX_ROWS)].map(
-    (cells) => `| ${cells.join(" | ")} |`,
-  );
+  const lines = [heading, heading.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`);
   return rows.length > 0 ? [...lines, ""] : [];
 }
 
@@ -62,6 +85,9 @@ function property(text: string): string {
   return data(text).replace(/[:,]/g, encodeURIComponent);
 }
 
+/** GitHub finds addresses, mentions and issue numbers even in escaped text, so a zero-width space breaks them up. */
 function cell(text: string): string {
-  return oneLine(text, 500).replace(/[&<>|[\]`*_~\\]/g, (character) => `&#${character.charCodeAt(0)};`);
+  return oneLine(printable(text), 500)
+    .replace(/@|#(?=\d)|:(?=[/\w])|www(?=\.)|GH(?=-\d)/gi, "$&\u200B")
+    .replace(/[&<>|[\]`*_~$\\\u200B]/g, (character) => `&#${character.charCodeAt(0)};`);
 }

@@ -1,11 +1,11 @@
-// What the verbs share: where they run, common options, and how a result is printed.
+// What the commands share: where they run, common options, and how a result is printed.
 
 import { Option } from "commander";
 import { findRoot, openProject, type Project } from "../checkpoint/project.js";
 import type { Checked } from "../checkpoint/review.js";
 import { findTranscript } from "../hosts/transcripts.js";
 import { reportToGitHub } from "./github.js";
-import { print, printFindings, printNotes } from "./text.js";
+import { describeSummary, print, printFindings, printNotes } from "./text.js";
 
 export const here = (): Promise<Project> => openProject(process.cwd());
 
@@ -21,10 +21,10 @@ export const sessionOf = (given?: string): string | undefined => given ?? findTr
 export function report(result: Partial<Checked>, format: string, text: string): void {
   printNotes(result.notes ?? []);
   if (format === "json") print(JSON.stringify(result, null, 2));
-  else if (format === "github") reportToGitHub(result.files ?? [], text);
+  else if (format === "github") reportToGitHub(result, text);
   else {
     printFindings(result.files ?? []);
-    print(text);
+    print([...describeSummary(result), text].join("\n"));
   }
   if (result.ok === false) process.exitCode = 1;
 }

@@ -38,6 +38,17 @@ export function describeRetirements(files: FileFindings[]): string[] {
   );
 }
 
+/** One line for each checkpoint that a branch changes. */
+export function describeSummary({ summary = [] }: Partial<Checked>): string[] {
+  return summary.map(({ path, title, status, goal, constraints, openItems, runs }) => {
+    const seen = runs.filter((run) => run.seen).length;
+    const name = `${oneLine(path)}: "${oneLine(title, 80)}"`;
+    const counts = `${count(constraints.length, "constraint")}, ${count(openItems.length, "open item")}`;
+    if (status === "deleted") return `Deleted while active: ${name} (${counts})`;
+    return `Checkpoint ${name} (${status}; ${counts}; ${count(seen, "run")} seen, ${runs.length - seen} only claimed) Goal: ${oneLine(goal, 120)}`;
+  });
+}
+
 export function tally(files: FileFindings[]): string {
   const findings = files.flatMap((file) => file.findings);
   const errors = findings.filter(isError).length;

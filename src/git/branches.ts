@@ -30,6 +30,22 @@ export async function readBranches(tree: WorkTree, paths: string[]): Promise<Bra
   };
 }
 
+/** The newest commits of the default branch that HEAD has. On that branch itself, only `origin` tells them from own work. */
+export async function mergedDefaultCommits(tree: WorkTree): Promise<string[]> {
+  const name = tree.head && (await readBranches(tree, [])).defaultName;
+  const refs = name ? [`refs/remotes/origin/${name}`, ...(name === tree.branch ? [] : [`refs/heads/${name}`])] : [];
+  const commits = await Promise.all(refs.map((ref) => git(tree, ["merge-base", ref, "HEAD"]).catch(() => "")));
+  return [...new Set(fields(commits.join(""), "\n"))];
+}
+
+/** Whether commits that followed a save may be gone: the saved commit is lost, or its branch may have been squashed. */
+export async function mayBeRewritten(tree: WorkTree, commit?: string, branch = tree.branch): Promise<boolean> {
+  if (commit && !(await git(tree, ["merge-base", commit, "HEAD"]).catch(() => "")).startsWith(commit)) return true;
+  if (branch === tree.branch || tree.branch !== (await readBranches(tree, [])).defaultName || !tree.branch)
+    return false;
+  return (await git(tree, ["rev-list", "--merges", "--no-walk", "HEAD"])) === "";
+}
+
 /** The files under `folder` that HEAD's own commit changed. A shallow clone's first commit seems to add all, so it has none. */
 export async function changedByHead(tree: WorkTree, folder: string): Promise<Set<string>> {
   const args = ["diff-tree", "-r", "-z", "--no-commit-id", "--name-only", "HEAD", "--", `:(literal)${folder}`];

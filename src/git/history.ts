@@ -8,6 +8,7 @@ import type { WorkTree } from "./work-tree.js";
 // History only explains, so a search that fails or takes too long is given up.
 const SEARCH = { timeoutMs: 5000 };
 const nothing = (): undefined => undefined;
+const literal = (path: string): string => `:(literal)${path}`;
 
 /** The ids that name a commit of the repository, or of one of its submodules. */
 export async function resolveCommits(tree: WorkTree, ids: string[]): Promise<Set<string>> {
@@ -57,21 +58,23 @@ export function escapeGlob(path: string): string {
 /** Those of `paths` that a commit has deleted since a time. */
 export async function deletedSince(tree: WorkTree, paths: string[], time = 0): Promise<Set<string>> {
   const options = ["--diff-filter=D", `--since=${new Date(time).toISOString()}`];
-  return new Set(
-    (
-      await newest(
-        tree,
-        "%H",
-        options,
-        paths.map((path) => `:(literal)${path}`),
-      )
-    )?.keys(),
-  );
+  return new Set((await newest(tree, "%H", options, paths.map(literal)))?.keys());
+}
+
+/** Those of `paths` that a commit after `from`, up to `to`, has changed. If the clone lacks `from`, all history counts. */
+export async function pathsChangedIn(
+  tree: WorkTree,
+  from: string | undefined,
+  to: string,
+  paths: string[],
+): Promise<Set<string>> {
+  const options = ["--full-history", "--ignore-missing", to, ...(from ? [`^${from}`] : [])];
+  return new Set((await newest(tree, "%H", options, paths.map(literal)))?.keys());
 }
 
 /** `format` of each path's last commit, where that is known. */
 async function lastCommits(tree: WorkTree, format: string, paths: string[]): Promise<[path: string, string][]> {
-  const committed = paths.filter((path) => isInHead(tree, path)).map((path) => `:(literal)${path}`);
+  const committed = paths.filter((path) => isInHead(tree, path)).map(literal);
   // The search for one path stops at its last commit. That for several reads all history, but starts git only once.
   const groups = committed.length > 4 ? [committed] : committed.map((path) => [path]);
   const found = await Promise.all(
@@ -121,7 +124,7 @@ export async function findRenames(tree: WorkTree, revision: string): Promise<[fr
   ]);
 }
 
-/** Undefined unless `commit` is an ancestor of HEAD. */
+/** Undefined unless `commit` is an ancestor of HEAD, and not HEAD itself. */
 async function countCommitsSince(tree: WorkTree, commit: string | undefined): Promise<number | undefined> {
   if (!commit || !tree.head || commit === tree.head) return undefined;
   const counts = await git(tree, ["rev-list", "--count", "--left-right", `${commit}...HEAD`], SEARCH).catch(nothing);
@@ -141,23 +144,15 @@ export async function mergeBase(tree: WorkTree, ref: string): Promise<string> {
 }
 
 /**
- * Every path whose committed or uncommitted state differs from `revision`. Under `folder`, also those that a commit
+ * Every path whose committed or uncommitted state differs from `revision`. Under `folders`, also those that a commit
  * since then has changed, for a merge may have undone that.
  */
-export async function changedSince(tree: WorkTree, revision: string, folder: string): Promise<Set<string>> {
+export async function changedSince(tree: WorkTree, revision: string, folders: string[]): Promise<Set<string>> {
   const names = ["-z", "--name-only", "--no-renames"];
+  const log = ["log", ...names, "--format=", "--no-merges", "--full-history", `${revision}..HEAD`];
   const lists = await Promise.all([
     git(tree, ["diff-tree", "-r", ...names, revision, "HEAD"]),
-    git(tree, [
-      "log",
-      ...names,
-      "--format=",
-      "--no-merges",
-      "--full-history",
-      `${revision}..HEAD`,
-      "--",
-      `:(literal)${folder}`,
-    ]),
+    git(tree, [...log, "--", ...folders.map(literal)]),
   ]);
   return new Set([...fields(lists.join("\0").normalize("NFC")), ...tree.dirty.keys()]);
 }

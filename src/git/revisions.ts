@@ -4,7 +4,7 @@ import { explain, Refusal } from "../base/errors.js";
 import { git, TOO_SLOW } from "./git.js";
 import { onDisk, type WorkTree } from "./work-tree.js";
 
-const MOST_COMMITS = 200;
+const MAX_COMMITS = 200;
 
 export function readBlob(tree: WorkTree, id: string, path: string): Promise<string> {
   return git(tree, ["cat-file", "blob", id]).catch((error) => {
@@ -27,28 +27,26 @@ export async function readAt(tree: WorkTree, revision: string, path: string): Pr
   }
 }
 
+/** The paths and blob ids that the commits after `since` changed, on any side of a merge, in git's raw format. */
+export function rawLog(tree: WorkTree, since: string | undefined, args: string[]): Promise<string> {
+  const options = ["--raw", "--no-abbrev", "--no-renames", "--full-history", "-m", "--format=", "--ignore-missing"];
+  return git(tree, ["log", ...options, "HEAD", ...(since ? [`^${since}`] : []), ...args]);
+}
+
 /** The blobs that a file has had on any side of the commits since `since`, newest first. */
 export async function blobsSince(tree: WorkTree, path: string, since: string | undefined): Promise<string[]> {
   if (!tree.head || since === tree.head) return [];
-  const options = [
-    "--raw",
-    "--no-abbrev",
-    "--no-renames",
-    "--full-history",
-    "-m",
-    "--format=",
-    "--ignore-missing",
-    `-n${MOST_COMMITS}`,
-  ];
-  const log = await git(tree, [
-    "log",
-    ...options,
-    "HEAD",
-    ...(since ? [`^${since}`] : []),
-    "--",
-    `:(literal)${onDisk(tree, path)}`,
-  ]);
+  const log = await rawLog(tree, since, [`-n${MAX_COMMITS}`, "--", `:(literal)${onDisk(tree, path)}`]);
   return log.match(/(?<=^:\d+ 100\d+ \w+ )\w+/gm) ?? [];
+}
+
+/** The files that may differ between a commit and the work tree, each with its blob id in that commit, if it has one. */
+export async function blobsChangedSince(tree: WorkTree, commit: string): Promise<Map<string, string | undefined>> {
+  const diff = commit === tree.head ? "" : await git(tree, ["diff-tree", "-r", "-z", "--no-renames", commit, "HEAD"]);
+  const blobs = new Map(tree.dirty);
+  for (const [, mode = "", blob, path = ""] of diff.normalize("NFC").matchAll(/:(\d+) \d+ (\w+) \w+ \w\0([^\0]+)/g))
+    blobs.set(path, /^1[02]/.test(mode) ? blob : undefined);
+  return blobs;
 }
 
 /** The two sides of a conflict in a file, which git remembers after it is resolved: of a merge, a rebase or a squash. */

@@ -109,3 +109,15 @@ test("a retired constraint that comes back is a warning, once", async () => {
   const { ok, files } = await repo.json("check", "--since", "HEAD", "--strict");
   expect([ok, files[0].findings.map(({ rule }) => rule)]).toEqual([true, ["constraint-revived"]]);
 });
+
+test("a value that an older lock holds in the clear, and that is now masked, drops no constraint", async () => {
+  const password = ["Tr0ub4dor", "x93Kq"].join("-");
+  const repo = createRepository({ ".handoff.json": '{ "rules": { "secret": "off" } }' });
+  await repo.save({ constraints: `- Never print ${password}, or log it.`, context: `DB_PASSWORD=${password}` });
+  repo.edit(LOCK, "‹secret›", password);
+  expect(await repo.rules()).toEqual([]);
+});
+
+test.for(["- ‹secret›", "- Never push to ‹secret›"])("typing the mask, as in %j, does not replace a word", async (after) => {
+  expect(await rulesAfter("- Never push to production", after)).toEqual(["constraint-dropped"]);
+});

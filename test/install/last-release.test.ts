@@ -44,6 +44,21 @@ describe.runIf(canRun).each(Object.keys(RELEASES))("release %s", (version) => {
     expect((await repo.run(["save", PATH], { cli })).stdout).toContain("[constraint-dropped]");
   });
 
+  test("it reads a Protected: line and its lock, and its save, which drops the record, fails nothing", async () => {
+    const repo = createRepository();
+    await repo.save({ constraints: "- Protected: `src/`\n- 保护：\n  - `docs/*.md`" });
+    repo.commit();
+    expect(JSON.parse(repo.read(LOCK)).protected).toHaveLength(2);
+    expect((await repo.run(["check"], { cli })).stdout).toBe("Checked 1 checkpoint: no findings.\n");
+    expect((await repo.run(["save"], { cli })).exitCode).toBe(0);
+    expect(JSON.parse(repo.read(LOCK))).not.toHaveProperty("protected");
+    repo.commit();
+    expect(await repo.json("check", "--since", "HEAD~2", "--strict")).toMatchObject({ ok: true });
+    expect(await repo.json("save")).toMatchObject({ ok: true, files: [{ findings: [] }] });
+    repo.write("docs/auth.md", "changed\n");
+    expect((await repo.handoff("save")).stdout).toContain("[protected-path-changed]");
+  });
+
   test("its hooks work with today's script; doctor names its install as old, and install upgrades it", async () => {
     const [repo, fresh] = [createRepository(), createRepository()];
     const names = ["claude", "codex", "gemini", "opencode"];

@@ -3,6 +3,7 @@
 import { normalise, oneLine, withoutSimilar } from "../../base/text.js";
 import { isRetired, isSameRule } from "../checkpoint/constraints.js";
 import { type Checkpoint, type Constraint, entriesOf } from "../checkpoint/model.js";
+import { protectedPatterns } from "../checkpoint/protected.js";
 import { itemKey, type Lock, type RecordedConstraint } from "./lock.js";
 
 export type RuleText = Pick<Constraint, "text" | "markdown">;
@@ -14,7 +15,7 @@ export interface EarlierVersions {
   /** The checkpoint as HEAD holds it. */
   committed?: Checkpoint;
   /** Present with `--since`: the checkpoint and its lock at the merge base. */
-  base?: { checkpoint?: Checkpoint; lock?: Lock };
+  base?: { path?: string; checkpoint?: Checkpoint; lock?: Lock };
   /** With `--from`: the constraints in force in the parent checkpoint. */
   inherited?: RuleText[];
 }
@@ -53,7 +54,24 @@ export function droppedConstraints(checkpoint: Checkpoint, earlier: EarlierVersi
   const dropped = binding.filter(
     (constraint) => !settled.some((other) => isSameRule(constraint, other)) && settled.push(constraint),
   );
-  return dropped.map(({ text, markdown }) => markdown ?? text);
+  if (dropped.length > 0) return dropped.map(({ text, markdown }) => markdown ?? text);
+  // A change of case, punctuation or order keeps a constraint, but can lose a pattern.
+  const written = protectedPatterns(bindingConstraints([], checkpoint));
+  const lost = patternsInForce(checkpoint, earlier).filter((pattern) => pattern && !written.includes(pattern));
+  return lost.map((pattern) => `Protected: \`${pattern}\``);
+}
+
+/** The `Protected:` patterns of this text, and those of earlier versions that have not been retired. */
+export function patternsInForce(checkpoint: Checkpoint, earlier: EarlierVersions): string[] {
+  const versions = [
+    ...allLocks(earlier).map(({ constraints }) => bindingConstraints(constraints, undefined)),
+    bindingConstraints([], earlier.base ? earlier.base.checkpoint : earlier.committed),
+    earlier.inherited ?? [],
+  ].filter((version) => protectedPatterns(version).length > 0);
+  const known = versions.length > 0 ? knownConstraints(earlier) : [];
+  const lifted = [...checkpoint.constraints.filter(isRetired), ...known.filter(({ retired }) => retired)];
+  const kept = versions.map((version) => version.filter((rule) => !lifted.some((other) => isSameRule(rule, other))));
+  return [...new Set([bindingConstraints([], checkpoint), ...kept].flatMap(protectedPatterns))];
 }
 
 /** One that is struck through has been replaced on purpose, and may be deleted at the next update. */

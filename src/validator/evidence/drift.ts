@@ -41,9 +41,14 @@ export function describeDrift({ path, state, to }: Drift): string {
 /** One line for each reason, such as "`a.bin` is too large". */
 export function describeUnchecked({ unchecked }: Facts): string[] {
   return [...new Set(unchecked.values())].map((reason) => {
-    const paths = [...unchecked].flatMap(([path, why]) => (why === reason ? `\`${path}\`` : []));
-    return `Drift is unchecked in ${paths.slice(0, 3).join(", ")}${paths.length > 3 ? ` and ${paths.length - 3} more` : ""}: ${reason}.`;
+    const paths = [...unchecked].flatMap(([path, why]) => (why === reason ? path : []));
+    return `Drift is unchecked in ${listPaths(paths, 3)}: ${reason}.`;
   });
+}
+
+export function listPaths(paths: string[], limit: number): string {
+  const shown = paths.slice(0, limit).map((path) => `\`${path}\``);
+  return shown.join(", ") + (paths.length > limit ? ` and ${paths.length - limit} more` : "");
 }
 
 export function shiftedLines({ ranges }: Facts): { at: Position; message: string }[] {

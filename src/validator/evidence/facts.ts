@@ -62,6 +62,8 @@ export interface Facts {
   resolved: Map<FileCitation, ResolvedPath>;
   /** Whether history ever held an absent path. No entry means unknown: the clone is shallow, or nobody asked. */
   existed: Map<string, boolean>;
+  /** With `--since`: absent files that were uncommitted at the save, and are in no commit, unless history was rewritten. */
+  neverCommitted?: { paths: Set<string>; isRewritten: boolean };
   /** The wording of AGENTS.md and its like, if a constraint may quote them. */
   projectRules: string;
   /** The cited commit ids that resolve. */

@@ -26,6 +26,18 @@ export interface RecordedConstraint {
   revived?: number;
 }
 
+/** The files of a `Protected:` pattern at the first save that held it: those of `head`, except where `files` differs. */
+export interface Baseline {
+  pattern: string;
+  head?: string;
+  /** Blob ids. Null for a file that was not there. */
+  files: Record<string, string | null | undefined>;
+  /** Only `files` are compared, and not those of `head`. */
+  listedOnly?: true;
+  /** How many uncommitted files did not fit. */
+  omitted?: number;
+}
+
 /** `schemas/lock.schema.json` describes the same shape. */
 export interface Lock {
   version: number;
@@ -48,6 +60,7 @@ export interface Lock {
   /** What the cited lines held, by `rangeKey`. */
   ranges?: Record<string, string>;
   constraints: RecordedConstraint[];
+  protected?: Baseline[];
   /** The verdicts on quotes outside Done, by `spanKey`. */
   quotes?: Record<string, Verdict>;
   decisions: string[];

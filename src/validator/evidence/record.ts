@@ -33,6 +33,7 @@ export function record(review: Review): Lock {
     titles: Object.fromEntries(review.done.map(({ key, item }) => [key, titleOf(item)])),
     ranges: Object.fromEntries([...facts.ranges.values()].map(({ key, content }) => [key, content])),
     constraints: constraintsOf(review),
+    protected: review.protections?.length ? review.protections.flatMap(({ baseline }) => baseline ?? []) : undefined,
     quotes: Object.fromEntries(review.quotes.map(({ citation, verdict }) => [spanKey(citation), verdict])),
     decisions: decisionsOf(checkpoint),
     read: accumulate("read"),

@@ -11,7 +11,7 @@ import {
 import { droppedConstraints, droppedDecisions, type EarlierVersions } from "./continuity.js";
 import { type Drift, driftOf } from "./drift.js";
 import { type Facts, soleFile } from "./facts.js";
-import { isSaved, itemKey, type Lock, type Recorded, spanKey, type Verdict } from "./lock.js";
+import { type Baseline, isSaved, itemKey, type Lock, type Recorded, spanKey, type Verdict } from "./lock.js";
 import { endsWithPath, isCode, isImportName } from "./paths.js";
 import { hasEdited, type SessionEvidence } from "./session.js";
 import { type Evidence, judge } from "./verdicts.js";
@@ -32,10 +32,20 @@ export interface StrayPath {
   isOld: boolean;
 }
 
+/** What became of the files of one `Protected:` pattern. */
+export interface Protection {
+  pattern: string;
+  baseline?: Baseline;
+  changed: string[];
+  /** Why files may have gone unchecked, as the end of a sentence about the pattern. */
+  problem?: string;
+}
+
 export interface Inputs extends EarlierVersions {
   checkpoint: Checkpoint;
   facts: Facts;
   session?: SessionEvidence;
+  protections?: Protection[];
   /** When the checkpoint was last committed. It is asked only where that may decide a verdict. */
   committedAt?: number;
   /** The uncommitted files that another active checkpoint answers for. */

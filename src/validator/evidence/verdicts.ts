@@ -40,6 +40,12 @@ type Judgement = Omit<Evidence, "citation"> | undefined;
 
 /** Undefined when the span is not evidence at all. */
 export function judge(citation: Citation, context: CitationContext): Evidence | undefined {
+  const { isBrought, recorded, facts } = context;
+  if (isBrought && recorded?.path && facts.neverCommitted?.paths.has(recorded.path)) {
+    const verdict = facts.neverCommitted.isRewritten ? "unverifiable" : "not-found";
+    const problem = "was uncommitted when the checkpoint was saved, and no commit of this branch has the file";
+    return { citation, verdict, problem };
+  }
   const judged = verdictOn(citation, context);
   if (judged?.verdict === "unverifiable" && context.recorded) {
     return { citation, ...(context.isAccountedFor ? context.recorded : { ...judged, doubtful: undefined }) };
@@ -176,14 +182,9 @@ function conflictBetween(
     ...(result === "failed" ? [] : [0, 1]).map((index) => tallies.map(({ whole }) => whole[index] ?? 0)),
   ];
   const fitsPassed = readings.some((numbers) => fits(counts.passed, numbers));
-  return tallies.length === 0 ||
-    (fitsPassed &&
-      fits(
-        counts.failed,
-        tallies.map(({ failed }) => failed),
-      ))
-    ? undefined
-    : `printed another count ${when}`;
+  const failures = tallies.map(({ failed }) => failed);
+  if (tallies.length === 0 || (fitsPassed && fits(counts.failed, failures))) return undefined;
+  return `printed another count ${when}`;
 }
 
 function judgeQuote(

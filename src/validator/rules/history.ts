@@ -2,7 +2,7 @@
 
 import { normalise } from "../../base/text.js";
 import { citationsOf, START } from "../checkpoint/model.js";
-import { describeDrift, shiftedLines } from "../evidence/drift.js";
+import { describeDrift, listPaths, shiftedLines } from "../evidence/drift.js";
 import { isSaved } from "../evidence/lock.js";
 import { endsWithPath } from "../evidence/paths.js";
 import { retirementsOf, revivalsOf } from "../evidence/retirement.js";
@@ -52,6 +52,19 @@ export const constraintRevived: Rule = {
       // Merging an older branch is enough to bring one back.
       timeBound: true,
     })),
+};
+
+export const protectedPathChanged: Rule = {
+  id: "protected-path-changed",
+  severity: "warning",
+  summary:
+    "No file that a `Protected:` constraint names was changed, renamed or deleted. `check` applies this rule only with `--since`.",
+  check: ({ checkpoint, protections = [] }) =>
+    protections.flatMap(({ pattern, changed }) => {
+      const at = checkpoint.constraints.find(({ text, struck }) => !struck && text.includes(pattern))?.at;
+      const message = `Protected files were changed or removed: ${listPaths(changed, 10)}. Restore them, unless the user lifted the protection of \`${pattern}\`.`;
+      return changed.length > 0 ? [{ at: at ?? positionOf(checkpoint, "Constraints"), message }] : [];
+    }),
 };
 
 export const decisionDropped: Rule = {

@@ -1,47 +1,33 @@
-import { evidenceMissing, FALSE_EVIDENCE, pathNotFound, uncommittedWork, WEAK_EVIDENCE } from "./claims.js";
-import { debris, inputLimit, nextStepVague, placeholder, secret, tooLong } from "./content.js";
-import {
-  constraintDropped,
-  constraintRetired,
-  constraintRevived,
-  decisionDropped,
-  drift,
-  notSaved,
-} from "./history.js";
+import * as claims from "./claims.js";
+import * as content from "./content.js";
+import * as history from "./history.js";
 import type { Rule } from "./rule.js";
-import {
-  checkbox,
-  frontMatter,
-  sectionEmpty,
-  sectionMissing,
-  sectionOrder,
-  sectionUnknown,
-  title,
-} from "./structure.js";
+import * as structure from "./structure.js";
 
 export const RULES: Rule[] = [
-  frontMatter,
-  title,
-  sectionMissing,
-  sectionUnknown,
-  sectionOrder,
-  sectionEmpty,
-  placeholder,
-  debris,
-  checkbox,
-  evidenceMissing,
-  ...FALSE_EVIDENCE,
-  constraintDropped,
-  secret,
-  inputLimit,
-  pathNotFound,
-  ...WEAK_EVIDENCE,
-  drift,
-  notSaved,
-  uncommittedWork,
-  constraintRetired,
-  constraintRevived,
-  decisionDropped,
-  nextStepVague,
-  tooLong,
+  structure.frontMatter,
+  structure.title,
+  structure.sectionMissing,
+  structure.sectionUnknown,
+  structure.sectionOrder,
+  structure.sectionEmpty,
+  content.placeholder,
+  content.debris,
+  structure.checkbox,
+  claims.evidenceMissing,
+  ...claims.FALSE_EVIDENCE,
+  history.constraintDropped,
+  content.secret,
+  content.inputLimit,
+  claims.pathNotFound,
+  ...claims.WEAK_EVIDENCE,
+  history.drift,
+  history.notSaved,
+  claims.uncommittedWork,
+  history.constraintRetired,
+  history.constraintRevived,
+  history.protectedPathChanged,
+  history.decisionDropped,
+  content.nextStepVague,
+  content.tooLong,
 ];

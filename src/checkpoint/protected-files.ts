@@ -1,0 +1,95 @@
+// Compares the files that `Protected:` constraints name with an earlier state.
+
+import { hashFiles } from "../git/blobs.js";
+import { mergedDefaultCommits } from "../git/branches.js";
+import { pathsChangedIn } from "../git/history.js";
+import { blobsChangedSince } from "../git/revisions.js";
+import type { WorkTree } from "../git/work-tree.js";
+import { matcherFor, patternProblem } from "../validator/checkpoint/protected.js";
+import { allLocks, patternsInForce } from "../validator/evidence/continuity.js";
+import { MAX_UNCITED_FILES } from "../validator/evidence/facts.js";
+import type { Baseline } from "../validator/evidence/lock.js";
+import type { Inputs, Protection } from "../validator/evidence/review.js";
+import type { Scope } from "./facts.js";
+
+/** A pattern with this few files has them all in the lock, so that the record survives a rebase or a squash. */
+const MAX_LISTED_FILES = 30;
+
+export async function checkProtectedFiles(tree: WorkTree, inputs: Inputs, scope: Scope): Promise<Protection[]> {
+  const baselines = allLocks(inputs).flatMap((lock) => lock.protected ?? []);
+  const results: Protection[] = [];
+  for (const pattern of patternsInForce(inputs.checkpoint, inputs)) {
+    const matches = await matcherFor([pattern]);
+    const isProtected = (path: string): boolean => matches(path) && !path.startsWith(`${scope.directory}/`);
+    const files = [...tree.files.keys()].filter(isProtected);
+    const recorded = baselines.find((each) => each.pattern === pattern);
+    const baseline = recorded ?? (scope.recording ? await recordBaseline(tree, pattern, files) : undefined);
+    const sinceSave = baseline && (await changedFiles(tree, baseline, isProtected));
+    const { changed, isComplete } = scope.mergeBase
+      ? await changedByBranch(tree, scope.mergeBase, isProtected, sinceSave)
+      : { changed: await withoutMerged(tree, sinceSave ?? [], baseline?.head), isComplete: sinceSave !== undefined };
+    const problems = [
+      patternProblem(pattern),
+      files.length + changed.length === 0 && "matches no file, or only files that git ignores",
+      !isComplete && (baseline ? "was first saved at a commit that this clone lacks" : "is not in the lock yet"),
+      baseline?.omitted && `matched ${baseline.omitted} more uncommitted files than the lock can hold`,
+    ];
+    results.push({ pattern, baseline, changed, problem: problems.find(Boolean) || undefined });
+  }
+  return results;
+}
+
+async function recordBaseline(tree: WorkTree, pattern: string, files: string[]): Promise<Baseline> {
+  const uncommitted = tree.head ? [...tree.dirty.keys()].filter(await matcherFor([pattern])) : files;
+  const isShort = files.length <= MAX_LISTED_FILES;
+  const wanted = isShort ? files : uncommitted;
+  const listed = wanted.slice(0, MAX_UNCITED_FILES);
+  await hashFiles(tree, listed);
+  // A tracked file whose edit is not recorded would seem to have changed, if it were compared with the commit.
+  const listedOnly = isShort || wanted.slice(listed.length).some((path) => tree.dirty.get(path)) || undefined;
+  const blobs = Object.fromEntries(listed.map((path) => [path, tree.files.get(path) ?? null]));
+  return { pattern, head: tree.head, files: blobs, listedOnly, omitted: wanted.length - listed.length || undefined };
+}
+
+/** The files of a baseline that have changed or gone. Undefined if the baseline's commit is not in this clone. */
+async function changedFiles(
+  tree: WorkTree,
+  { head, files = {}, listedOnly }: Partial<Baseline>,
+  isProtected: (path: string) => boolean,
+): Promise<string[] | undefined> {
+  const committed = head && !listedOnly ? await blobsChangedSince(tree, head).catch(() => undefined) : [];
+  if (!committed) return undefined;
+  const before = new Map([...committed, ...Object.entries(files)]);
+  const paths = [...before.keys()].filter((path) => before.get(path) && isProtected(path));
+  await hashFiles(tree, paths);
+  return paths.filter((path) => tree.files.get(path) !== before.get(path));
+}
+
+/** Leaves out each file that the default branch changed after the commit `head`, and that is still as it was merged. */
+async function withoutMerged(tree: WorkTree, paths: string[], head?: string): Promise<string[]> {
+  for (const commit of paths.length > 0 ? await mergedDefaultCommits(tree) : []) {
+    const ownChanges = await blobsChangedSince(tree, commit);
+    const asMerged = paths.filter((path) => !ownChanges.has(path));
+    const merged = await pathsChangedIn(tree, head, commit, asMerged);
+    paths = paths.filter((path) => !merged.has(path));
+  }
+  return paths;
+}
+
+/** Compares with the merge base. A file that the base lacks counts if the branch changed it after the first save. */
+async function changedByBranch(
+  tree: WorkTree,
+  base: string,
+  isProtected: (path: string) => boolean,
+  sinceSave: string[] | undefined,
+): Promise<{ changed: string[]; isComplete: boolean }> {
+  const atBase = await blobsChangedSince(tree, base);
+  const isNew = (path: string): boolean => (atBase.has(path) ? !atBase.get(path) : !tree.files.has(path));
+  const added = sinceSave?.filter(isNew) ?? [];
+  const committed = await pathsChangedIn(tree, base, "HEAD", added);
+  const existing = (await changedFiles(tree, { files: Object.fromEntries(atBase) }, isProtected)) ?? [];
+  return {
+    changed: [...existing, ...added.filter((path) => committed.has(path) || tree.dirty.has(path))],
+    isComplete: sinceSave !== undefined || ![...atBase.keys()].some((path) => isNew(path) && isProtected(path)),
+  };
+}
