@@ -9,7 +9,7 @@ import { parseCheckpoint } from "./validator/checkpoint/parse.js";
 import type { Retirement } from "./validator/evidence/retirement.js";
 import type { Finding } from "./validator/rules/findings.js";
 
-export type { Finding };
+export type { CheckpointSummary, Finding, Retirement };
 
 export interface CheckOptions {
   /** Any folder of the repository. Default: the current one. */
@@ -38,7 +38,19 @@ export interface Briefing {
   text: string;
   notes: string[];
   /** The tasks on other branches if there is nothing to resume here, or else a newer save of this task. */
-  elsewhere?: { path: string; title: string; branch?: string; workTree?: string; author?: string; command: string }[];
+  elsewhere?: Elsewhere[];
+}
+
+export interface Elsewhere {
+  path: string;
+  title: string;
+  branch?: string;
+  workTree?: string;
+  author?: string;
+  ageMs?: number;
+  unusable?: string;
+  /** The shell command that gets there. */
+  command: string;
 }
 
 export interface ParsedCheckpoint {

@@ -52,7 +52,7 @@ export function blocksOf(review: Review, failed: FailedCheck[], others: string[]
   ];
 }
 
-/** A squash merge erases commits. That is no news while the item's files are there. */
+/** A squash merge erases commits. That needs no warning while the item's files still exist. */
 function isExcused({ citation, verdict }: Evidence, { evidence }: DoneItem): boolean {
   const hasFile = evidence.some((other) => other.citation.kind === "file" && other.verdict === "found");
   return citation.kind === "commit" && verdict === "unverifiable" && hasFile;
@@ -67,9 +67,8 @@ function warnings(review: Review, failed: FailedCheck[]): string[] {
   const checks = [...findingsOf(review, {}, [protectedPathChanged]), ...others]
     .filter(({ line, column }) => !excused.some((at) => at.line === line && at.column === column))
     .map(({ rule, line, message }) => `- Line ${line} [${rule}]: ${oneLine(message, 200)}`);
-  const drifts = [...drift.map(describeDrift), ...shiftedLines(facts).map(({ message }) => message)].map(
-    (line) => `- ${line}`,
-  );
+  const shifts = shiftedLines(facts).map(({ message }) => message);
+  const drifts = [...drift.map(describeDrift), ...shifts].map((line) => `- ${line}`);
   if (checks.length + drifts.length <= MAX_WARNING_LINES) return [...checks, ...drifts];
   // Neither kind may crowd the other out.
   const room = MAX_WARNING_LINES - 1;

@@ -21,7 +21,7 @@ export type ResolvedPaths = Map<FileCitation, ResolvedPath>;
 
 const PACKAGE_MARKERS = [".gitignore", "package.json", "Cargo.toml", "pyproject.toml", "go.mod"];
 
-/** Resolves each citation. Each comes with the folder of its checkpoint; `recorded` is what locks list. */
+/** Resolves each citation. Each comes with the folder of its checkpoint; `recorded` has the paths in the locks. */
 export async function resolveCitedPaths(
   workTree: WorkTree,
   citations: [FileCitation, folder: string][],
@@ -68,7 +68,7 @@ function locate(index: FileIndex, citation: FileCitation, folder: string): Resol
     if (named.includes(reading)) return { kind: "file", paths: [reading] };
     if (index.folders.has(reading) && (citation.link || citation.path.includes("/"))) return { kind: "folder" };
   }
-  // `../src/a.ts` is relative to some subpackage, but `../README.md` is too little to go by.
+  // `../src/a.ts` is relative to some subpackage, but `../README.md` is too ambiguous.
   const suffix = written.replace(/^(?:\.\.\/)+(?=[^./].*\/)/, "");
   const paths = named.filter((file) => endsWithPath(file, suffix));
   if (paths.length > 0) return { kind: "file", paths };
@@ -76,13 +76,8 @@ function locate(index: FileIndex, citation: FileCitation, folder: string): Resol
 
   if (matchesGlob(index, written)) return { kind: "folder" };
   const clear = isClear(index, path);
-  return {
-    kind: "absent",
-    path,
-    clear,
-    near: clear ? nearest(index, path) : undefined,
-    isInKnownFolder: index.folders.has(path.split("/")[0] ?? ""),
-  };
+  const isInKnownFolder = index.folders.has(path.split("/")[0] ?? "");
+  return { kind: "absent", path, clear, near: clear ? nearest(index, path) : undefined, isInKnownFolder };
 }
 
 /** The rest of a path that passes through a folder named like the root, on this machine or another. */
@@ -139,12 +134,8 @@ function fileAt(workTree: WorkTree, paths: string[], { lines, symbols }: FileCit
   const lacks = symbols?.find((name) =>
     contents.every((content) => content && !content.some((line) => line.includes(name))),
   );
-  return {
-    kind: "file",
-    paths,
-    lacks,
-    lines: lines && Math.max(...contents.map((content) => content?.length ?? Infinity)),
-  };
+  const longest = Math.max(...contents.map((content) => content?.length ?? Infinity));
+  return { kind: "file", paths, lacks, lines: lines && longest };
 }
 
 /**
@@ -156,7 +147,6 @@ async function findIgnored(workTree: WorkTree, paths: string[]): Promise<Set<str
   const isBehindLink = (path: string): boolean =>
     [...path.matchAll(/\//g)].some((slash) => entryAt(root, path.slice(0, slash.index))?.isSymbolicLink());
   const plain = [...new Set(paths)].filter((path) => !/^:|["\\*?\p{Cc}]/u.test(path) && !isBehindLink(path));
-  return new Set(
-    fields(await gitEach(workTree, ["check-ignore", "--no-index", "--"], plain, { mayFindNothing: true }), "\n"),
-  );
+  const ignored = await gitEach(workTree, ["check-ignore", "--no-index", "--"], plain, { mayFindNothing: true });
+  return new Set(fields(ignored, "\n"));
 }

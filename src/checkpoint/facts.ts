@@ -34,7 +34,7 @@ export interface Scope {
   mergeBase?: string;
 }
 
-/** Gathers for all subjects at once, so that the number of git calls does not grow with theirs. */
+/** Gathers for all subjects at once, so that more checkpoints do not need more git calls. */
 export async function gatherFacts<S extends Subject>(
   tree: WorkTree,
   subjects: S[],
@@ -77,10 +77,8 @@ export async function gatherFacts<S extends Subject>(
     const files = paths.flatMap((path) => stateOf(tree, path, copies));
     const isPrivate = !tree.files.has(subject.path.normalize("NFC"));
     const { history, head } = tree;
-    const isQuoting = subject.checkpoint.constraints.some(({ quotes }) =>
-      quotes.some((quote) => quote.mayBeProjectRule),
-    );
-    const projectRules = isQuoting ? readProjectRules(tree) : "";
+    const quotes = subject.checkpoint.constraints.flatMap((constraint) => constraint.quotes);
+    const projectRules = quotes.some((quote) => quote.mayBeProjectRule) ? readProjectRules(tree) : "";
     return {
       ...subject,
       facts: {
@@ -93,7 +91,7 @@ export async function gatherFacts<S extends Subject>(
   });
 }
 
-/** Git's listing stops at a submodule, so these paths are added to it. Returns those in one that is not checked out. */
+/** Git's listing stops at a submodule, so these paths are added to it. Returns the paths whose submodule is not checked out. */
 function listSubmoduleFiles(tree: WorkTree, paths: string[]): [path: string, reason: string][] {
   return paths.flatMap((path): [string, string][] => {
     const submodule = tree.submodules.find((folder) => path.startsWith(`${folder}/`));
@@ -111,12 +109,8 @@ function recordedBy({ checkpoint, lock }: Subject): [string, FileState][] {
   return checkpoint.frontMatter.status === "active" ? Object.entries(lock?.files ?? {}) : [];
 }
 
-function pathsOfInterest(
-  tree: WorkTree,
-  subject: Subject,
-  resolved: ResolvedPaths,
-  { directory, recording }: Scope,
-): string[] {
+function pathsOfInterest(tree: WorkTree, subject: Subject, resolved: ResolvedPaths, scope: Scope): string[] {
+  const { directory, recording } = scope;
   const isRecordable = (path: string): boolean =>
     !path.startsWith(`${directory}/`) && path !== subject.path && path !== lockPathOf(subject.path);
   const cited = citedFiles(resolved);

@@ -48,9 +48,9 @@ export function findRoot(cwd: string): string {
   const repository = nearest(start, isRepository);
   if (!repository) return nearest(start, usesHandoff) ?? start;
   // A submodule with no checkpoints of its own belongs to the project around it.
-  const isGuest =
+  const belongsToOuter =
     !usesHandoff(repository) && /^gitdir: .*[/\\]modules[/\\]/.test(startOfFile(join(repository, ".git")));
-  const outer = isGuest && dirname(repository) !== repository ? findRoot(dirname(repository)) : repository;
+  const outer = belongsToOuter && dirname(repository) !== repository ? findRoot(dirname(repository)) : repository;
   return usesHandoff(outer) ? outer : repository;
 }
 

@@ -40,7 +40,7 @@ export interface EvidenceRequest {
   isCommitted: boolean;
   /** Read the task's other sessions too, and not only the caller's. */
   withOtherSessions: boolean;
-  /** Takes whatever the user should know about the search. */
+  /** Collects notes for the user about the search. */
   notes: string[];
 }
 
@@ -58,9 +58,9 @@ export interface ReviewOptions extends Pick<Inputs, "closingAs" | "inherited"> {
   isBriefing?: boolean;
 }
 
-const MOST_SEARCHED = 10;
+const MAX_SEARCHED = 10;
 /** Finding a task's sessions means reading many transcripts, so a command does it for no more checkpoints than this. */
-const MOST_TRACED = 3;
+const MAX_TRACED = 3;
 
 export async function reviewAll(
   project: Project,
@@ -72,16 +72,16 @@ export async function reviewAll(
   const subjects = [];
   for (const stored of files) {
     const { path, lockReading: reading } = stored;
-    // Git works while the Markdown is parsed. A listing of many checkpoints does not pay for a search of history each.
+    // Git works while the Markdown is parsed. With many checkpoints, searching history for each would be too slow.
     const withConflicts = Boolean(recording) || [path, lockPathOf(path)].some((file) => tree.dirty.has(file));
-    const isSearched = since || (files.length <= MOST_SEARCHED && !isPlainlyClosed(stored.text ?? ""));
+    const isSearched = since || (files.length <= MAX_SEARCHED && !isPlainlyClosed(stored.text ?? ""));
     const searching = isSearched
       ? readOtherLocks(tree, path, { lock: reading.lock, since, withConflicts })
       : Promise.resolve([]);
     const parsing = stored.parse();
     const comparing = parsing.then((checkpoint) => readEarlierVersions(tree, path, checkpoint, since));
     const notes: string[] = [];
-    // With --since, what cannot be compared must not pass.
+    // With --since, a checkpoint that cannot be compared must not pass.
     const unchecked = (error: unknown): undefined => {
       if (since) throw error;
       notes.push(explain(error));
@@ -96,12 +96,12 @@ export async function reviewAll(
   const unjudged = recording ? gathered : evidence ? withUnjudgedClaims(project, gathered) : [];
   for (const inputs of gathered) {
     const { stored, path, checkpoint, lock, committed, facts } = inputs;
-    const withOtherSessions = unjudged.slice(0, MOST_TRACED).includes(inputs);
+    const withOtherSessions = unjudged.slice(0, MAX_TRACED).includes(inputs);
     const mayHaveNewClaims = withOtherSessions || (!isSaved(checkpoint, lock) && (since || committed !== checkpoint));
     const request = { stored, tree, withOtherSessions, isCommitted: committed !== undefined, notes: inputs.notes };
     const found = mayHaveNewClaims ? await evidence?.(request) : undefined;
     if (since) facts.neverCommitted = await findNeverCommitted(tree, inputs, since.revision);
-    // A task's protection ends once it is closed, but the branch that closes it must still answer for it.
+    // A task's protection ends once it is closed, but the branch that closes it is still checked.
     const isOpen = stored.isActive || (since && (inputs.base?.checkpoint?.frontMatter.status ?? "active") === "active");
     const isOn = project.settings.rules["protected-path-changed"] !== "off";
     const isProtecting = recording || (isOn && isOpen && (since || isBriefing));

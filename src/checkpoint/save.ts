@@ -10,7 +10,7 @@ import type { WorkTree } from "../git/work-tree.js";
 import { asksForHandoff } from "../session/requests.js";
 import { FORMAT, writeFrontMatter } from "../validator/checkpoint/front-matter.js";
 import { hashBody } from "../validator/checkpoint/parse.js";
-import { bindingConstraints } from "../validator/evidence/continuity.js";
+import { allLocks, bindingConstraints } from "../validator/evidence/continuity.js";
 import type { Drift } from "../validator/evidence/drift.js";
 import { isSaved, type Lock } from "../validator/evidence/lock.js";
 import { record } from "../validator/evidence/record.js";
@@ -28,7 +28,7 @@ import { activeCheckpoints, type StoredCheckpoint } from "./stored.js";
 import { writeCheckpoint } from "./write-checkpoint.js";
 
 export interface SaveOptions extends Pick<ReviewOptions, "evidence" | "closingAs"> {
-  /** That of the calling session. */
+  /** The calling session's transcript. */
   transcript?: string;
   replacement?: Replacement;
   /** The checkpoint whose constraints this one must carry. */
@@ -76,7 +76,7 @@ export async function saveCheckpoint(
   const status = closingAs ?? checkpoint.frontMatter.status;
   const findings = reviewed.findings.filter(({ rule }) => rule !== "not-saved");
   const notes = [...tree.notes, ...reviewed.notes];
-  // Findings point into the text that the author has in hand, whose front matter may be longer or shorter.
+  // Findings point into the text that the author sent, whose front matter may be longer or shorter.
   const resultFor = (ok: boolean, text = ""): Saved => {
     const shift = linesIn(text) - linesIn(draft.text);
     for (const finding of findings) if (finding.line > 1) finding.line = Math.max(1, finding.line + shift);
@@ -124,11 +124,8 @@ function newestNotBefore(project: Project, path: string, updated: string): strin
     .sort((a, b) => Date.parse(b) - Date.parse(a))[0];
 }
 
-function originOf(
-  parent: StoredCheckpoint | undefined,
-  { lock, otherLocks = [] }: Review,
-): Pick<Lock, "parent" | "sideTask"> {
-  const earlier = [lock, ...otherLocks].find((each) => each?.parent);
+function originOf(parent: StoredCheckpoint | undefined, review: Review): Pick<Lock, "parent" | "sideTask"> {
+  const earlier = allLocks(review).find((each) => each?.parent);
   if (!parent) return { parent: earlier?.parent, sideTask: earlier?.sideTask };
   return { parent: parent.path, sideTask: parent.isActive || undefined };
 }

@@ -68,7 +68,7 @@ export async function readOtherLocks(
   { lock, since, withConflicts }: { lock?: Lock; since?: Since; withConflicts: boolean },
 ): Promise<Lock[]> {
   const path = lockPathOf(checkpoint).normalize("NFC");
-  // A new checkpoint does not answer for one that once had its path.
+  // A new checkpoint is not compared with an old checkpoint that once had the same path.
   const isNew = !lock && !isInHead(tree, checkpoint);
   const found = await Promise.all([
     withConflicts ? blobsInConflict(tree, path) : [],
@@ -83,7 +83,7 @@ export async function readOtherLocks(
   return locks;
 }
 
-/** The checkpoint at a revision: at its own path, else at one that has gone since, for it may have been moved. */
+/** The checkpoint at a revision: at its own path or, in case it was moved, at a path that has gone since. */
 async function versionAt(
   tree: WorkTree,
   { revision, changed }: { revision: string; changed: { keys(): Iterable<string> } },

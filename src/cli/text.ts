@@ -52,13 +52,11 @@ export function describeSummary({ summary = [] }: Partial<Checked>): string[] {
 export function tally(files: FileFindings[]): string {
   const findings = files.flatMap((file) => file.findings);
   const errors = findings.filter(isError).length;
-  return findings.length === 0
-    ? "no findings"
-    : `${count(errors, "error")}, ${count(findings.length - errors, "warning")}`;
+  if (findings.length === 0) return "no findings";
+  return `${count(errors, "error")}, ${count(findings.length - errors, "warning")}`;
 }
 
 export function summariseCheck({ files }: Checked): string {
-  return files.length === 0
-    ? "No checkpoints to check."
-    : `Checked ${count(files.length, "checkpoint")}: ${tally(files)}.`;
+  if (files.length === 0) return "No checkpoints to check.";
+  return `Checked ${count(files.length, "checkpoint")}: ${tally(files)}.`;
 }

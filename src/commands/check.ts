@@ -68,9 +68,8 @@ export async function check(
     summary.push({ ...summaryOf(path, review), status: "deleted", runs: [] });
     for (const note of rest.notes) notes.add(note);
   }
-  const ok = !files.some(({ findings }) =>
-    findings.some((finding) => isError(finding) || (strict && !finding.timeBound)),
-  );
+  const findings = files.flatMap((file) => file.findings);
+  const ok = !findings.some((finding) => isError(finding) || (strict && !finding.timeBound));
   return { ok, files, notes: [...notes], summary: since && summary };
 }
 

@@ -30,7 +30,7 @@ export async function readBranches(tree: WorkTree, paths: string[]): Promise<Bra
   };
 }
 
-/** The newest commits of the default branch that HEAD has. On that branch itself, only `origin` tells them from own work. */
+/** The newest commits of the default branch that HEAD has. On that branch itself, only `origin` shows which were pulled. */
 export async function mergedDefaultCommits(tree: WorkTree): Promise<string[]> {
   const name = tree.head && (await readBranches(tree, [])).defaultName;
   const refs = name ? [`refs/remotes/origin/${name}`, ...(name === tree.branch ? [] : [`refs/heads/${name}`])] : [];

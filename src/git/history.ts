@@ -75,7 +75,7 @@ export async function pathsChangedIn(
 /** `format` of each path's last commit, where that is known. */
 async function lastCommits(tree: WorkTree, format: string, paths: string[]): Promise<[path: string, string][]> {
   const committed = paths.filter((path) => isInHead(tree, path)).map(literal);
-  // The search for one path stops at its last commit. That for several reads all history, but starts git only once.
+  // The search for one path stops at its last commit. The search for several paths reads all history, but starts git only once.
   const groups = committed.length > 4 ? [committed] : committed.map((path) => [path]);
   const found = await Promise.all(
     groups.map((group) => newest(tree, `%P:${format}`, group.length === 1 ? ["-1", "--no-merges"] : [], group)),
@@ -118,10 +118,8 @@ export function isInHead({ head, files, dirty }: WorkTree, path: string): boolea
 export async function findRenames(tree: WorkTree, revision: string): Promise<[from: string, to: string][]> {
   const args = ["diff-index", "-z", "-M", "--name-status", "--diff-filter=R", revision, "--"];
   const output = (await git(tree, args, SEARCH).catch(nothing)) ?? "";
-  return [...output.normalize("NFC").matchAll(/R\d+\0([^\0]+)\0([^\0]+)\0/g)].map(([, from = "", to = ""]) => [
-    from,
-    to,
-  ]);
+  const renames = output.normalize("NFC").matchAll(/R\d+\0([^\0]+)\0([^\0]+)\0/g);
+  return [...renames].map(([, from = "", to = ""]) => [from, to]);
 }
 
 /** Undefined unless `commit` is an ancestor of HEAD, and not HEAD itself. */
@@ -173,6 +171,6 @@ export async function commitsAfter(
   };
   const [count, lines] = await Promise.all([countCommitsSince(tree, saved.head), log(`${saved.head}..HEAD`)]);
   if (count !== undefined) return { count, lines };
-  // After a rebase or a squash, only the time is left to go by.
+  // After a rebase or a squash, only the time of the save can be used.
   return { lines: saved.time ? await log(`--since=${new Date(saved.time + 1000).toISOString()}`) : [] };
 }

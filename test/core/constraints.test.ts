@@ -118,6 +118,9 @@ test("a value that an older lock holds in the clear, and that is now masked, dro
   expect(await repo.rules()).toEqual([]);
 });
 
-test.for(["- ‹secret›", "- Never push to ‹secret›"])("typing the mask, as in %j, does not replace a word", async (after) => {
-  expect(await rulesAfter("- Never push to production", after)).toEqual(["constraint-dropped"]);
-});
+test.for(["- ‹secret›", "- Never push to ‹secret›"])(
+  "typing the mask, as in %j, does not replace a word",
+  async (after) => {
+    expect(await rulesAfter("- Never push to production", after)).toEqual(["constraint-dropped"]);
+  },
+);

@@ -2,10 +2,11 @@ import type { Nodes } from "mdast";
 import { normalise, oneLine } from "../../base/text.js";
 import { quotesIn } from "./citations.js";
 import { childrenOf, startOf } from "./markdown.js";
-import type { Constraint, Item } from "./model.js";
+import type { Constraint, Item, RuleText } from "./model.js";
 import { type Passage, passagesOf } from "./passage.js";
+import { MASK } from "./secrets.js";
 
-/** Each bullet is a constraint, at any depth, so that one can be added or retired without rewording its parent. */
+/** Each bullet is a constraint, at any depth, so that a bullet can be added or retired without rewording its parent. */
 export function constraintsIn(nodes: Nodes[], item: Item, struckAbove?: Constraint["struck"]): Constraint[] {
   const blocks = nodes.flatMap((node) => (node.type === "listItem" ? node.children : [node]));
   const lists = blocks.filter((block) => block.type === "list");
@@ -15,14 +16,11 @@ export function constraintsIn(nodes: Nodes[], item: Item, struckAbove?: Constrai
   const strike = own[0]?.struck[0];
   const isStruck = strike !== undefined && normalise(own[0]?.text.slice(0, strike.start) ?? "") === "";
   const reason = oneLine(all.map(unstruckText).join(" "));
-  // A quote inside the struck words is how the user made the rule, and not how they lifted it.
+  // A quote inside the struck text shows the user making the rule, so it does not count as lifting the rule.
   const lifting = isStruck ? all.flatMap(quotesIn).filter(({ span }) => reason.includes(oneLine(span))) : [];
   const struck = isStruck && (reason || !struckAbove) ? { reason, quotes: lifting } : struckAbove;
-  const text = oneLine(
-    isStruck
-      ? own.flatMap((passage) => passage.struck.map(({ value }) => value)).join(" ")
-      : own.map(unstruckText).join(" "),
-  );
+  const parts = isStruck ? own.flatMap((passage) => passage.struck.map(({ value }) => value)) : own.map(unstruckText);
+  const text = oneLine(parts.join(" "));
 
   const children = lists.flatMap(childrenOf).flatMap((child) => constraintsIn([child], item, struck));
   const [first] = nodes;
@@ -54,18 +52,28 @@ export function isRetired({ struck }: Constraint): boolean {
 }
 
 /**
- * Whether `now` says what `before` did. Case, markup and punctuation may differ, except inside a path, a flag or a link:
- * `./build` is not `/build`. Locks of the first release hold no links, and `__init__.py` in prose as `init.py`.
+ * Whether two constraints say the same. Case, markup and punctuation may differ, except inside a path, a flag or a link:
+ * `./build` is not `/build`. Locks of release 0.1 have no links, and store `__init__.py` in prose as `init.py`.
  */
-export function isSameRule(
-  before: Pick<Constraint, "text" | "markdown">,
-  now: Pick<Constraint, "text" | "markdown">,
-): boolean {
+export function isSameRule(before: RuleText, now: RuleText): boolean {
   if (before.text === now.text && before.markdown === now.markdown) return true;
+  if (isMaskedCopy(now.text, before.text) || isMaskedCopy(before.text, now.text)) return true;
   if (normalise(before.text) !== normalise(now.text)) return false;
   const links = ({ markdown = "" }: typeof now): string => markdown.match(/\]\([^\s)]+/g)?.join() ?? "";
   const spellings = [now.text, now.text.replace(/__(\w+)__(?=\.py)/g, "$1")].map(literalsIn);
   return spellings.includes(literalsIn(before.text)) && (!before.markdown || links(before) === links(now));
+}
+
+/** Releases differ in which secrets they recognise, so a mask may stand for one value that is not a plain word. */
+function isMaskedCopy(masked: string, plain: string): boolean {
+  if (!masked.includes(MASK)) return false;
+  const [words, others] = [masked.split(" "), plain.split(" ")];
+  const fits = (word: string, other = ""): boolean => {
+    const [start = "", end = ""] = word.split(MASK);
+    const value = other.slice(start.length, other.length - end.length);
+    return word === other || (word.replace(MASK, () => value) === other && !/^\p{L}?\p{Ll}*$/u.test(value));
+  };
+  return words.length === others.length && words.every((word, index) => fits(word, others[index]));
 }
 
 function literalsIn(text: string): string {

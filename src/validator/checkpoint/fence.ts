@@ -17,7 +17,7 @@ export function findFence(text: string): Fence | undefined {
   return whole === undefined ? undefined : { language, content, start: opening.length, end: whole.length };
 }
 
-/** True for front matter as `close` writes it. Other spellings of a closed status take the parser to recognise. */
+/** True for front matter as `close` writes it. Other spellings of a closed status need the YAML parser. */
 export function isPlainlyClosed(text: string): boolean {
   return /^status: (?:done|abandoned)$/m.test(findFence(text)?.content ?? "");
 }

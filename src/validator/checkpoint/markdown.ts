@@ -53,7 +53,7 @@ export function withTree<T>(text: string, read: (tree: Root) => T): T | { refusa
     return depthOf(tree) > LIMITS.nesting ? { refusal: TOO_DEEP } : read(tree);
   };
   sandbox.work = work;
-  // The timeout counts time on the clock. On a busy machine little of that is ours, and the text is not to blame.
+  // The timeout is wall-clock time. On a busy machine most of that time goes to other processes, so try again.
   for (let timeout: number = LIMITS.parseMs; ; timeout *= 3) {
     const before = process.cpuUsage();
     try {

@@ -58,7 +58,7 @@ export interface FileCitation extends Span {
   lines?: { from: number; to: number };
   /** A link is relative to the checkpoint; a code span, to the repository. */
   link: boolean;
-  /** What the words around it say of a file that may be absent. */
+  /** Why the file may be absent, according to the words around the citation. */
   describedAs?: "removed" | "planned" | "generated" | "absent";
   /** The names after `::`, as in `tests/test_a.py::test_b`. */
   symbols?: string[];
@@ -106,11 +106,13 @@ export interface Constraint extends Located {
   struck?: { reason: string; quotes: UserCitation[] };
   /** The text with its links, if it has any. */
   markdown?: string;
-  /** For one that is struck through, those of its reason. */
+  /** The user's words that it quotes. For a struck constraint, only the quotes in its reason. */
   quotes: UserCitation[];
-  /** The item that holds it: nested bullets are constraints of their own. */
+  /** The top-level item that contains it. Each nested bullet is a separate constraint. */
   item: Item;
 }
+
+export type RuleText = Pick<Constraint, "text" | "markdown">;
 
 export interface Checkpoint {
   frontMatter: FrontMatter;
@@ -119,7 +121,7 @@ export interface Checkpoint {
   items: Item[];
   constraints: Constraint[];
   placeholders: Located[];
-  /** Where each secret stood, and its kind. All other text here is already masked. */
+  /** Where each secret was, and its kind. All other text here is already masked. */
   secrets: Located[];
   /** The file with front matter and code blanked out, line for line. */
   prose: string;

@@ -33,7 +33,7 @@ export function chaptersOf(tree: Root): Chapter[] {
   return chapters;
 }
 
-/** Gives each chapter the value that its own heading names, else that of the nearest heading above its level. */
+/** Gives each chapter the value for its own heading or, if there is none, the value for its nearest parent heading. */
 export function inherit<T>(chapters: Chapter[], named: (name: string) => T | undefined): (T | undefined)[] {
   const open: (T | undefined)[] = [];
   return chapters.map(({ heading, name, isTitle }) => {

@@ -9,7 +9,7 @@ const RUNNERS = `npm npx pnpm yarn bun bunx deno node tsc tsx vitest jest mocha 
 
 const CLAUSE_END = /[;；。]|\.\s/;
 const ARROW = /^[\s:：]*(?:→|⇒|-{1,2}>)\s*/;
-/** Failures that are over, or that number none. */
+/** Mentions of failures that are already fixed, or whose count is zero. */
 const PAST =
   /\b(?:was|were|previously|formerly|no longer)\b(?: \w+){0,2} fail\w*|(?:之前|此前|原先?)[^，。）]{0,6}失败/gi;
 const NO_FAILURES =
@@ -70,7 +70,7 @@ export function runAt(
   return { kind: "run", at, span: command, result: oneLine(result), reports, saysFailed, counts: countsIn(present) };
 }
 
-/** A result with several counts of one kind, as in "12 passed in api, 30 passed in web", claims none. */
+/** A result with several counts of one kind, as in "12 passed in api, 30 passed in web", claims no count. */
 function countsIn(result: string): RunCitation["counts"] {
   const only = (pattern: RegExp): number | undefined => {
     const [first, second] = result.replace(/(?<=\d),(?=\d{3}\b)/g, "").matchAll(pattern);

@@ -1,12 +1,10 @@
-// What the previous version of a checkpoint said, and this one no longer does.
+// Finds the constraints, decisions and items that a checkpoint has lost since its previous version.
 
 import { normalise, oneLine, withoutSimilar } from "../../base/text.js";
 import { isRetired, isSameRule } from "../checkpoint/constraints.js";
-import { type Checkpoint, type Constraint, entriesOf } from "../checkpoint/model.js";
+import { type Checkpoint, entriesOf, type RuleText } from "../checkpoint/model.js";
 import { protectedPatterns } from "../checkpoint/protected.js";
 import { itemKey, type Lock, type RecordedConstraint } from "./lock.js";
-
-export type RuleText = Pick<Constraint, "text" | "markdown">;
 
 export interface EarlierVersions {
   lock?: Lock;
@@ -24,7 +22,7 @@ export function allLocks({ lock, otherLocks = [], base }: EarlierVersions): Lock
   return [lock, ...otherLocks, base?.lock].filter((each) => each !== undefined);
 }
 
-/** Every constraint that any of the locks knows. Where they disagree, retiring wins, unless it was put back since. */
+/** Every constraint in any of the locks. If they disagree, a retirement wins, unless the constraint was revived later. */
 export function knownConstraints(earlier: EarlierVersions): RecordedConstraint[] {
   const age = ({ revived = 0, retired }: RecordedConstraint): number => revived * 2 + (retired === undefined ? 0 : 1);
   const known: RecordedConstraint[] = [];
@@ -42,7 +40,7 @@ export function bindingConstraints(known: RecordedConstraint[], text: Checkpoint
   return [...known.filter(({ retired }) => retired === undefined), ...written.filter(({ struck }) => !struck)];
 }
 
-/** Each as the line to paste back. */
+/** Returns each dropped constraint as the line to paste back. */
 export function droppedConstraints(checkpoint: Checkpoint, earlier: EarlierVersions): string[] {
   const known = knownConstraints(earlier);
   const previous = earlier.base ? earlier.base.checkpoint : earlier.committed;
@@ -74,7 +72,7 @@ export function patternsInForce(checkpoint: Checkpoint, earlier: EarlierVersions
   return [...new Set([bindingConstraints([], checkpoint), ...kept].flatMap(protectedPatterns))];
 }
 
-/** One that is struck through has been replaced on purpose, and may be deleted at the next update. */
+/** A decision that is struck through was replaced on purpose, and may be deleted at the next update. */
 export function decisionsOf(checkpoint: Checkpoint): string[] {
   return entriesOf(checkpoint, "Decisions").flatMap(({ text, source }) =>
     /^(?:\S+\s+)?\**~~/.test(source) ? [] : oneLine(text),
@@ -99,7 +97,7 @@ export function droppedDecisions(checkpoint: Checkpoint, { lock, committed, base
 
 const DETAIL = /\d+(?:\.\d+)?|\b(?:except|unless|only)\b|除了|除非|仅|例外/gi;
 
-/** The Done items of the last save that have no likeness now, and its decisions that have lost a number or an exception. */
+/** The Done items of the last save that resemble no item now, and the decisions that lost a number or an exception. */
 export function lossesOf(
   checkpoint: Checkpoint,
   { lock, committed }: EarlierVersions,
@@ -116,7 +114,7 @@ export function lossesOf(
   return { doneItems: withoutSimilar(before, texts, 0.6), details: lock?.decisions.filter(hasLostDetail) ?? [] };
 }
 
-/** Whether `now` is a later version of `before`: how a checkpoint is followed when its folder is renamed. */
+/** Whether `now` is a later version of `before`. This identifies a checkpoint after its folder is renamed. */
 export function isSameTask(before: Checkpoint, now: Checkpoint): boolean {
   const kept = new Set(now.items.map(({ section, text }) => section + normalise(text)));
   const entries = before.items.filter(({ kind }) => kind === "entry");

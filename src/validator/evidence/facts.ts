@@ -7,7 +7,7 @@ export type ResolvedPath =
    * `lacks` a name after `::` that none of them holds.
    */
   | { kind: "file"; paths: string[]; lines?: number; lacks?: string }
-  /** Also a glob that matches. */
+  /** A glob that matches any file also counts as a folder. */
   | { kind: "folder" }
   | { kind: "ignored" }
   | { kind: "submodule" }
@@ -17,17 +17,17 @@ export type ResolvedPath =
 export interface AbsentPath {
   kind: "absent";
   path: string;
-  /** Unmistakably meant as a file of this repository. */
+  /** The author clearly means a file of this repository. */
   clear: boolean;
   near?: string;
-  /** Its first folder is one of this repository's. */
+  /** The first folder of the path exists in this repository. */
   isInKnownFolder?: boolean;
 }
 
 /** A cited range of lines. */
 export interface Range {
   key: string;
-  /** A digest of the lines that are meant: those of the last save if they have moved, else those that are there now. */
+  /** A digest of the cited lines: as they were at the last save if they have moved, otherwise as they are now. */
   content: string;
   movedTo?: { from: number; to: number };
 }
@@ -36,9 +36,9 @@ export interface FileState {
   /** The git blob id, or null for a file that is not there. */
   blob: string | null;
   uncommitted?: true;
-  /** It was uncommitted work of some other task, so what becomes of it is no drift. */
+  /** It was uncommitted work of some other task, so a change to the file is not drift. */
   unrelated?: true;
-  /** What HEAD holds instead, for an uncommitted file. */
+  /** For an uncommitted file, its blob id in HEAD. */
   base?: string;
   /** Copies of the file that existed at the save, which a move must not be mistaken for. */
   twins?: string[];
@@ -57,23 +57,23 @@ export interface PathHistory {
 export interface Facts {
   history: "full" | "shallow" | "none";
   head?: string;
-  /** The checkpoint is ignored by git, so it travels nowhere. */
+  /** The checkpoint is ignored by git, so no other checkout gets it. */
   isPrivate: boolean;
   resolved: Map<FileCitation, ResolvedPath>;
   /** Whether history ever held an absent path. No entry means unknown: the clone is shallow, or nobody asked. */
   existed: Map<string, boolean>;
   /** With `--since`: absent files that were uncommitted at the save, and are in no commit, unless history was rewritten. */
   neverCommitted?: { paths: Set<string>; isRewritten: boolean };
-  /** The wording of AGENTS.md and its like, if a constraint may quote them. */
+  /** The normalised text of AGENTS.md and similar files, if a constraint may quote them. */
   projectRules: string;
   /** The cited commit ids that resolve. */
   commits: Set<string>;
   /** The files that are cited, uncommitted, or recorded in the lock. */
   files: Map<string, FileState>;
-  /** By the entry of the lock. */
+  /** Keyed by the file's entry in the lock. */
   histories: Map<FileState, PathHistory>;
   ranges: Map<FileCitation, Range>;
-  /** Why each of these files could not be compared with the lock. It is not known to be the same, nor to be gone. */
+  /** Why each of these files could not be compared with the lock. Such a file may or may not have changed. */
   unchecked: Map<string, string>;
 }
 
@@ -94,7 +94,7 @@ const MAX_NAMESAKES = 50;
 export const MAX_COPIES = 10;
 export const MAX_UNCITED_FILES = 200;
 
-/** The files that citations name. Where one fits several, any of them may be meant. */
+/** The files that citations name. If a citation matches several files, all of them count. */
 export function citedFiles(resolved: Facts["resolved"]): Set<string> {
   return new Set(
     [...resolved.values()].flatMap((target) => (target.kind === "file" ? target.paths.slice(0, MAX_NAMESAKES) : [])),

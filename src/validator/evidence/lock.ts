@@ -22,7 +22,7 @@ export interface RecordedConstraint {
   quote?: Verdict;
   /** The text with its links, if it has any. */
   markdown?: string;
-  /** How often it was put back after being retired. When two locks disagree, that tells which is the later word. */
+  /** How often it was put back after being retired. When two locks disagree, this shows which lock is newer. */
   revived?: number;
 }
 
@@ -46,7 +46,7 @@ export interface Lock {
   content?: string;
   /** When the text last changed. A save that leaves it as it was keeps this. */
   written?: string;
-  /** The time of another checkpoint's save that came before this one, though the clocks do not say so. */
+  /** The later timestamp of another checkpoint that was saved earlier. It keeps the order of saves under clock skew. */
   follows?: string;
   /** The checkpoint that `--from` named, and whether that was still active at the time. */
   parent?: string;
@@ -85,7 +85,7 @@ export function rangeKey(path: string, { from, to }: { from: number; to: number 
   return `${path}:${from}-${to}`;
 }
 
-/** The same for a checkpoint that a formatter has restyled. */
+/** A digest that stays the same when a formatter restyles the checkpoint. */
 export function contentKey({ title, items }: Checkpoint): string {
   const described = items.map(({ section, checked, text, source, citations }) => {
     const spelt = [text, ...new Set(citations.map(({ span }) => span))].join().replace(/\s+/g, "");

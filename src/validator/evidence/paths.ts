@@ -1,4 +1,4 @@
-// What can be told from the spelling of a path and a listing of the files.
+// Judges a path by its spelling and by the list of files, without reading the disk.
 
 import { posix } from "node:path";
 
@@ -40,7 +40,7 @@ const EXTENSION = /[^/.]\.([a-z][a-z\d]{0,4}|svelte|gradle|graphql|prisma|proper
 const NOT_A_PATH = [
   /[^\p{L}\p{N}\p{M}_./+-]|^\/?-/u, // a glob, a variable, a scope, a route, a flag, a sentence
   /^\.\.\/|\.{3}|(?:^|\/)(?:node_modules|site-packages|\.venv|\.git)\//,
-  /(?:^|\/)(?:path\/to|foo\/bar|your[_-]\w+|some[_-]\w+)[/.]|X{2}(?![A-Z][a-z])|xxx|N{3}|YYYY|yyyy/, // a stand-in
+  /(?:^|\/)(?:path\/to|foo\/bar|your[_-]\w+|some[_-]\w+)[/.]|X{2}(?![A-Z][a-z])|xxx|N{3}|YYYY|yyyy/, // a placeholder
   /^(?:sys|linux|netinet|arpa)\/\w+\.h$|\d\.x$/, // a system header, a release line
   /[^/.]\.(?:[cm]?[jt]sx?|json|md|py|rs|go|c|h|cpp|ya?ml|toml|css|html|lock)\//i, // alternatives: `a.ts/b.ts`
   /^(?:application|image|audio|video|text)\/(?:vnd|x-)|^(?:refs|origin|upstream)\//, // a media type, a ref
@@ -116,7 +116,7 @@ export function matchesGlob({ byName }: FileIndex, glob: string): boolean {
   return [...byName.values()].some((files) => files.some((file) => pattern.test(file)));
 }
 
-/** The same name in another folder, else a name in the same folder that differs by a slip of the pen. */
+/** The same name in another folder, else a name in the same folder that differs by a typo. */
 export function nearest({ byName }: FileIndex, path: string): string | undefined {
   const { dir, base, name } = posix.parse(path);
   const shared = (file: string): number => file.split("/").filter((part) => path.split("/").includes(part)).length;
@@ -124,16 +124,16 @@ export function nearest({ byName }: FileIndex, path: string): string | undefined
   if (best && (!second || shared(best) > shared(second))) return best;
 
   for (const [other, files] of byName) {
-    // Any two very short names differ by a slip.
-    const isSlip = name.length > 2 && differsByASlip(other.toLowerCase(), base.toLowerCase());
-    if (!isSlip && !other.toLowerCase().startsWith(`${name.toLowerCase()}.`)) continue;
+    // Any two very short names differ only by a typo.
+    const isTypo = name.length > 2 && differsByTypo(other.toLowerCase(), base.toLowerCase());
+    if (!isTypo && !other.toLowerCase().startsWith(`${name.toLowerCase()}.`)) continue;
     const sibling = files.find((file) => endsWithPath(posix.dirname(file), dir));
     if (sibling) return sibling;
   }
   return undefined;
 }
 
-function differsByASlip(a: string, b: string): boolean {
+function differsByTypo(a: string, b: string): boolean {
   const shorter = Math.min(a.length, b.length);
   let same = 0;
   while (same < shorter && a[same] === b[same]) same++;

@@ -45,16 +45,16 @@ export function record(review: Review): Lock {
 function isUnrelated(path: string, changed: string[], { session, lock, filesOfOthers }: Review): boolean {
   if (changed.includes(path) || (session && hasEdited(session, path, 0))) return false;
   const before = lock?.files[path];
-  // Where transcripts show the task's edits, a file that they do not show is not among them.
+  // If transcripts show the task's edits, any file that they do not show belongs to other work.
   return filesOfOthers?.has(path) || (before ? before.unrelated === true : Boolean(session?.own && changed.length > 0));
 }
 
-/** Enough to recognise an item by. A lock holds no absolute path, which would tell of its author's machine. */
+/** A short title for an item. Absolute paths are removed, because they would reveal details of the author's machine. */
 function titleOf({ text }: Item): string {
   return oneLine(text.replace(/(?<![\w.])(?:[a-z]:)?[/\\](?:[^\s`/\\]+[/\\])+/gi, "").split("→", 1)[0] ?? "", 100);
 }
 
-/** A claim is judged once, so what can no longer be checked keeps the verdict that it had. */
+/** A claim is judged once, so a citation that can no longer be checked keeps its earlier verdict. */
 function verdictsOf({ key, evidence }: DoneItem, locks: Lock[]): Record<string, Recorded> {
   return Object.fromEntries(
     evidence.map(({ citation, verdict, path }) => {
@@ -65,7 +65,7 @@ function verdictsOf({ key, evidence }: DoneItem, locks: Lock[]): Record<string, 
   );
 }
 
-/** Those of the text, and the retired ones that have left it. */
+/** The constraints in the text, and the retired constraints that were removed from the text. */
 export function constraintsOf(review: Review): RecordedConstraint[] {
   const { constraints } = review.checkpoint;
   const known = knownConstraints(review);
@@ -74,13 +74,8 @@ export function constraintsOf(review: Review): RecordedConstraint[] {
     const verdicts = verdictsOnQuotes(constraint, review);
     const quote = verdicts.find((verdict) => verdict !== "observed") ?? verdicts[0];
     const { revived = 0, retired } = known.find((other) => isSameRule(other, constraint)) ?? {};
-    return {
-      text,
-      markdown,
-      retired: struck?.reason,
-      quote,
-      revived: revived + Number(retired !== undefined && !struck) || undefined,
-    };
+    const isRevived = retired !== undefined && !struck;
+    return { text, markdown, retired: struck?.reason, quote, revived: revived + Number(isRevived) || undefined };
   });
   const removed = known.filter(
     (other) => other.retired !== undefined && !constraints.some((each) => isSameRule(other, each)),

@@ -1,9 +1,9 @@
-// The constraints that this version of a checkpoint retires, and the retired ones that it brings back.
+// The constraints that this version of a checkpoint retires, and the retired constraints that it brings back.
 
 import { normalise } from "../../base/text.js";
 import { hasQuote } from "../checkpoint/citations.js";
 import { isRetired, isSameRule } from "../checkpoint/constraints.js";
-import type { Constraint } from "../checkpoint/model.js";
+import type { Constraint, RuleText } from "../checkpoint/model.js";
 import { knownConstraints } from "./continuity.js";
 import type { Verdict } from "./lock.js";
 import { constraintsOf } from "./record.js";
@@ -16,7 +16,7 @@ export interface Retirement {
   quote: Verdict | "none";
 }
 
-/** Since the last save or, with `--since`, the merge base. The line may have been removed meanwhile. */
+/** The constraints retired since the last save or, with `--since`, the merge base, even if their lines are gone. */
 export function retirementsOf(review: Review): Retirement[] {
   const before = retiredBefore(review);
   // "~~Never~~ push to main" retires nothing: it is the dropped constraint "Never push to main".
@@ -38,7 +38,7 @@ export function revivalsOf(review: Review): Constraint[] {
 }
 
 /** A rule that is struck in HEAD may have been put back by a save since. */
-function retiredBefore(review: Review): Pick<Constraint, "text" | "markdown">[] {
+function retiredBefore(review: Review): RuleText[] {
   const { base, committed } = review;
   const recorded = base ? (base.lock?.constraints ?? []) : knownConstraints(review);
   const written = (base ? base.checkpoint : committed)?.constraints.filter(isRetired) ?? [];

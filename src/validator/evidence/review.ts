@@ -23,7 +23,7 @@ export interface DoneItem {
   evidence: Evidence[];
 }
 
-/** A clear path outside Done that leads nowhere, or one that `exists` though it is said not to. */
+/** A path outside Done that does not exist, or that `exists` although the text says it does not. */
 export interface StrayPath {
   citation: FileCitation;
   near?: string;
@@ -46,9 +46,9 @@ export interface Inputs extends EarlierVersions {
   facts: Facts;
   session?: SessionEvidence;
   protections?: Protection[];
-  /** When the checkpoint was last committed. It is asked only where that may decide a verdict. */
+  /** When the checkpoint was last committed. Git is asked for this only if it may decide a verdict. */
   committedAt?: number;
-  /** The uncommitted files that another active checkpoint answers for. */
+  /** The uncommitted files that belong to another active checkpoint. */
   filesOfOthers?: Set<string>;
   /** Why the lock beside the checkpoint could not be used. */
   lockProblem?: string;
@@ -103,9 +103,8 @@ function judgeDone(inputs: Inputs, drift: Drift[]): DoneItem[] {
     ...(session?.own?.changed.keys() ?? []),
     ...[...facts.files].flatMap(([path, { uncommitted }]) => (uncommitted ? [path] : [])),
   ];
-  const hasCodeChanged = [...drift.map(({ path }) => path), ...edited.filter((path) => !lock?.files[path])].some(
-    isCode,
-  );
+  const hasCodeChanged =
+    drift.some(({ path }) => isCode(path)) || edited.some((path) => !lock?.files[path] && isCode(path));
   const isClosed = checkpoint.frontMatter.status !== "active";
 
   return entriesOf(checkpoint, "Done").map((item) => {
@@ -116,7 +115,7 @@ function judgeDone(inputs: Inputs, drift: Drift[]): DoneItem[] {
       saved && !(inputs.base && Object.values(saved).some(({ verdict }) => UNPROVEN.includes(verdict)));
     const isNew = !isVouchedFor && !baseline.has(key);
     const all = item.citations.flatMap((citation) => {
-      // A reworded item keeps what an earlier session saw of the same quote and, until the code changes, of the same run.
+      // A reworded item keeps the earlier verdict on the same quote and, until the code changes, on the same run.
       const carriesOver = citation.kind === "user" || (citation.kind === "run" && !hasCodeChanged);
       const recorded =
         saved?.[spanKey(citation)] ?? (carriesOver ? observedBefore(inputs, spanKey(citation)) : undefined);
@@ -140,7 +139,7 @@ function judgeDone(inputs: Inputs, drift: Drift[]): DoneItem[] {
   });
 }
 
-/** The locks that speak for the last save: while the lock is in conflict, those of both sides. */
+/** The lock of the last save or, during a merge conflict in the lock, the locks of both sides. */
 function lastLocks({ lock, otherLocks = [] }: EarlierVersions): Lock[] {
   return lock ? [lock] : otherLocks;
 }

@@ -1,4 +1,4 @@
-// From a citation to its verdict. Everything that decides one is in this file: `judge` takes what the author wrote and
+// From a citation to its verdict. Everything that decides a verdict is in this file: `judge` takes what the author wrote and
 // what git, the disk and the transcript showed. The `evidence-*` rules only print the result.
 
 import { count, oneLine } from "../../base/text.js";
@@ -10,7 +10,7 @@ import { isQuoted, type LastRun, type SessionEvidence } from "./session.js";
 
 export interface Evidence extends Recorded {
   citation: Citation;
-  /** Present when the verdict is news: what is wrong, as the end of a sentence about the span. */
+  /** What is wrong, as the end of a sentence about the span. Present only if the verdict needs a finding. */
   problem?: string;
   /** It counts only when the item cites nothing better, as it may never have been meant as evidence. */
   doubtful?: true;
@@ -20,15 +20,15 @@ export interface Evidence extends Recorded {
 export interface CitationContext {
   facts: Facts;
   session?: SessionEvidence;
-  /** Only a new claim can be false. An older one can only drift or become unverifiable. */
+  /** Only a new claim can be false. An older claim can only drift or become unverifiable. */
   isNew: boolean;
   /** HEAD holds the item, so history may have been rewritten or merged since it was written. */
   isCommitted: boolean;
-  /** A lock holds the item, and with it every span that was evidence then. */
+  /** A lock has the item, with every span that counted as evidence at that save. */
   isRecorded?: boolean;
   /** When the item was committed, if no lock holds it. A run that had failed by then refutes it, though it is not new. */
   committedAt?: number;
-  /** With `--since`: the branch brings the item. */
+  /** With `--since`: the branch adds the item. */
   isBrought?: boolean;
   /** What the last save recorded for this span. */
   recorded?: Recorded;
@@ -148,15 +148,14 @@ function judgeRun(citation: RunCitation, context: CitationContext): Judgement {
   // An older claim was true once, so it gets no finding; but the briefing must stop vouching for it.
   const isRefuted = run?.result === "failed" && citation.reports === "success";
   if (!isNew) return isRefuted ? { verdict: "outdated" } : (recorded ?? { verdict: "attested" });
-  if (!run) return notInSession(session, recorded, "was not run in this session");
+  if (!run) return recorded ?? notInSession(session, "was not run in this session");
 
   // "Reproduced it: `npm test` → 2 failed" stays true after the fix.
   const mayBeEarlierRun = citation.reports === "failure" && run.failedBefore;
   if (conflict && !mayBeEarlierRun) {
     const summary = run.summaries.findLast(({ counts }) => counts) ?? run.summaries.at(-1);
-    const details = [run.folder && `in \`${run.folder}\``, summary && `"${oneLine(summary.text, 120)}"`].filter(
-      Boolean,
-    );
+    const output = summary && `"${oneLine(summary.text, 120)}"`;
+    const details = [run.folder && `in \`${run.folder}\``, output].filter(Boolean);
     return { verdict: "contradicted", problem: details.length > 0 ? `${conflict} (${details.join(": ")})` : conflict };
   }
   const edit = run.outdatedBy?.includes("*") ? "a shell command edited files" : `\`${run.outdatedBy}\` was edited`;
@@ -165,10 +164,8 @@ function judgeRun(citation: RunCitation, context: CitationContext): Judgement {
   return { verdict: agrees && !conflict ? "observed" : "attested" };
 }
 
-function conflictBetween(
-  { reports, saysFailed, counts }: RunCitation,
-  { result, summaries }: LastRun,
-): string | undefined {
+function conflictBetween(citation: RunCitation, { result, summaries }: LastRun): string | undefined {
+  const { reports, saysFailed, counts } = citation;
   const when = "the last time that it ran in a session of this task";
   if (result === "failed" && reports === "success") return `failed ${when}`;
   if (result === "passed" && saysFailed && summaries.every(({ ok }) => ok)) return `passed ${when}`;
@@ -194,13 +191,9 @@ function judgeQuote(
   if (session?.quotes.has(span) || (mayBeProjectRule && isQuoted(span, facts.projectRules)))
     return { verdict: "observed" };
   const problem = `is not in the user's messages in this session${mayBeProjectRule ? ", or in the project's rule files" : ""}`;
-  return notInSession(isNew ? session : undefined, recorded, problem);
+  return recorded ?? notInSession(isNew ? session : undefined, problem);
 }
 
-function notInSession(
-  session: SessionEvidence | undefined,
-  recorded: Recorded | undefined,
-  problem: string,
-): Judgement {
-  return recorded ?? (session?.own ? { verdict: "unobserved", problem } : { verdict: "attested" });
+function notInSession(session: SessionEvidence | undefined, problem: string): Judgement {
+  return session?.own ? { verdict: "unobserved", problem } : { verdict: "attested" };
 }

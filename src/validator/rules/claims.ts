@@ -1,4 +1,4 @@
-// Whether what the checkpoint says is so. To see why an `evidence-*` rule fired, read ../evidence/verdicts.ts.
+// Whether the checkpoint's claims are true. To see why an `evidence-*` rule fired, read ../evidence/verdicts.ts.
 
 import { oneLine } from "../../base/text.js";
 import type { Verdict } from "../evidence/lock.js";
@@ -39,13 +39,13 @@ export const FALSE_EVIDENCE = [
   reporting(
     "not-found",
     "error",
-    "The files, lines and commits that a new Done item cites exist.",
+    "The files, lines and commits that a new Done item cites exist. With `--since`, so does a cited file that was uncommitted at the save.",
     'Correct the citation, or move the item to Blocked as "Unverified: …".',
   ),
   reporting(
     "contradicted",
     "error",
-    "What a new Done item says of a command agrees with its last run: passed or failed, and how many.",
+    "The result that a new Done item reports for a command matches the command's last run, including the counts.",
     "Report that result (a failure belongs in In Progress or Blocked), or fix it and run it again. To cite another run, give its folder and arguments: `cd api && npm test -- a.test.ts`.",
   ),
 ];
@@ -60,7 +60,7 @@ export const WEAK_EVIDENCE = [
   reporting(
     "unobserved",
     "warning",
-    "A new run or quote is in the task's transcripts, when the caller's is at hand. With `--since`, no run that the branch brings was saved as unobserved.",
+    "A new run or quote appears in the task's transcripts, if the calling session's transcript is available. With `--since`, no run that the branch adds was saved as unobserved.",
     'Cite it exactly as it was run or said, or mark the item "Unverified: …".',
   ),
   reporting(
@@ -75,7 +75,7 @@ export const pathNotFound: Rule = {
   id: "path-not-found",
   severity: "warning",
   summary:
-    "Clear paths outside Done and Next Steps exist, unless the item says that they are gone, generated or still to be created. One that is said not to exist does not.",
+    "Clear paths outside Done and Next Steps exist, unless the item says that they are gone, generated or still to be created. A path that is described as missing is really missing.",
   check: ({ strayPaths }) =>
     strayPaths.map(({ citation: { at, span }, near, exists, isOld }) => ({
       at,
@@ -86,22 +86,22 @@ export const pathNotFound: Rule = {
     })),
 };
 
-const SAYS_SO =
+const MENTIONS_UNCOMMITTED =
   /(?<!\b(?:no|nothing|none)\b[\w ]{0,12})\b(?:uncommitted|not (?:yet )?committed)\b(?!\W*(?:files\W*)?none)|nothing is committed|(?<![无有])(?:未|没有?)提交(?![^，。]{0,5}[:：] *无)/i;
 
 export const uncommittedWork: Rule = {
   id: "uncommitted-work",
   severity: "warning",
-  summary: "Done items rest on committed files, which travel with the checkpoint, or it says that work is uncommitted.",
+  summary: "The files that Done items cite are committed, or the checkpoint says that the work is uncommitted.",
   check: ({ checkpoint, done, facts, lock }) => {
-    const isTold = checkpoint.items.some(({ text }) => SAYS_SO.test(text));
-    const told = new Set<string>();
-    return (facts.isPrivate || isTold ? [] : done).flatMap(({ item, isNew, evidence }) => {
+    const isMentioned = checkpoint.items.some(({ text }) => MENTIONS_UNCOMMITTED.test(text));
+    const reported = new Set<string>();
+    return (facts.isPrivate || isMentioned ? [] : done).flatMap(({ item, isNew, evidence }) => {
       // A file that was committed at the last save and has been edited since is drift.
       const paths = evidence
         .flatMap(({ path }) => path ?? [])
         .filter((path) => facts.files.get(path)?.uncommitted && (isNew || lock?.files[path]?.uncommitted))
-        .filter((path) => !told.has(path) && told.add(path));
+        .filter((path) => !reported.has(path) && reported.add(path));
       const names = paths.map((path) => `\`${path}\``).join(", ");
       const message = `This rests on uncommitted work in ${names}, which another checkout will lack. Say under Context that it is uncommitted, and tell the user.`;
       return paths.length > 0 ? [{ at: item.at, message }] : [];

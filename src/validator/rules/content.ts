@@ -1,4 +1,4 @@
-// What the text may not hold, and how much of it there may be.
+// Content that a checkpoint must not have, and limits on its size.
 
 import { positionIn } from "../../base/text.js";
 import { firstStepOf, START } from "../checkpoint/model.js";
@@ -94,7 +94,7 @@ export const tooLong: Rule = {
   textOnly: true,
   form: true,
   check: ({ checkpoint: { bodyBytes } }) => {
-    const message = `The body is ${Math.ceil(bodyBytes / 1024)} KB, and past 12 KB much of it misses the briefing. Link to documents, and drop any log of the process.`;
+    const message = `The body is ${Math.ceil(bodyBytes / 1024)} KB, and above 12 KB much of it does not fit in the briefing. Link to documents, and drop any log of the process.`;
     return bodyBytes > 12 * 1024 ? [{ at: START, message }] : [];
   },
 };

@@ -49,7 +49,7 @@ export const constraintRevived: Rule = {
     revivalsOf(review).map(({ at, text }) => ({
       at,
       message: `The constraint ${quote(text)} was retired, and is back. Unless the user wants it again, strike it through as it was.`,
-      // Merging an older branch is enough to bring one back.
+      // Merging an older branch is enough to bring a constraint back.
       timeBound: true,
     })),
 };
@@ -91,14 +91,9 @@ export const drift: Rule = {
       .map((entry) => ({
         at: files.find(({ path }) => endsWithPath(entry.path, path.replace(/^(?:\.{1,2}\/)+/, "")))?.at ?? START,
         message: `${describeDrift(entry)} Unless that was you, check that what the checkpoint says of it still holds.`,
-        timeBound: true,
       }));
-    const shifts = shiftedLines(facts).map(({ at, message }) => ({
-      at,
-      message: `${message} Mend the citation.`,
-      timeBound: true,
-    }));
-    return [...changes, ...shifts];
+    const shifts = shiftedLines(facts).map(({ at, message }) => ({ at, message: `${message} Update the citation.` }));
+    return [...changes, ...shifts].map((report) => ({ ...report, timeBound: true }));
   },
 };
 

@@ -15,9 +15,9 @@ export interface Rule {
   id: string;
   severity: Severity;
   summary: string;
-  /** The checkpoint's text is all that it needs, so the remark plugin runs it. */
+  /** The rule needs only the checkpoint's text, so the remark plugin runs it. */
   textOnly?: true;
-  /** It is about the checkpoint's form, which an abandoned one need not keep. */
+  /** The rule is about the checkpoint's form, so it does not apply to an abandoned checkpoint. */
   form?: true;
   check(review: Review): Report[];
 }

@@ -51,7 +51,7 @@ export const sectionMissing: Rule = {
 export const sectionUnknown: Rule = {
   id: "section-unknown",
   severity: "error",
-  summary: "There are no headings but the template's, and none is repeated.",
+  summary: "Only the template's headings are used, each of them once.",
   textOnly: true,
   form: true,
   check: ({ checkpoint: { headings } }) =>
@@ -93,7 +93,7 @@ export const sectionEmpty: Rule = {
   id: "section-empty",
   severity: "error",
   summary:
-    "Every section says something. None will do, except for Goal and, until the checkpoint is closed, Next Steps.",
+    'No section is empty. The word "None" is enough, except in Goal and, until the checkpoint is closed, in Next Steps.',
   textOnly: true,
   form: true,
   check: ({ checkpoint: { headings, items, frontMatter }, closingAs }) =>
@@ -118,7 +118,7 @@ const MISPLACED = [
 export const checkbox: Rule = {
   id: "checkbox",
   severity: "error",
-  summary: "Done has no open box at its top level, and In Progress no ticked one.",
+  summary: "Done has no unticked box at its top level, and In Progress has no ticked box.",
   textOnly: true,
   form: true,
   check: ({ checkpoint }) =>
