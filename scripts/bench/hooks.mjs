@@ -93,12 +93,15 @@ export async function crowded() {
   for (let index = 0; index < 1800; index++) unrelatedSession(repo, `old-${index}`, 0.5, 60 + index * 30);
   claudeSession(repo, 1);
   for (let index = 0; index < 200; index++) unrelatedSession(repo, `new-${index}`, 1, 0);
-  const input = JSON.stringify({ session_id: "s", cwd: repo.root, ...START });
+  // Each build needs an event of its own, because two installs never both answer one event.
+  const inputs = ["ours", "theirs"].map((session_id) => JSON.stringify({ session_id, cwd: repo.root, ...START }));
   const expected = [RULE, /has moved/];
   const jobs = builds().map(({ cli }, index) =>
-    printing(expected[index], () => repo.run(process.execPath, [cli, "hook", "claude"], { input })),
+    printing(expected[index], () => repo.run(process.execPath, [cli, "hook", "claude"], { input: inputs[index] })),
   );
   await compare("Hook, a briefing among 2,000 sessions, 200 of them since the save", 5, jobs);
-  const measured = builds().map((build, index) => measure(build, repo, ["hook", "claude"], expected[index], 0, input));
+  const measured = builds().map((build, index) =>
+    measure(build, repo, ["hook", "claude"], expected[index], 0, inputs[index]),
+  );
   reportMeasured("The same, peak memory", measured, "MB");
 }

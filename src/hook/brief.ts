@@ -8,10 +8,9 @@ import { renderBriefing } from "../briefing/render.js";
 import { isAutosaved } from "../checkpoint/autosaved.js";
 import { type RelatedCheckpoint, relateToBranch } from "../checkpoint/branch-relation.js";
 import type { SessionHints } from "../checkpoint/choose.js";
-import { withPersonalSettings } from "../checkpoint/personal-settings.js";
 import { type Privacy, privacyOf } from "../checkpoint/privacy.js";
 import type { Project } from "../checkpoint/project.js";
-import { BRIEFING_GIT_MS, readWorkTree, type WorkTree } from "../git/work-tree.js";
+import type { WorkTree } from "../git/work-tree.js";
 import { onlyAsksToContinue } from "../session/requests.js";
 import type { SessionRecord } from "../session/summary.js";
 import { chooseCheckpoint } from "../task/choose.js";
@@ -34,22 +33,21 @@ interface Context {
   bytes: number;
 }
 
-export async function brief(shared: Project, start: Start, bytes: number): Promise<HookOutput> {
-  const [project, tree] = await Promise.all([withPersonalSettings(shared), readWorkTree(shared.root, BRIEFING_GIT_MS)]);
-  const { root, warnings } = project;
+/** `project` includes the user's own settings. */
+export async function brief(project: Project, tree: WorkTree, start: Start, bytes: number): Promise<HookOutput> {
   const privacy = privacyOf(project.settings);
-  if (privacy.checkpoints === "off") return { text: "", warnings };
+  if (privacy.checkpoints === "off") return { text: "" };
   if (start.after === "absence" || start.after === "failure")
-    return { ...(await briefResumedSession(new Scan(project), tree, start, bytes)), warnings };
+    return briefResumedSession(new Scan(project), tree, start, bytes);
 
   const all = await relateToBranch(project, tree);
   const active = all.filter(
-    ({ path, time = Date.now() }) => Date.now() - time < AUTOSAVE_POINTER_MS || !isAutosaved(root, path),
+    ({ path, time = Date.now() }) => Date.now() - time < AUTOSAVE_POINTER_MS || !isAutosaved(project.root, path),
   );
   const scan = new Scan(project, all);
   const context = { scan, tree, privacy, active, loadable: privacy.checkpoints === "full" ? all : [], bytes };
   const compacted = start.after === "compaction" ? scan.tryRead(start.transcript) : undefined;
-  return { ...(await (compacted ? briefCompacted(context, compacted) : briefNewSession(context, start))), warnings };
+  return compacted ? briefCompacted(context, compacted) : briefNewSession(context, start);
 }
 
 async function briefNewSession(context: Context, start: Start): Promise<HookOutput> {

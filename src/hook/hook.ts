@@ -12,7 +12,7 @@ import { callerOf, HOSTS } from "../hosts/index.js";
 import { onlyAsksToContinue } from "../session/requests.js";
 import { clearedBefore, forgetTranscript, type LiveSession, rememberTranscript } from "./clearing.js";
 import { briefSession, loadLazyModules } from "./session-start.js";
-import type { HookOutput } from "./types.js";
+import type { HookOutput, Start } from "./types.js";
 import { watch } from "./watch.js";
 
 /** Whatever happens, the host sees exit code 0 and either its own JSON or nothing. */
@@ -48,47 +48,70 @@ async function answerTo(name: string): Promise<object | undefined> {
   );
 }
 
+/** One event of one session. `isMine` tells whether this install, of all that got the event, is the one to act. */
+interface Call {
+  host: Host;
+  event: HookEvent;
+  cwd: string;
+  /** Names the session in our notes. */
+  session: string;
+  transcript?: string;
+  prompt?: string;
+  isMine(): boolean;
+}
+
 async function carryOut(
   action: HookAction,
   host: Host,
   event: HookEvent,
   isMine: () => boolean,
 ): Promise<HookOutput | undefined> {
-  const { cwd = process.cwd(), transcript_path, session_id: id, agent_id: subagent, context_window: context } = event;
-  const transcript = transcript_path || undefined;
+  const { cwd = process.cwd(), session_id: id } = event;
+  const transcript = event.transcript_path || undefined;
+  const prompt = typeof event.prompt === "string" ? event.prompt : undefined;
+  const call = { host, event, cwd, session: `${host.name}-${id || transcript}`, transcript, prompt, isMine };
   const pid = process.env[host.variables?.pid ?? ""] ?? String(process.ppid);
   const live: LiveSession = { host: host.name, cwd, key: transcript ?? id, transcript, pid };
-  if (action.type === "rememberTranscript") return void rememberTranscript(live);
-  if (action.type === "forgetTranscript") return void (host.clearsSilently && forgetTranscript(live));
-  const session = `${host.name}-${id || transcript}`;
-  const prompt = typeof event.prompt === "string" ? event.prompt : undefined;
-  if (action.type === "brief") {
-    noteStart(host.name, cwd);
-    // These use up what was remembered, which a second install must not do.
-    if (action.after && !isMine()) return undefined;
-    const cleared = action.after === "clearing" ? clearedBefore(live) : undefined;
-    if (host.clearsSilently) rememberTranscript(live);
-    // If the first message only says "continue", its hook must know which session was cleared.
-    if (cleared) writeNote(`cleared-${session}`, cleared);
-    return briefSession(cwd, { after: action.after, transcript, cleared, prompt, isSubagent: Boolean(subagent) });
-  }
+  if (action.type === "brief") return onStart(call, live, action.after);
+  if (action.type === "watch") return onPromptOrToolCall(call, action);
+  if (action.type === "rememberTranscript") rememberTranscript(live);
+  else if (host.clearsSilently) forgetTranscript(live);
+  return undefined;
+}
 
+async function onStart(call: Call, live: LiveSession, after: Start["after"]): Promise<HookOutput | undefined> {
+  const { host, event, cwd, session, transcript, prompt } = call;
+  noteStart(host.name, cwd);
+  // The steps below use up our notes, which a second install must not do.
+  if (after && !call.isMine()) return undefined;
+  const cleared = after === "clearing" ? clearedBefore(live) : undefined;
+  if (host.clearsSilently) rememberTranscript(live);
+  // If the first message only says "continue", its hook must know which session was cleared.
+  if (cleared) writeNote(`cleared-${session}`, cleared);
+  return briefSession(cwd, { after, transcript, cleared, prompt, isSubagent: Boolean(event.agent_id) });
+}
+
+async function onPromptOrToolCall(call: Call, action: HookAction & { type: "watch" }): Promise<HookOutput> {
+  const { host, event, cwd, session, transcript, prompt, isMine } = call;
   const reported = {
-    window: context?.context_window_size,
-    compactsAt: context?.compacts_at,
+    window: event.context_window?.context_window_size,
+    compactsAt: event.context_window?.compacts_at,
     isReadOnly: event.permission_mode === "plan" || undefined,
   };
-  const usage = host.gauge && transcript && !subagent ? readGauge(host.gauge, transcript, reported, cwd) : undefined;
+  const usage =
+    host.gauge && transcript && !event.agent_id ? readGauge(host.gauge, transcript, reported, cwd) : undefined;
+  // A compaction or a failure is known by its position in the transcript, and is acted on once.
   const isNew = (position?: number): boolean =>
     Boolean(position) && isMine() && reserve(`${session}-${position}`) === "first";
-  const after =
-    host.compactsSilently && isNew(usage?.compactedAt) ? "compaction" : isNew(usage?.failedAt) ? "failure" : undefined;
+  const isCompacted = host.compactsSilently && isNew(usage?.compactedAt);
+  const after = isCompacted ? "compaction" : isNew(usage?.failedAt) ? "failure" : undefined;
   const watched = await watch({ ...action, cwd, session, transcript, usage, isMine });
   if (after) return withinBudget(watched, (bytes) => briefSession(cwd, { after, transcript }, bytes));
-  const mayBeFirstMessage = prompt && !subagent && !usage?.tokens && !usage?.compactedAt;
+
+  const mayBeFirstMessage = prompt && !event.agent_id && !usage?.tokens && !usage?.compactedAt;
   if (!mayBeFirstMessage || !onlyAsksToContinue(prompt)) return withinBudget(watched);
-  const cleared = readNote<(string | undefined)[]>(`cleared-${session}`);
-  const start = { after: cleared && ("clearing" as const), transcript, cleared, prompt, isBriefed: true };
+  const cleared = readNote<Start["cleared"]>(`cleared-${session}`);
+  const start: Start = { after: cleared && "clearing", transcript, cleared, prompt, isBriefed: true };
   return withinBudget(watched, (bytes) => briefSession(cwd, start, bytes));
 }
 

@@ -5,8 +5,10 @@ import { explain } from "../base/errors.js";
 import { DAY_MS } from "../base/time.js";
 import { HOOK_BYTES } from "../briefing/budgets.js";
 import { findCheckpoints, findUnclosed } from "../checkpoint/catalog.js";
+import { withPersonalSettings } from "../checkpoint/personal-settings.js";
 import { privacyOf } from "../checkpoint/privacy.js";
 import { openProject, type Project } from "../checkpoint/project.js";
+import { BRIEFING_GIT_MS, readWorkTree } from "../git/work-tree.js";
 import { HOSTS, storedFiles } from "../hosts/index.js";
 import type { HookOutput, Start } from "./types.js";
 
@@ -34,10 +36,17 @@ export async function briefSession(cwd: string, start: Start = {}, bytes = HOOK_
     start.after === "compaction" ||
     (isResumed ? findCheckpoints(project) : findUnclosed(project)).length > 0 ||
     (privacy.sessions !== "off" && hasOtherSessions());
-  const { warnings: more = project.warnings, ...output } = hasWork
-    ? await (await loadLazyModules()).brief(project, start, bytes)
-    : { text: "" };
-  // The start has shown the warnings already.
-  const isRepeat = start.isBriefed || (isResumed && !hasWork);
-  return { ...output, warnings: isRepeat ? [] : [...warnings, ...more] };
+  if (!hasWork) return { text: "", warnings: start.isBriefed || isResumed ? [] : [...warnings, ...project.warnings] };
+
+  // Git is started first, so that it works while the rest of our code is loading.
+  const [personal, tree, { brief }] = await Promise.all([
+    withPersonalSettings(project),
+    readWorkTree(project.root, BRIEFING_GIT_MS),
+    loadLazyModules(),
+  ]);
+  // If the session was briefed earlier, the user has seen the warnings.
+  return {
+    ...(await brief(personal, tree, start, bytes)),
+    warnings: start.isBriefed ? [] : [...warnings, ...personal.warnings],
+  };
 }
