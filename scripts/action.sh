@@ -5,8 +5,8 @@ set -euo pipefail
 has_base() { git merge-base --end-of-options "$1" HEAD > /dev/null 2>&1; }
 
 since=${SINCE:-${PULL_REQUEST_BASE:-}}
-# An event's base can be stale, and the pull request would then answer for what teammates have merged since. The first
-# parent of the merge commit that GitHub checks out is the true base.
+# An event's base can be stale, and the check would then blame the pull request for what teammates have merged since. The
+# first parent of the merge commit that GitHub checks out is the true base.
 if [[ -z ${SINCE:-} && -n $since ]] && merged=$(git rev-parse -q --verify 'HEAD^2'); then
   if [[ $merged == "${PULL_REQUEST_HEAD:-$merged}" ]] && git merge-base --is-ancestor "$since" 'HEAD^1' 2> /dev/null; then
     since=$(git rev-parse 'HEAD^1')
@@ -15,7 +15,7 @@ fi
 if [[ -z $since && -n ${PUSH_BEFORE:-} ]]; then
   if has_base "$PUSH_BEFORE"; then
     since=$PUSH_BEFORE
-  # A branch's first push has no commit before it, and a forced push has lost it.
+  # A branch's first push has no earlier commit, and after a forced push the earlier commit is gone.
   elif [[ ${GITHUB_REF_NAME:-} != "$DEFAULT_BRANCH" ]]; then
     since=origin/$DEFAULT_BRANCH
   elif [[ $(git rev-parse --is-shallow-repository) == true ]]; then

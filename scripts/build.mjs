@@ -30,13 +30,13 @@ const validators = {
 const UNUSED = [
   // gray-matter's own engines: js-yaml, and one that calls eval.
   [/gray-matter[\\/]lib[\\/]engines\.js$/, "module.exports = {};"],
-  // secretlint's profiler keeps every mark for good, and searches them all for each new one.
+  // secretlint's profiler never frees its marks, and searches all of them for each new mark.
   [/@secretlint[\\/]profiler[\\/]/, "export const secretLintProfiler = { mark() {} };"],
   // With DEBUG set, secretlint would log the text that it scans.
   [/node_modules[\\/]debug[\\/]/, "export default () => () => {};"],
-  // atomically's signal handlers would take over those of a host, and synchronous writes leave them nothing to do.
+  // atomically's signal handlers would replace the host's handlers, and synchronous writes do not need them.
   [/node_modules[\\/]when-exit[\\/]/, "export default () => {};"],
-  // The preset's one lazy chunk, 900 KB that read PKCS #12 files for a rule that is not run.
+  // The preset's only lazy chunk: 900 KB of code that reads PKCS #12 files, for a rule that we do not run.
   [/preset-recommend[\\/]module[\\/]index-BDnqZat0\.js$/, ""],
 ];
 /** The patches that have not matched a file yet. An upgrade that moves a file must not undo a patch silently. */
@@ -52,12 +52,12 @@ const unused = {
   },
 };
 
-/** These take milliseconds to load, and an idle hook calls neither. Only their functions may be imported. */
+/** These modules take milliseconds to load, and an idle hook uses neither. Import only functions from them. */
 const LOADED_ON_USE = ["node:child_process", "node:crypto"];
 
 /**
- * Importing a built-in module runs all its lazy getters: `node:fs` loads streams, and `node:crypto` Web Crypto. So each
- * name is required by itself, and those that are not used are dropped.
+ * Importing a built-in module runs all its lazy getters: `node:fs` loads streams, and `node:crypto` loads Web Crypto.
+ * So each exported name gets its own `require`, and the unused names are dropped.
  */
 const requiredBuiltins = {
   name: "required-builtins",
@@ -87,7 +87,7 @@ const COMMON = {
   mainFields: ["module", "main"],
   outExtension: { ".js": ".mjs" },
   loader: { ".md": "text" },
-  // Its build for Node is CommonJS, which loads whole.
+  // The `yaml` package's build for Node is CommonJS, from which unused code cannot be dropped.
   alias: { yaml: join(createRequire(import.meta.url).resolve("yaml/package.json"), "../browser/index.js") },
   define: { VERSION: JSON.stringify(readJson("package.json").version) },
   banner: {
@@ -98,9 +98,9 @@ const COMMON = {
 };
 
 /**
- * Each module is bundled once, into a chunk with those that the same entry points and dynamic imports need. Left alone,
- * that would cut what an idle hook loads into many small files, at a millisecond each. So every module that is loaded late
- * is made to need all of `core` too, which then stays in one piece.
+ * esbuild groups modules into chunks by which entry points and dynamic imports need them. That would split an idle
+ * hook's code into many small files, which take a millisecond each to load. So every entry point and dynamic import is
+ * made to import `core` too, which keeps `core` in one chunk.
  */
 async function bundle(outdir, entryPoints, core) {
   const late = new Set(Object.values(entryPoints).map((path) => resolve(path)));
@@ -122,8 +122,8 @@ async function bundle(outdir, entryPoints, core) {
 }
 
 /**
- * esbuild's hash in a chunk's name depends on where the dependencies are installed, and `doctor` would take two builds of
- * one commit for different versions. So each is replaced with a hash of the code alone.
+ * esbuild's hash in a chunk's name depends on where the dependencies are installed, so `doctor` would see two builds of
+ * one commit as different versions. This replaces each hash with a hash of the code alone.
  */
 function writeReproducibly(outdir, files) {
   const HASH = /(?<=-)[A-Z\d]{8}(?=\.mjs)/g;

@@ -2,7 +2,7 @@
 // TRANSCRIPTS holds SESSION.jsonl files. docs/measurements.md describes the tables in LABELS.
 
 import { internals } from "./internals.mjs";
-import { cut, fedAfterLimit, table, transcriptOf } from "./real-sessions.mjs";
+import { cut, hookOutputAfterLimit, table, transcriptOf } from "./real-sessions.mjs";
 import { scratchRepository } from "./scratch.mjs";
 
 const repo = scratchRepository({ "README.md": "" });
@@ -44,7 +44,10 @@ for (const row of process.argv.includes("--recaps") ? [] : table("runs.tsv")) {
   if (count) tally("Wrong counts contradicted", wrong === "contradicted", row);
 }
 
-/** What a successor is told of a cut session: by `recover`, by `recover --full`, and by a hook after a usage limit. */
+/**
+ * What the next session is told about a cut-off session: by `recover`, by `recover --full`, and by a hook after a usage
+ * limit.
+ */
 const recaps = new Map();
 function recapsOf(row) {
   const key = `${row.session}:${row.cut_after_line}`;
@@ -54,7 +57,7 @@ function recapsOf(row) {
     recaps.set(key, {
       "`recover`": recover,
       "`recover --full`": full,
-      "a hook's answer": fedAfterLimit(repo, file, openSession(repo.root, file)),
+      "a hook's answer": hookOutputAfterLimit(repo, file, openSession(repo.root, file)),
     });
   }
   return Object.entries(recaps.get(key)).map(([where, text]) => [

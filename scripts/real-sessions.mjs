@@ -1,4 +1,4 @@
-// What the measures on real transcripts share: the tables of a folder of labels, and a transcript cut after a line.
+// Shared by the measurements on real transcripts: reading the tables of labels, and cutting a transcript after a line.
 
 import { createHash } from "node:crypto";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -52,8 +52,8 @@ const STORES = {
   ],
 };
 
-/** What the hook gives a new session once this one, moved to `repo`, has hit a usage limit. */
-export function fedAfterLimit(repo, file, { host, folder }) {
+/** Moves a session to `repo`, ends it with a usage limit, and returns what the hook gives the next session. */
+export function hookOutputAfterLimit(repo, file, { host, folder }) {
   const [placeOf, limit] = STORES[host];
   const stored = join(repo.env.HOME, placeOf(repo.root));
   mkdirSync(dirname(stored), { recursive: true });

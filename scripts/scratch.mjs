@@ -15,7 +15,7 @@ export const scratchFolder = (name = "folder") => mkdtempSync(join(scratch, `${n
 
 export function scratchRepository(files) {
   const root = scratchFolder("repository");
-  // From scratch, so that neither the user's git settings nor a surrounding agent session has a say.
+  // A clean environment, so that neither the user's git settings nor a surrounding agent session affects the result.
   const env = {
     PATH: process.env.PATH,
     HOME: scratchFolder("home"),

@@ -16,7 +16,7 @@ import {
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { causeOf, codeOf } from "./errors.js";
 
-/** `path` as every output shows it: relative to the root, with `/`. */
+/** `path` in the form that all output uses: relative to the root, with forward slashes. */
 export function fromRoot(root: string, path: string): string {
   return relative(root, resolve(root, path)).split(sep).join("/");
 }
@@ -26,7 +26,7 @@ export function isOutside(path: string): boolean {
   return path === ".." || path.startsWith("../") || isAbsolute(path);
 }
 
-/** Where a path really leads, through the symlinks of as much of it as exists. */
+/** Resolves the symlinks in a path. The end of the path need not exist. */
 export function realPath(path: string): string {
   try {
     return realpathSync.native(path);
@@ -35,11 +35,12 @@ export function realPath(path: string): string {
   }
 }
 
+/** Like `fromRoot`, but with symlinks resolved. */
 export function follow(root: string, path: string): string {
   return fromRoot(root, realPath(resolve(root, path)));
 }
 
-/** The path is written as one inside the repository, but a symlink takes it out. */
+/** True if the path looks as if it is inside the repository, but a symlink leads outside. */
 export function escapes(root: string, path: string): boolean {
   return !isOutside(path) && isOutside(follow(root, path));
 }
@@ -54,7 +55,7 @@ export function entryAt(root: string, path: string): Stats | undefined {
 
 /** Makes a folder and its missing parents. */
 export function makeFolder(folder: string, mode?: number): void {
-  // A recursive `mkdir` reports a read-only file system as a missing file, so the nearest folder that exists is asked.
+  // A recursive `mkdir` reports a read-only file system as a missing file, so test the nearest existing parent first.
   let parent = resolve(folder);
   while (!entryAt("", parent) && dirname(parent) !== parent) parent = dirname(parent);
   if (parent !== resolve(folder)) accessSync(parent, constants.W_OK);
@@ -97,9 +98,15 @@ export function readText(root: string, path: string, kilobytes: number): Reading
   }
 }
 
+/** Like `readText`, for a settings file, which may be a symlink to anywhere. */
+export function readSettingsFile(file: string, kilobytes = 4096): Reading {
+  const real = realPath(file);
+  return readText(dirname(real), real, kilobytes);
+}
+
 const startBuffer = Buffer.allocUnsafe(4096);
 
-/** Up to 4 KB from the start of a file, or nothing for a symlink, a pipe or anything else that needs a closer look. */
+/** Up to 4 KB from the start of a file. Empty for a symlink, a pipe, or a file that cannot be read. */
 export function startOfFile(file: string, bytes = startBuffer.length): string {
   let descriptor: number | undefined;
   try {
@@ -117,7 +124,7 @@ export function pathsIn(folder: string, test: (name: string) => boolean = () => 
   return (listFolder(folder) ?? []).flatMap(({ name }) => (test(name) ? [folder + sep + name] : []));
 }
 
-/** When a file was last written, or 0 if it is not there. */
+/** When a file was last written, or 0 if the file does not exist. */
 export function modified(file: string): number {
   try {
     return lstatSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;

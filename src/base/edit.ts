@@ -9,9 +9,9 @@ import { acquireLock } from "./file-lock.js";
 import { BUSY_MS, cannotWrite, removeAbandoned, replaceFile } from "./write.js";
 
 interface EditOptions {
-  /** A second file that describes the first. It is written last, so it never describes a text that was not stored. */
+  /** A file that describes the edited file. It is written last, so it never describes a text that was not stored. */
   companion?: { path: string; text: string };
-  /** For a file that does not exist yet. */
+  /** The permissions of a new file. */
   mode?: number;
 }
 
@@ -20,8 +20,8 @@ export function editedMeanwhile(path: string): Refusal {
 }
 
 /**
- * Replaces a file with `edit` of its text, which is empty if there is no file. If somebody else writes the file
- * meanwhile, or a write fails, this refuses, and leaves the file and its companion as they would have been without it.
+ * Replaces a file's text with the result of `edit`. A missing file has an empty text. If another process writes the
+ * file meanwhile, or a write fails, this throws a `Refusal` and undoes its own changes to both files.
  */
 export async function editFile(
   root: string,
@@ -44,7 +44,7 @@ export async function editFile(
     removeAbandoned(file);
     clearStaging();
     mkdirSync(staging, { mode: 0o700 });
-    // If we are killed, git does not show the files that we leave behind.
+    // If this process is killed, git must not show the files that are left behind.
     writeFileSync(join(staging, ".gitignore"), "*\n");
 
     const before = await retryWhileBusy(() => readIfPresent(file));

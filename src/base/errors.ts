@@ -28,7 +28,7 @@ export function causeOf(error: unknown): string {
   return CAUSES[codeOf(error)] ?? (error instanceof Error ? error.message : String(error));
 }
 
-/** Any error as one line. */
+/** Describes any error in one line. */
 export function explain(error: unknown): string {
   const { path } = error as NodeJS.ErrnoException;
   return oneLine(printable(path ? `Cannot use ${path}: ${causeOf(error)}.` : causeOf(error)));

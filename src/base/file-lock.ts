@@ -6,7 +6,7 @@ import { setTimeout } from "node:timers/promises";
 import { makeFolder, modified, pathsIn } from "./disk.js";
 import { isAlive } from "./programs.js";
 
-/** No write takes this long, so a lock or a temporary file of this age was abandoned. */
+/** No write takes this long, so a lock or a temporary file of this age must have been abandoned. */
 export const ABANDONED_MS = 60_000;
 /** A process in another sandbox looks dead from here, so even a dead process keeps its lock this long. */
 const DEAD_HOLDER_MS = 2000;
@@ -32,7 +32,7 @@ export async function acquireLock(file: string): Promise<() => void> {
   }
 }
 
-/** Removes the claim if it is stale. */
+/** True if the claim is still in use. A stale claim is removed. */
 function isHeld(claim: string): boolean {
   const pid = /\.lock-(\d+)-\w{6}$/.exec(claim)?.[1];
   if (!pid) return false;

@@ -1,7 +1,7 @@
 import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import { Refusal } from "./errors.js";
 
-/** A JSON object as people save one: a BOM, comments and trailing commas are fine, and an empty file is `{}`. */
+/** Parses a hand-written JSON object. It may have a BOM, comments and trailing commas. An empty file counts as `{}`. */
 export function parseJsonObject(text: string, name: string): Record<string, unknown> {
   const errors: ParseError[] = [];
   let value: unknown;

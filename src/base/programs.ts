@@ -13,12 +13,12 @@ export function findProgram(name: string, windowsEndings = [".exe"]): string | u
   return folders.flatMap((folder) => endings.map((ending) => resolve(folder, name + ending))).find(isExecutable);
 }
 
-/** A shim's last command: Node's flags, if any, and a file that is named from the shim's own folder. */
+/** A shim's last command: Node's flags, if any, and a file's path relative to the shim's folder. */
 const SHIM_TARGET = /((?: +--?[^\s"]+)*) *"%~?dp0%?\\([^"]+)" +%\*/;
 
 /**
- * The words that start a program without a shell. On Windows, npm installs a program as a `.cmd` shim, which only a
- * shell could run, so this gives what the shim would start.
+ * The program and arguments that start `name` without a shell. On Windows, npm installs a program as a `.cmd` shim,
+ * which only a shell can run, so this returns the command inside the shim.
  */
 export function findCommand(name: string): string[] | undefined {
   const program = findProgram(name, [".exe", ".cmd"]);

@@ -1,10 +1,10 @@
-// Reading files of JSON records, one a line, in little memory.
+// Reads JSON Lines files without loading them into memory.
 
 import { closeSync, openSync, readFileSync, readSync, statSync } from "node:fs";
 import { entryAt, startOfFile } from "./disk.js";
 import { Refusal } from "./errors.js";
 
-/** Another program's internal format: nothing about its shape is taken on trust. */
+/** A value in another program's internal format, which may have any shape. */
 // biome-ignore lint/suspicious/noExplicitAny: read with optional chaining, and coerced where it is used
 export type Json = any;
 
@@ -31,8 +31,8 @@ export function* linesOf(file: string, { bytes = Infinity, endsOnly }: Extent = 
 }
 
 /**
- * Splits at LF alone: `readline` may also split at U+2028, which JSON leaves unescaped. An overlong line comes out
- * empty. If the lines so far fill `enough` bytes, this stops and returns the offset of the next line.
+ * Splits only at LF, because `readline` may also split at U+2028, which JSON leaves unescaped. A line that is too long
+ * is yielded as empty. After `enough` bytes, this stops at the next line break and returns the next line's offset.
  */
 function* splitLines(chunks: Iterable<Buffer>, enough = Infinity): Generator<Buffer, number | undefined> {
   let parts: Buffer[] = [];
@@ -53,7 +53,7 @@ function* splitLines(chunks: Iterable<Buffer>, enough = Infinity): Generator<Buf
   yield Buffer.concat(parts);
 }
 
-/** The offset at which the line that holds the byte at `offset` begins. */
+/** The offset of the start of the line that contains `offset`. */
 function startOfLine(file: string, offset: number): number {
   for (let end = offset; end > 0; end -= 2 ** 14) {
     const start = Math.max(0, end - 2 ** 14);
@@ -82,7 +82,7 @@ function* chunksOf(file: string, start: number, end: number): Generator<Buffer> 
 /** zlib is loaded only here, since every hook loads this module. */
 function decompressed(file: string): Buffer {
   const zlib: Json = process.getBuiltinModule?.("node:zlib");
-  if (!zlib?.zstdDecompressSync) throw new Refusal(`${file} is compressed. Reading it takes Node.js 22.15 or later.`);
+  if (!zlib?.zstdDecompressSync) throw new Refusal(`${file} is compressed. Reading it needs Node.js 22.15 or later.`);
   return zlib.zstdDecompressSync(readFileSync(file), { maxOutputLength: 2 ** 28 });
 }
 
@@ -101,7 +101,7 @@ export function parseString(quoted = ""): string | undefined {
   return parseRecord(`[${quoted}]`)?.[0];
 }
 
-/** A file that is one indented JSON object is one record. */
+/** The records of a JSON Lines file. A file that holds one indented JSON object counts as one record. */
 export function* recordsOf(file: string, extent?: Extent): Generator<Json> {
   const isIndented = /^\s*\{\r?\n/.test(startOfFile(file, 8)) && statSync(file).size <= 4 * MAX_LINE_BYTES;
   for (const line of isIndented ? [readFileSync(file)] : linesOf(file, extent)) {

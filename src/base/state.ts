@@ -1,4 +1,5 @@
-// All that is kept outside the repository: one folder, private to the user, whose contents expire. An idle hook loads this.
+// The state that is kept outside the repository: one private folder, whose contents expire. An idle hook loads this
+// file.
 
 import {
   chmodSync,
@@ -17,19 +18,20 @@ import { dirname, isAbsolute, join } from "node:path";
 import { entryAt, makeFolder, modified, pathsIn } from "./disk.js";
 import { Refusal } from "./errors.js";
 import { SCRIPTS } from "./programs.js";
+import { DAY_MS } from "./time.js";
 
 const KEPT_DAYS = 30;
-/** A host gives all the hooks of one event less time than this. */
+/** All the hooks of one event finish within this time, because the host ends them sooner. */
 const EVENT_MS = 60_000;
 
-/** One of the folders directly inside ours, or with `""` ours itself. */
+/** A subfolder of the state folder. With `""`, the state folder itself. */
 export function stateFolder(name: string): string {
   const { XDG_STATE_HOME = "" } = process.env;
   const base = isAbsolute(XDG_STATE_HOME) ? XDG_STATE_HOME : join(attempt(homedir) ?? "", ".local", "state");
   return join(base, "handoff-pack", name);
 }
 
-/** A link could lead to files that are not ours to remove, and another user's folder could hold anything. */
+/** A symlink could lead to files that we must not remove, and another user's folder cannot be trusted. */
 function isOurs(folder: string): boolean {
   const stats = entryAt("", folder);
   return isAbsolute(folder) && stats?.isDirectory() === true && stats.uid === (process.getuid?.() ?? stats.uid);
@@ -45,12 +47,12 @@ export function prepareFolder(folder: string): string {
   makeFolder(folder, 0o700);
   for (const file of pathsIn(folder)) {
     const time = modified(file);
-    if (time > 0 && Date.now() - time > KEPT_DAYS * 86_400_000) rmSync(file, { force: true, recursive: true });
+    if (time > 0 && Date.now() - time > KEPT_DAYS * DAY_MS) rmSync(file, { force: true, recursive: true });
   }
   return folder;
 }
 
-/** A few fields that one process leaves for a later one. */
+/** A small JSON value that one process stores for a later process. */
 export interface Note<T> {
   key: string;
   note: T;
@@ -62,14 +64,17 @@ function toFileName(key: string): string {
   return key.replace(/[^\w-]/g, "_").slice(0, 80);
 }
 
-/** The name begins as the key does, and ends in a hash of all of it: FNV-1a, since node:crypto is slow to load. */
+/**
+ * The file's name is the start of the key, and a hash of the whole key. The hash is FNV-1a: node:crypto is slow to
+ * load.
+ */
 function fileOf(key: string): string {
   let hash = 0xcbf29ce484222325n;
   for (const byte of Buffer.from(key)) hash = BigInt.asUintN(64, (hash ^ BigInt(byte)) * 0x100000001b3n);
   return join(stateFolder("notes"), `${toFileName(key)}.${hash.toString(16)}`);
 }
 
-/** Undefined if it is missing or damaged, or if the way to it leads through a link. */
+/** Undefined if the note is missing or damaged, or if its path contains a symlink. */
 function load<T>(file: string): Note<T> | undefined {
   if (!entryAt("", file)?.isFile() || ![stateFolder(""), dirname(file)].every(isOurs)) return undefined;
   return attempt(() => {
@@ -78,7 +83,7 @@ function load<T>(file: string): Note<T> | undefined {
   });
 }
 
-/** A note appears whole or not at all: `renameSync` replaces an earlier one, and `linkSync` fails if one exists. */
+/** Writes a note atomically. `renameSync` replaces an existing note, and `linkSync` fails if the note exists. */
 function store(key: string, note: object, publish: typeof renameSync): boolean {
   const file = fileOf(key);
   const temporary = `${file}.${process.pid}`;
@@ -95,7 +100,7 @@ function store(key: string, note: object, publish: typeof renameSync): boolean {
   }
 }
 
-/** Undefined if it fails: a hook must answer even if nothing can be remembered. */
+/** Returns undefined if `work` throws. A hook must answer even if the state folder cannot be used. */
 function attempt<T>(work: () => T): T | undefined {
   try {
     return work();
@@ -113,7 +118,7 @@ export function writeNote(key: string, note: object): boolean {
   return store(key, note, renameSync);
 }
 
-/** Reads a note and removes it. Of several processes that try, one gets it. */
+/** Reads a note and removes it. If several processes try at once, only one of them gets the note. */
 export function takeNote<T>(key: string): T | undefined {
   return attempt(() => {
     const note = readNote<T>(key);
@@ -131,8 +136,8 @@ export function listNotes<T>(prefix: string): Note<T>[] {
 }
 
 /**
- * Lets hook processes agree on who acts. `mine` means that `owner` has reserved the key before, or that nothing can be
- * remembered. With no owner, it only tells whether this is the first time.
+ * Lets several hook processes agree on which of them acts. `mine` means that `owner` has reserved the key before, or
+ * that the reservation cannot be stored. Without an `owner`, the result only tells whether this is the first call.
  */
 export function reserve(key: string, owner = ""): "first" | "mine" | "taken" {
   // The same event can come again after its owner was moved or upgraded, so each occurrence gets a new round.
@@ -147,7 +152,7 @@ export function reserve(key: string, owner = ""): "first" | "mine" | "taken" {
   }
 }
 
-/** For `doctor`: a hook with nothing to say leaves no trace in a transcript. */
+/** Records that a hook ran. `doctor` needs this, because a hook that prints nothing leaves no trace in a transcript. */
 export function noteStart(host: string, folder: string): void {
   const key = `started-${host}-${folder}`;
   // Replacing a file makes some file systems wait for the disk.

@@ -23,7 +23,7 @@ export function oneLine(text: string, length = Number.POSITIVE_INFINITY): string
   return line.length > length ? `${line.slice(0, length - 1).replace(/[\uD800-\uDBFF]$/, "")}…` : line;
 }
 
-/** Drops what a terminal would obey or a reader could not see: colours, controls, direction overrides and tags. */
+/** Removes colours, control characters, direction overrides and Unicode tags, which a reader cannot see. */
 export function printable(text: string): string {
   return text.replace(
     /(?![\n\t])\p{Cc}\[[\d;]*m|(?![\n\t])[\p{Cc}\u202A-\u202E\u2066-\u2069\u{E0000}-\u{E007F}]/gu,
@@ -42,7 +42,7 @@ export function positionIn(text: string, offset: number, start: Position = { lin
   return { line: start.line + lines.length - 1, column };
 }
 
-/** Text that can neither steer a terminal nor close our wrapper or a host's. It never grows. */
+/** Removes control characters, and disarms our tags and the hosts' tags. The result is never longer than `text`. */
 export function escapeForPrompt(text: string): string {
   return printable(text).replace(/<(?=[\s/]*(?:handoff-briefing|handoff-prompt|system-reminder|hook_context))/gi, "[");
 }

@@ -16,7 +16,7 @@ export function cannotWrite(path: string, error: unknown): Refusal {
   return new Refusal(`Cannot write ${path}: ${causeOf(error)}. The file is unchanged.`);
 }
 
-/** Replaces a file whole or not at all. It keeps its mode unless one is given. */
+/** Replaces a file atomically. The file keeps its permissions unless `mode` is given. */
 export function replaceFile(root: string, path: string, text: string | Buffer, mode?: number): void {
   const file = resolve(root, path);
   try {

@@ -9,7 +9,7 @@ export function sizeOf(...lines: string[]): number {
   return lines.reduce((sum, line) => sum + Buffer.byteLength(line) + 1, 0);
 }
 
-/** Keeps the start and the end. `head` is the start's share. */
+/** Removes the middle of a long text. `head` is the share of the bytes that goes to the start. */
 export function clip(text: string, bytes: number, head = 0.6): string {
   const whole = Buffer.from(text);
   if (whole.length <= bytes) return text;
@@ -21,7 +21,7 @@ export function clip(text: string, bytes: number, head = 0.6): string {
   return (start + CUT + end).trimEnd();
 }
 
-/** As `clip`, but the lines or sentences that `findImportant` finds are also kept from the middle. */
+/** Like `clip`, but also keeps the lines or sentences that `findImportant` finds in the middle. */
 export function clipAround(
   text: string,
   bytes: number,
@@ -52,7 +52,7 @@ export function within(items: string[], bytes: number): string[] {
   });
 }
 
-/** The greatest size that lets all items fit in `bytes` when the longer items are cut down to it. */
+/** The largest size to which the longer items can be cut so that all the items fit in `bytes`. */
 export function fairShare(sizes: number[], bytes: number): number {
   let room = bytes;
   for (const [index, size] of sizes.toSorted((a, b) => a - b).entries()) {

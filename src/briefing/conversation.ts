@@ -29,7 +29,10 @@ const MOST_MODEL_BYTES = 150_000;
 /** A message is not cut below a few sentences. */
 const LEAST_BYTES = 300;
 const SHORT_REQUEST_BYTES = 160;
-/** This many of each speaker's newest messages say where the work stands, whatever their wording. */
+/**
+ * This many of each speaker's newest messages are preferred whatever their wording, because they show the current
+ * state.
+ */
 const NEWEST = 3;
 /** A reply such as "yes", "B" or "let's do that". */
 const BARE_ANSWER =
@@ -84,7 +87,7 @@ export function lineOf({ speaker, text, question, times = 1 }: Said, show: Sanit
 
 type Lines = Map<Turn, string>;
 
-/** Text pasted from a terminal, and the rules of a table, are mostly padding. */
+/** Removes padding, which makes up most of a text pasted from a terminal, and of a table's borders. */
 export function linesOf(turns: Turn[], show: Sanitise): Lines {
   const unpadded = (line: string): string => line.replace(/(?<! ) +$/gm, "").replace(/(?<=\S)([ ─-])\1{3,}/g, "$1$1$1");
   return new Map(turns.map((turn) => [turn, unpadded(lineOf(turn, show))]));
@@ -104,7 +107,7 @@ export function conversationWithin(whole: Lines, bytes: number): string[] {
   };
   const trimmed = new Map(whole);
   for (const turn of ranked.models.slice(NEWEST)) trimmed.set(turn, withoutLeadIn(whole.get(turn) as string));
-  // The marks of gaps need room too, and how many there are depends on what is kept.
+  // The "[3 left out]" lines need room too, and their number depends on which turns are kept.
   for (let room = bytes; ; ) {
     const lines = withGaps(turns, select(trimmed, ranked, room));
     const excess = sizeOf(...lines) - bytes;
@@ -148,7 +151,7 @@ function select(whole: Lines, { users, models, documents }: Ranked, bytes: numbe
   return kept;
 }
 
-/** The first and the newest, then the rules, then the preferences, then the rest. "Go on" comes last. */
+/** The first and the newest messages, then the rules, then the preferences, then the rest. "Go on" comes last. */
 function rankUsers(users: Turn[]): Turn[] {
   const real = users.filter(({ text, question }) => question || isRealRequest(text)).reverse();
   const rules = real.filter(({ text }) => statedRules(text).length > 0);

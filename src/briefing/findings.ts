@@ -10,11 +10,11 @@ import { evidenceFrom } from "../task/evidence.js";
 import { isMarked } from "../validator/checkpoint/fence.js";
 import { describeFinding, isError } from "../validator/rules/findings.js";
 import { HOOK_BYTES } from "./budgets.js";
-import { fit } from "./fit.js";
+import { within } from "./clip.js";
 
 export async function findingsForModel(project: Project, paths: string[], transcript?: string): Promise<string> {
   const { root, settings } = project;
-  // Elsewhere, a HANDOFF.md may be another tool's, unless it has our front matter or our headings.
+  // Outside the checkpoints' folder, a HANDOFF.md may belong to another tool. Ours has our front matter or headings.
   const isOurs = ({ path, text = "" }: StoredCheckpoint): boolean =>
     path.startsWith(`${settings.directory}/`) || isMarked(text) || /^#+ In Progress/m.test(text);
   const files = paths
@@ -30,18 +30,16 @@ export async function findingsForModel(project: Project, paths: string[], transc
   );
 }
 
-/** Errors first, within the budget of a hook's answer. */
+/** Lists errors first, and fits in a hook's output. */
 export function describeForModel(files: FileFindings[], remedy = "Fix the errors, then save."): string {
   const all = files.flatMap(({ path, findings }) => findings.map((finding) => ({ path, finding })));
   if (all.length === 0) return "";
   const ranked = all.toSorted((a, b) => Number(isError(b.finding)) - Number(isError(a.finding)));
-  const [shown] = fit(
-    [{ name: "", items: ranked.map(({ path, finding }) => describeFinding(path, finding)) }],
-    HOOK_BYTES - 500,
-  );
+  const lines = ranked.map(({ path, finding }) => describeFinding(path, finding));
+  const shown = within(lines, HOOK_BYTES - 500);
   const advice = all.some(({ finding }) => isError(finding))
     ? `${remedy} Never invent evidence or delete an item to pass.`
     : "These are only warnings; the checkpoint can be saved.";
-  const rest = shown?.omitted ? [`${shown.omitted} more: run \`check\`.`] : [];
-  return escapeForPrompt(["handoff-pack checked the checkpoint:", ...(shown?.items ?? []), ...rest, advice].join("\n"));
+  const rest = shown.length < lines.length ? [`${lines.length - shown.length} more: run \`check\`.`] : [];
+  return escapeForPrompt(["handoff-pack checked the checkpoint:", ...shown, ...rest, advice].join("\n"));
 }

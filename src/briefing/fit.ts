@@ -1,6 +1,6 @@
 export interface Block {
   name: string;
-  /** Each is shown whole or not at all. */
+  /** Each item is shown whole or not at all. */
   items: string[];
 }
 
@@ -8,7 +8,7 @@ export interface Fitted extends Block {
   omitted: number;
 }
 
-/** Gives room to the blocks in the order given. An item that does not fit is skipped, and later ones still get their turn. */
+/** Fills `bytes` with the blocks in order. An item that does not fit is skipped, but later items may still fit. */
 export function fit(blocks: Block[], bytes: number): Fitted[] {
   let room = bytes;
   return blocks.map(({ name, items }) => {

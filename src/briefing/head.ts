@@ -1,5 +1,5 @@
-// The head of a recap: where the work stands, from what a session did and not from what it said. It begins with what a
-// successor must not repeat or assume.
+// The head of a recap: the state of the work, taken from the session's tool calls and not from its messages. It begins
+// with the actions that the next session must not repeat, or must not assume to be done.
 
 import { oneLine } from "../base/text.js";
 import type { Check, CommandResults, SideEffect } from "../session/command-results.js";
@@ -11,7 +11,7 @@ import type { Sanitise } from "./sanitiser.js";
 /** The lines that fit in a number of bytes. */
 type Lines = (bytes: number) => string[];
 type Part = [heading: string, lines: Lines];
-type Brief = (text: string, length?: number) => string;
+type Shorten = (text: string, length?: number) => string;
 
 const MOST_CHECKS = 4;
 const MOST_SIDE_EFFECTS = 5;
@@ -29,11 +29,11 @@ export function textsOfHead(summary: SessionSummary, { checks, sideEffects }: Co
   ];
 }
 
-/** Side effects may take up to two fifths. The other parts get equal shares, and what the shorter parts leave. */
+/** Side effects may take up to two fifths of the bytes. The other parts share the rest equally. */
 export function headWithin(summary: SessionSummary, results: CommandResults, show: Sanitise, bytes: number): string[] {
   const { calls, todos, jobs, refused, skills } = summary;
-  const brief: Brief = (text, length = 110) => oneLine(show(text), length);
-  const newestOf = (texts: string[]): string[] => [...new Set(texts.toReversed())].map((text) => brief(text));
+  const shorten: Shorten = (text, length = 110) => oneLine(show(text), length);
+  const newestOf = (texts: string[]): string[] => [...new Set(texts.toReversed())].map((text) => shorten(text));
   const list =
     (items: string[]): Lines =>
     (room) =>
@@ -44,7 +44,7 @@ export function headWithin(summary: SessionSummary, results: CommandResults, sho
       const mark = isRefused ? " [refused]" : isAnswered ? "" : " [no result: it may not have run]";
       // Leave out the shell syntax that would fill the line: a variable's definition, or the start of a here-document.
       const call = show(about).replace(/^\w+=\S+\n|\$\(cat <<\S+\s/g, "");
-      return `${brief(tool, 40)} ${oneLine(call, 110)}${mark}`;
+      return `${shorten(tool, 40)} ${oneLine(call, 110)}${mark}`;
     });
   const isTodoOlder = (todos.at(-1)?.time ?? 0) < (lastRequest(summary)?.time ?? 0);
 
@@ -53,17 +53,15 @@ export function headWithin(summary: SessionSummary, results: CommandResults, sho
     ["Last checks", checkLines(summary, results.checks, show)],
     ["Unfinished jobs and subagents (not seen to end)", bullets(newestOf(jobs.map(({ about }) => about)), 5)],
     ["Last calls", (room) => within(lastCalls.map((call) => `- ${call}`).reverse(), room).reverse()],
-    ["Files edited, newest first", list(filesEdited(summary).map((file) => brief(file)))],
+    ["Files edited, newest first", list(filesEdited(summary).map((file) => shorten(file)))],
     [
       `Open todos${isTodoOlder ? ", from before the newest request" : ""}`,
-      bullets((todos.at(-1)?.open ?? []).map((todo) => brief(todo))),
+      bullets((todos.at(-1)?.open ?? []).map((todo) => shorten(todo))),
     ],
     ["Skills used", list(newestOf(skills.map(({ name }) => name)))],
   ];
-  const effects = render(
-    ["Side effects (do not repeat them)", sideEffectLines(results.sideEffects, brief)],
-    bytes * 0.4,
-  );
+  const effectLines = sideEffectLines(results.sideEffects, shorten);
+  const effects = render(["Side effects (do not repeat them)", effectLines], bytes * 0.4);
   const sizes = parts.map((part) => sizeOf(...render(part, Infinity)) + 12);
   const share = fairShare(sizes, bytes - sizeOf(...effects));
   return [...effects, ...parts.flatMap((part) => render(part, share))];
@@ -88,21 +86,21 @@ function bullets(items: string[], most = items.length, total = items.length): Li
   };
 }
 
-/** Effects outside this machine come first. An action that was repeated, such as a push, gives way to the other actions. */
-function sideEffectLines(all: SideEffect[], brief: Brief): Lines {
+/** Effects outside this machine come first. Repeats of an action, such as a push, are the first to be left out. */
+function sideEffectLines(all: SideEffect[], shorten: Shorten): Lines {
   const lines = new Map<string, { text: string; group: number; rank: number }>();
   const subjects = new Map<string, string>();
   const repeats = new Map<string, number>();
   for (const { command, kind, subject, isUncertain } of all) {
     const mark = isUncertain ? " [not seen to succeed]" : "";
-    if (subject && !subjects.has(subject)) subjects.set(subject, `"${brief(subject, 60)}"${mark}`);
+    if (subject && !subjects.has(subject)) subjects.set(subject, `"${shorten(subject, 60)}"${mark}`);
     if (subject || lines.has(command)) continue;
     const isGit = command.startsWith("git ");
     const action = command.split(" ", isGit ? 2 : 3).join(" ");
     const group = kind === "remote" ? 0 : isGit && kind !== "merge" ? 3 : 1;
     const count = (repeats.get(action) ?? 0) + 1;
     repeats.set(action, count);
-    lines.set(command, { text: brief(command, 90) + mark, group, rank: group + count });
+    lines.set(command, { text: shorten(command, 90) + mark, group, rank: group + count });
   }
   const newest = [...subjects.values()].slice(0, 2).join(", ");
   const text = `Commits: ${newest}${subjects.size > 2 ? ` and ${subjects.size - 2} earlier` : ""}`;

@@ -1,4 +1,4 @@
-// A checkpoint for a person: to paste into a pull request or a web chat. It holds nothing from a transcript.
+// Formats a checkpoint for a person to paste into a pull request or a web chat. It includes nothing from a transcript.
 
 import { escapeForPrompt } from "../base/text.js";
 import type { Pointer } from "../checkpoint/pointer.js";
@@ -43,10 +43,7 @@ export function markdownOf(review: Review, { path, title, branch }: Pointer, fai
 export function joinBlocks(blocks: string[]): string {
   const kindOf = (block = ""): string | undefined =>
     /^(?:(?:[-*+]|\d+[.)]) |\|)/.exec(block)?.[0].replace(/.+ /, "item");
-  return blocks
-    .map(
-      (block, index) =>
-        (index === 0 ? "" : kindOf(block) && kindOf(block) === kindOf(blocks[index - 1]) ? "\n" : "\n\n") + block,
-    )
-    .join("");
+  const separatorBefore = (block: string, index: number): string =>
+    kindOf(block) && kindOf(block) === kindOf(blocks[index - 1]) ? "\n" : "\n\n";
+  return blocks.map((block, index) => (index === 0 ? block : separatorBefore(block, index) + block)).join("");
 }

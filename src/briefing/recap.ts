@@ -1,7 +1,9 @@
-// A session as text for a model: a head, the conversation, and the way to read what was left out.
+// Describes a session to a model: the state of the work (the head), the conversation, and how to read the omitted
+// parts.
 
 import { oneLine } from "../base/text.js";
 import { describeAge } from "../base/time.js";
+import type { WorkTree } from "../git/work-tree.js";
 import type { CommandResults } from "../session/command-results.js";
 import { resetTimeIn } from "../session/limits.js";
 import { type Message, type SessionRecord, type SessionSummary, withNewestOnly } from "../session/summary.js";
@@ -19,14 +21,14 @@ export interface RecapOptions {
   about?: string[];
   /** The session whose whole conversation `recover --full` prints. */
   id?: string;
-  /** The reader has its host's summary, which keeps what the model said but may lose what the user did. */
+  /** Omit the model's messages. After a compaction, the host's summary covers those, but may lose the user's words. */
   isUserOnly?: boolean;
 }
 
 export type Recap = (bytes: number) => string;
 
-/** The shell parser is loaded only for a session that ran something of interest. */
-export async function loadCommandResults(summary: SessionSummary): Promise<CommandResults> {
+/** The shell parser is loaded only if the session may have run a check or had a side effect. */
+async function loadCommandResults(summary: SessionSummary): Promise<CommandResults> {
   if (summary.checkRuns.length + summary.sideEffectRuns.length === 0) return { checks: [], sideEffects: [] };
   return (await import("../session/command-results.js")).commandResultsOf(summary);
 }
@@ -47,7 +49,8 @@ export async function recapOf(
 
   return (bytes) => {
     const opening = [RECAP_PREFACE, ...about];
-    // The head has a quarter, and whatever a short conversation leaves. In a small recap, the opening alone would take that.
+    // The head gets a quarter of the bytes, plus any that the conversation leaves. The opening counts towards that
+    // quarter, but the head always gets at least an eighth.
     const least = Math.max(bytes / 4 - sizeOf(...opening), bytes / 8);
     const room = bytes - sizeOf(...opening);
     const head = headWithin(summary, results, show, Math.max(least, room - wholeBytes));
@@ -60,12 +63,12 @@ export async function recapOf(
   };
 }
 
-/** One message of the user's, made safe to show. */
+/** One of the user's messages, with its secrets masked. */
 export async function quoteOf({ secretClues }: SessionSummary, message: Message | undefined): Promise<string> {
   return message ? (await sanitiserFor([...secretClues, message.text]))(message.text) : "";
 }
 
-/** `time` is when its transcript last changed. */
+/** `time` is when the session's transcript last changed. */
 export function describeSession({ host, id, time, summary: { ending } }: SessionRecord): string {
   const resetsAt = ending?.how === "limit" && (ending.resetsAt ?? resetTimeIn(ending.detail ?? "", time));
   const reset =
@@ -73,15 +76,8 @@ export function describeSession({ host, id, time, summary: { ending } }: Session
   return `Session: ${host} ${oneLine(id, 60)}, last active ${describeAge(Date.now() - time)}; it ${describeEnding(ending)}.${reset}`;
 }
 
-export function describeGit({ history, branch, head, dirty }: GitState, bytes: number): string {
+export function describeGit({ history, branch, head, dirty }: WorkTree, bytes: number): string {
   if (history === "none") return "There is no repository.";
   const where = `${branch ? `Branch ${branch}` : "A detached HEAD"}, ${head ? `at commit ${head.slice(0, 7)}` : "with no commit"}.`;
   return `${where} ${dirty.size > 0 ? `Uncommitted: ${oneLine(listWithin([...dirty.keys()], bytes))}` : "Nothing is uncommitted."}`;
-}
-
-interface GitState {
-  history: string;
-  branch?: string;
-  head?: string;
-  dirty: Map<string, unknown>;
 }

@@ -1,4 +1,4 @@
-// Runs at every session start, so it loads no library.
+// Finds the checkpoints on disk. This runs at every session start, so it loads no library.
 
 import { posix } from "node:path";
 import { escapes, listFolder, startOfFile } from "../base/disk.js";
@@ -15,7 +15,7 @@ export function hasCheckpointName(path: string): boolean {
 export function findCheckpoints({ root, settings }: Project, folder = settings.directory): string[] {
   const walk = (path: string): string[] => {
     const entries = listFolder(`${root}/${path}`);
-    // A folder that cannot be listed stands for a checkpoint that cannot be read, so that it is reported.
+    // Treat a folder that cannot be listed as a checkpoint that cannot be read, so that the problem is reported.
     if (!entries) return [`${path}/${CHECKPOINT_NAME}`];
     return entries.flatMap((entry) => {
       const child = `${path}/${entry.name}`;
@@ -33,7 +33,7 @@ export function findUnclosed(project: Project): string[] {
 
 const DATED = /^(\d{4})-?(\d\d)-?(\d\d)(?:[-_]|$)/;
 
-/** A folder ends in `--2` where another branch had taken its name. */
+/** A folder's name ends in `--2` if another branch had already used the name. */
 export function slugOf(path: string): string {
   return posix
     .basename(posix.dirname(path))
@@ -48,8 +48,8 @@ export function folderTime(path: string): number | undefined {
   return year ? new Date(Number(year), Number(month) - 1, Number(day)).getTime() : undefined;
 }
 
-/** A slug that is used twice in a day gets the folder `<date>-<slug>-2`, which still answers to it. */
-export function answersTo(path: string, slug: string, all: string[]): boolean {
+/** A slug that is used twice in a day gets the folder `<date>-<slug>-2`, which still matches the slug. */
+export function matchesSlug(path: string, slug: string, all: string[]): boolean {
   const first = path.replace(/-\d{1,2}(?=\/[^/]+$)/, "");
   return [path, ...(all.includes(first) ? [first] : [])].some((each) => slugOf(each).toLowerCase() === slug);
 }

@@ -1,4 +1,4 @@
-// The lines that a citation names, and where they have gone when an edit shifted them.
+// Reads the lines that a citation names, and finds them again after an edit has moved them.
 
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -27,7 +27,7 @@ export function linesOfFile(tree: WorkTree, path: string): string[] | undefined 
 const short = (text: string): string => digest(text).slice(0, 8);
 const joined = (lines: string[]): string => lines.map((line) => line.trim()).join("\n");
 
-/** The first line has a digest of its own, so that a search hashes each line once and not each window. */
+/** The first line gets a separate digest, so that a search can hash single lines instead of every possible range. */
 function contentOf(lines: string[]): string {
   return short(joined(lines.slice(0, 1))) + short(joined(lines));
 }
@@ -48,7 +48,7 @@ export function traceRanges(tree: WorkTree, resolved: Facts["resolved"], lock: L
     const [start, another] = then && then !== now ? [...lines.keys()].filter(isAt) : [];
     const movedTo =
       start === undefined || another !== undefined ? undefined : { from: start + 1, to: start + 1 + to - from };
-    // If the new place is cited too, the author knows of it, and means other lines by the old numbers.
+    // If the new position is cited too, the author knows about the move, and the old numbers mean other lines.
     const isKnown =
       movedTo &&
       [...resolved].some(

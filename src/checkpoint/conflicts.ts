@@ -1,4 +1,5 @@
-// Two saves of one checkpoint always conflict in a merge, in lines that `save` wrote and nobody should have to settle.
+// When two branches save the same checkpoint, the lines that `save` wrote always conflict. This resolves those
+// conflicts.
 
 import { findFence } from "../validator/checkpoint/fence.js";
 
@@ -12,7 +13,7 @@ const CONFLICT = new RegExp(
 const WRITTEN_BY_SAVE = /^(?:status|branch|updated):/;
 const STATUS = /^status:.*/m;
 
-/** The text without the conflicts in its front matter, except for one in which the sides disagree on a person's own key. */
+/** Resolves the conflicts in the front matter, unless the two sides disagree on a key that a person added. */
 export function settleFrontMatter(text: string): string {
   const conflict = CONFLICT.exec(text);
   if (!conflict) return text;
@@ -21,7 +22,7 @@ export function settleFrontMatter(text: string): string {
     other.split("\n").every((line) => WRITTEN_BY_SAVE.test(line) || side.split("\n").includes(line));
   const side = holds(ours, theirs) ? ours : holds(theirs, ours) ? theirs : undefined;
   if (side === undefined) return text;
-  // If one side closed the task while the other worked on, closing it would hide that work.
+  // If one side closed the task while the other side kept working, closing the task would hide that work.
   const isActive = /^status: active/m.test(ours + theirs);
   const head = text.slice(0, conflict.index) + (isActive ? side.replace(STATUS, "status: active") : side);
   const settled = head + text.slice(conflict.index + whole.length);

@@ -25,7 +25,7 @@ export function datedPath({ settings }: Project, slug: string, attempt: number):
   return `${settings.directory}/${date}-${slug}${attempt > 1 ? `-${attempt}` : ""}/${CHECKPOINT_NAME}`;
 }
 
-/** A private checkpoint's folder ignores itself. */
+/** A private checkpoint's folder gets a .gitignore that ignores the whole folder. */
 export function prepareCheckpointFolder(root: string, path: string, isPrivate: boolean): void {
   const folder = dirname(resolve(root, path));
   try {
@@ -38,7 +38,7 @@ export function prepareCheckpointFolder(root: string, path: string, isPrivate: b
   }
 }
 
-/** False, with nothing changed, if the file exists. */
+/** Returns false, and changes nothing, if the file exists. */
 export function createCheckpoint(root: string, path: string, text: string, isPrivate = false): boolean {
   assertInside(root, path);
   if (entryAt(root, path)) return false;

@@ -7,14 +7,14 @@ import { findFence } from "../validator/checkpoint/fence.js";
 import { settleFrontMatter } from "./conflicts.js";
 import type { StoredCheckpoint } from "./stored.js";
 
-/** A text that is to take the place of a checkpoint's, if it passes. `stored` is empty for a new checkpoint. */
+/** A text that replaces a checkpoint if it passes the review. `stored` is empty for a new checkpoint. */
 export interface Replacement {
   stored: StoredCheckpoint;
   body: string;
   isPrivate?: boolean;
 }
 
-/** The text to be saved. A replacement goes under the file's front matter, with its line ends, unless it has its own. */
+/** The text to save. A replacement gets the file's line endings, and the file's front matter unless it has its own. */
 export function revised(text: string, replacement?: Replacement): string {
   const settled = settleFrontMatter(text);
   if (!replacement) return settled;
@@ -23,7 +23,9 @@ export function revised(text: string, replacement?: Replacement): string {
   return ((frontMatter && `${frontMatter}\n`) + body).replaceAll("\n", /\r?\n/.exec(text)?.[0] ?? "\n");
 }
 
-/** Makes `tree` what git would show with the replacement written. Otherwise its claims would pass for committed ones. */
+/**
+ * Updates `tree` as if the replacement had been written. Otherwise its claims would be treated as already committed.
+ */
 export async function countAsEdited(tree: WorkTree, { stored, isPrivate }: Replacement): Promise<void> {
   const path = stored.path.normalize("NFC");
   if (!tree.files.has(path) && (isPrivate || (await ignoringRules(tree.root, [path])).size > 0)) return;

@@ -1,4 +1,4 @@
-// The active checkpoints that are not in this work tree, or are newer elsewhere. No hook looks there.
+// Finds the active checkpoints that exist only, or are newer, in other work trees and branches. Hooks do not use this.
 
 import { posix } from "node:path";
 import { entryAt } from "../base/disk.js";
@@ -24,18 +24,18 @@ import type { Project } from "./project.js";
 import { StoredCheckpoint } from "./stored.js";
 
 export interface Elsewhere extends Pointer {
-  /** The branch that holds it: `fix`, or `origin/fix`. */
+  /** The branch that has the checkpoint: `fix`, or `origin/fix`. */
   branch?: string;
-  /** The folder of the other work tree that holds it. */
+  /** The folder of the other work tree that has the checkpoint. */
   workTree?: string;
   /** The author of its last commit. */
   author?: string;
-  /** The shell command that gets there. */
+  /** The shell command that takes the user to the checkpoint. */
   command: string;
 }
 
-/** A checkpoint as one place has it. */
-type Copy = DatedCheckpoint & { branch?: Branch; workTree?: string; author?: string };
+/** The version of a checkpoint on one branch or in one work tree. */
+type Version = DatedCheckpoint & { branch?: Branch; workTree?: string; author?: string };
 type Places = { branches: Branch[]; workTrees: Awaited<ReturnType<typeof otherWorkTrees>> };
 
 const WITHIN_MS = 4000;
@@ -54,7 +54,7 @@ export async function findElsewhere(
     const isWanted = ({ path }: { path: string }): boolean => name === undefined || isNamed(path, name);
     const { copies: committed, unreadable, cause, isCut } = await onBranches(project, tree, branches, isWanted);
     const copies = workTrees.flatMap(({ root, branch }) => {
-      // What is closed there counts too, if a branch still has it as active.
+      // Include checkpoints that are closed in that work tree, because a branch may still have them as active.
       const paths = new Set([...findUnclosed({ ...project, root }), ...committed.map(({ path }) => path)]);
       return [...paths]
         .filter((path) => isWanted({ path }) && entryAt(root, path))
@@ -76,7 +76,7 @@ export async function findElsewhere(
     const notes = [
       skipped.length > 0 && `Skipped, as ${cause}: ${oneLine(escapeForPrompt(skipped.join(", ")), 400)}.`,
       (isCut || tasks.length > MOST_SHOWN) &&
-        "Looked only at the newest checkpoints on other branches. `resume <slug>` looks for any one.",
+        "Looked only at the newest checkpoints on other branches. `resume <slug>` also finds an older checkpoint.",
     ].filter((note) => note !== false);
     const lines = elsewhere.length > 0 ? ["In other work trees and unmerged branches:", ...elsewhere.map(lineFor)] : [];
     return { elsewhere, notes, lines };
@@ -105,12 +105,12 @@ async function onBranches(
   tree: WorkTree,
   branches: Branch[],
   isWanted: (file: { path: string }) => boolean,
-): Promise<{ copies: Copy[]; unreadable: string[]; cause: string; isCut: boolean }> {
+): Promise<{ copies: Version[]; unreadable: string[]; cause: string; isCut: boolean }> {
   const failed = new Set<string>();
   const tips = [...new Set(branches.map(({ commit }) => commit))];
   const glob = `${escapeGlob(settings.directory)}/**/${CHECKPOINT_NAME}`;
   const all = await skippingFailures(tips, (some) => unmergedChanges(tree, some, glob), failed);
-  // After a squash merge the branch stays unmerged, and this work tree has its very file.
+  // After a squash merge, git sees the branch as unmerged, but this work tree has the identical file.
   const changes = all.filter(
     (change) => change.blob && change.blob !== tree.files.get(change.path) && isWanted(change),
   );
@@ -132,8 +132,11 @@ async function onBranches(
   return { copies, unreadable, cause, isCut: blobs.length > MOST_READ };
 }
 
-/** Each task's last save, unless that closed it, or this work tree has the same save, or has closed or deleted the task. */
-async function stillActive(tree: WorkTree, copies: Copy[]): Promise<Copy[]> {
+/**
+ * The last save of each task. A task is left out if that save closed it, or if this work tree already has that save, or
+ * has closed or deleted the task.
+ */
+async function stillActive(tree: WorkTree, copies: Version[]): Promise<Version[]> {
   const isClosed = ({ frontMatter }: DatedCheckpoint): boolean => frontMatter.status !== "active";
   const newest = copies
     .toSorted((a, b) => (b.time ?? 0) - (a.time ?? 0) || Number(isClosed(b)) - Number(isClosed(a)))
@@ -154,7 +157,7 @@ async function stillActive(tree: WorkTree, copies: Copy[]): Promise<Copy[]> {
   });
 }
 
-/** Two people may give two tasks one folder on one day. Those differ in both title and branch. */
+/** Two people may use the same folder name for different tasks. Such tasks differ in both title and branch. */
 function isCopyOfSameTask(a: DatedCheckpoint, b: DatedCheckpoint): boolean {
   const titleOf = ({ text = "" }: DatedCheckpoint): string | undefined => /^# (.*)/m.exec(text)?.[1];
   return a.path === b.path && (a.frontMatter.branch === b.frontMatter.branch || titleOf(a) === titleOf(b));
@@ -164,9 +167,9 @@ function localName({ name, isRemote }: Branch): string {
   return isRemote ? name.slice(name.indexOf("/") + 1) : name;
 }
 
-async function describe(copy: Copy, tree: WorkTree, places: Places): Promise<Elsewhere> {
+async function describe(copy: Version, tree: WorkTree, places: Places): Promise<Elsewhere> {
   const { branch, workTree, author } = copy;
-  // Parsing is slow, and only the title and the Goal matter here. A secret in them may be recognised further down.
+  // Parsing is slow, so keep only the title and the Goal. Mask first: the rest of the text may reveal a secret in them.
   const text = copy.text && (await maskSecrets(copy.text)).masked.split(/^(?=## )/m, 2).join("");
   return {
     ...(await pointerTo(text ? Object.assign(copy.withText(text), { time: copy.time }) : copy)),
@@ -187,7 +190,7 @@ function commandToReach(branch: Branch, tree: WorkTree, { branches, workTrees }:
   return [go, branch.isRemote && `git merge ${quoted(branch.name)}`].filter(Boolean).join(" && ");
 }
 
-/** A branch's name may hold `$` or `;`, and whoever pushed it chose that. */
+/** Quotes a word for the shell. Whoever pushed a branch chose its name, which may contain `$` or `;`. */
 function quoted(word = ""): string {
   return /^[\p{L}\p{N}_./:-]+$/u.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }

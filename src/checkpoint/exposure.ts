@@ -1,4 +1,4 @@
-// Two ways in which a checkpoint reaches other readers than its author expects: too few, or too many.
+// Detects two surprises: git ignores a checkpoint that should be shared, or a documentation site would publish it.
 
 import { posix } from "node:path";
 import { entryAt, listFolder, readText } from "../base/disk.js";
@@ -12,24 +12,24 @@ export interface Problem {
   remedy: string;
 }
 
-/** Git ignores the checkpoint or its lock, and not because it was made private. */
-export async function ignoredUnasked({ root }: Project, checkpoint: string): Promise<Problem | undefined> {
+/** Reports a checkpoint or a lock that git ignores although the checkpoint was not made private. */
+export async function ignoredByAccident({ root }: Project, checkpoint: string): Promise<Problem | undefined> {
   if (entryAt(root, posix.join(posix.dirname(checkpoint), ".gitignore"))) return undefined;
   const [[path, rule] = []] = await ignoringRules(root, [checkpoint, lockPathOf(checkpoint)]);
   if (!rule || (await prefersPrivate(root))) return undefined;
   return {
     id: "ignored",
     message: `Git ignores ${path} (${rule}), so it will reach no teammate and no other machine.`,
-    remedy: "Change that rule, or run `git config handoff.private true` if this is meant.",
+    remedy: "Change that rule, or run `git config handoff.private true` if you want private checkpoints.",
   };
 }
 
 interface Site {
   name: string;
   config: RegExp;
-  /** The folder that it publishes, from that of its configuration. */
+  /** The folder that the site publishes, relative to the folder of its configuration. */
   source(config: string): string;
-  /** It skips folders whose names begin so. */
+  /** Matches the names of the folders that the site does not publish. */
   skips: RegExp;
   setting: string;
 }
@@ -89,7 +89,7 @@ export function publishedBy({ root, settings: { directory } }: Project): Problem
         continue;
       return {
         id: "published",
-        message: `${generator.name} would publish the checkpoints in ${directory}, and a build on this machine private ones too.`,
+        message: `${generator.name} would publish the checkpoints in ${directory}. A build on this machine would include the private checkpoints too.`,
         remedy: `Add ${path}/ to ${generator.setting} in ${file}, or set "directory" in .handoff.json.`,
       };
     }

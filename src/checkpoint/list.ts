@@ -13,10 +13,10 @@ import { allCheckpoints } from "./stored.js";
 
 export interface Listed extends Pointer {
   status: Status;
-  /** It counts for the current branch. */
+  /** The checkpoint applies to the current branch. */
   onBranch: boolean;
   drift: Drift[];
-  /** Of its last commit. */
+  /** The author of the checkpoint's last commit. */
   author?: string;
 }
 

@@ -8,12 +8,12 @@ import { LOCK_VERSION, type Lock } from "../validator/evidence/lock.js";
 export interface LockReading {
   lock?: Lock;
   lockProblem?: string;
-  /** A later release wrote it, so it must not be replaced. */
+  /** A later release wrote the lock, so it must not be replaced. */
   isNewer?: boolean;
   isConflicted?: boolean;
 }
 
-/** `handoff.lock.json` beside `handoff.md`. A file of another name gets a lock of that name, so neighbours do not share one. */
+/** `handoff.md` has `handoff.lock.json` beside it, and `x.md` has `x.lock.json`, so two files never share a lock. */
 export function lockPathOf(checkpoint: string): string {
   const { dir, name } = posix.parse(checkpoint);
   return posix.join(dir, `${name.toLowerCase()}.lock.json`);
@@ -27,11 +27,10 @@ export function readLock(root: string, checkpoint: string): LockReading {
 }
 
 export function parseLock(text: string): LockReading {
-  if (/^<{7}/m.test(text))
-    return {
-      lockProblem: "The lock has a merge conflict. Leave it, and run `save`, which settles it.",
-      isConflicted: true,
-    };
+  if (/^<{7}/m.test(text)) {
+    const lockProblem = "The lock has a merge conflict. Do not edit it: run `save`, which resolves the conflict.";
+    return { lockProblem, isConflicted: true };
+  }
   let value: { version?: unknown } | null;
   try {
     value = JSON.parse(text.replace(/^\uFEFF/, ""));
@@ -39,14 +38,11 @@ export function parseLock(text: string): LockReading {
     return damaged("is damaged: it is not valid JSON");
   }
   if (typeof value?.version === "number" && value.version > LOCK_VERSION) {
-    return {
-      lockProblem: `The lock has version ${value.version}, which is newer than this release: upgrade handoff-pack.`,
-      isNewer: true,
-    };
+    const lockProblem = `The lock has version ${value.version}, which is newer than this release: upgrade handoff-pack.`;
+    return { lockProblem, isNewer: true };
   }
-  return validate(value)
-    ? { lock: withSecretsMasked(value as Lock) }
-    : damaged("is damaged: it does not fit its schema");
+  if (!validate(value)) return damaged("is damaged: it does not match its schema");
+  return { lock: withSecretsMasked(value as Lock) };
 }
 
 /** An older release may have stored a secret that is now masked in the checkpoint. The two texts must still match. */

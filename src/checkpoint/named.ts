@@ -1,14 +1,14 @@
-// Which checkpoints a name that the user typed stands for.
+// Finds the checkpoints that match a name that the user typed.
 
 import { statSync } from "node:fs";
 import { posix, resolve } from "node:path";
 import { entryAt, follow, fromRoot, isOutside } from "../base/disk.js";
 import { Refusal } from "../base/errors.js";
-import { answersTo, CHECKPOINT_NAME, findCheckpoints } from "./catalog.js";
+import { CHECKPOINT_NAME, findCheckpoints, matchesSlug } from "./catalog.js";
 import type { Project } from "./project.js";
 import { StoredCheckpoint } from "./stored.js";
 
-/** The checkpoints that a file, a folder or a slug stands for. */
+/** The checkpoints that match a file, a folder or a slug. */
 export function findNamed(project: Project, name: string): string[] {
   const { root, cwd, settings } = project;
   const written = name.replaceAll("\\", "/");
@@ -21,7 +21,7 @@ export function findNamed(project: Project, name: string): string[] {
   const inFolder = path === undefined ? [] : findCheckpoints(project, path || settings.directory);
   const word = name.normalize("NFC").toLowerCase();
   const isNamed = (each: string, _: number, all: string[]): boolean =>
-    answersTo(each, word, all) || posix.basename(posix.dirname(each)).toLowerCase() === word;
+    matchesSlug(each, word, all) || posix.basename(posix.dirname(each)).toLowerCase() === word;
   const paths = inFolder.length > 0 ? inFolder : findCheckpoints(project).filter(isNamed);
   if (paths.length > 0 || path === settings.directory || path === "") return paths;
   throw new Refusal(
@@ -34,11 +34,11 @@ function throughLinks({ root, settings }: Project, path: string): string {
   return real.startsWith(`${settings.directory}/`) ? real : path;
 }
 
-/** A slug that several dates share means the active one, else the newest. */
+/** If several checkpoints have the slug, this takes the active checkpoint, or else the newest. */
 export function readNamed(project: Project, name: string): StoredCheckpoint {
   const paths = findNamed(project, name);
   // A slug such as "docs" is also the name of a folder that holds every checkpoint.
-  const bySlug = paths.filter((path) => answersTo(path, name.toLowerCase(), paths));
+  const bySlug = paths.filter((path) => matchesSlug(path, name.toLowerCase(), paths));
   const all = (bySlug.length > 0 ? bySlug : paths).map((path) => new StoredCheckpoint(project.root, path));
   const active = all.filter(({ isActive }) => isActive);
   if (active.length > 1) throw new Refusal(`"${name}" fits several checkpoints: ${pathsOf(active)}. Name one.`);

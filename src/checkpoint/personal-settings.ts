@@ -1,4 +1,4 @@
-// A person's own settings are in git's config, which reaches hooks that do not get the shell's environment.
+// A user's personal settings are in git's config, because some hooks do not inherit the shell's environment.
 
 import { explain } from "../base/errors.js";
 import { oneLine, printable } from "../base/text.js";
@@ -11,10 +11,10 @@ export const PERSONAL = ["feed", "recap", "autosave"] as const;
 /** Each setting's values, the strictest first. */
 const VALUES = { feed: ["off", "pointer", "full"], recap: [false, true], autosave: [false, true] };
 
-/** A briefing has five seconds in all, and git gets this part of them to read its config. */
+/** The time limit for reading git's config. The whole briefing must be ready within five seconds. */
 const WITHIN_MS = 1400;
 
-/** Between git's config and the project's file the stricter wins, and the environment overrides both. */
+/** If git's config and the project's file disagree, the stricter value wins. Environment variables override both. */
 export async function withPersonalSettings(project: Project): Promise<Project> {
   let listing: string;
   try {
@@ -23,12 +23,10 @@ export async function withPersonalSettings(project: Project): Promise<Project> {
   } catch (error) {
     if (explain(error) === NOT_INSTALLED) return project;
     const cautious = withSettings(project, { recap: false }, "git's config, which cannot be read");
-    return withWarning(
-      cautious,
-      `Your settings in git's config cannot be read, so no recap is given: ${explain(error)}.`,
-    );
+    const warning = `Your settings in git's config cannot be read, so no recap is given: ${explain(error)}.`;
+    return withWarning(cautious, warning);
   }
-  // <origin>\0<key>\n<value>\0. A key with no value is true, and of several the last counts, as in git.
+  // <origin>\0<key>\n<value>\0. As in git, a key with no value is true, and the last of several values counts.
   const entries = [...listing.matchAll(/(?:file)?:?([^\0]*?):?\0([^\0\n]+)(?:\n([^\0]*))?\0/g)];
   const emails = [process.env.GIT_AUTHOR_EMAIL, entries.findLast((entry) => entry[2] === "user.email")?.[3]];
   project = { ...project, emails: emails.flatMap((email) => email?.trim().toLowerCase() || []) };
@@ -40,10 +38,8 @@ export async function withPersonalSettings(project: Project): Promise<Project> {
     const rank = rankOf(written.trim().toLowerCase(), values);
     if (rank < 0) {
       const wrong = oneLine(printable(written), 40);
-      project = withWarning(
-        project,
-        `${source} is "${wrong}", not one of ${values.join(", ")}; it counts as ${values[0]}.`,
-      );
+      const warning = `${source} is "${wrong}", not one of ${values.join(", ")}; it counts as ${values[0]}.`;
+      project = withWarning(project, warning);
     }
     const isOverridden = project.sources[name]?.startsWith("HANDOFF_");
     if (!isOverridden && Math.max(rank, 0) <= values.indexOf(project.settings[name]))
@@ -52,13 +48,13 @@ export async function withPersonalSettings(project: Project): Promise<Project> {
   return project;
 }
 
-/** Git's own words for false and true stand for the first value and the last. */
+/** Git's words for false mean the first value, and its words for true mean the last value. */
 function rankOf(word: string, values: (string | boolean)[]): number {
   if (/^(?:false|no|off|0|)$/.test(word)) return 0;
   return /^(?:true|yes|on|1)$/.test(word) ? values.length - 1 : values.indexOf(word);
 }
 
-/** False if git knows no address of the user's, since then nobody can be told apart. */
+/** False if git does not know the user's email address, because then authors cannot be told apart. */
 export function isSomebodyElse({ emails = [] }: Project, author: Author | undefined): boolean {
   return author !== undefined && emails.length > 0 && !emails.includes(author.email);
 }

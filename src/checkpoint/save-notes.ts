@@ -9,7 +9,7 @@ import { lossesOf } from "../validator/evidence/continuity.js";
 import type { Review } from "../validator/evidence/review.js";
 import type { RunOutcome } from "../validator/evidence/session.js";
 import { hasCheckpointName } from "./catalog.js";
-import { describeProblem, ignoredUnasked } from "./exposure.js";
+import { describeProblem, ignoredByAccident } from "./exposure.js";
 import { lockPathOf } from "./locks.js";
 import { withPersonalSettings } from "./personal-settings.js";
 import { privacyOf } from "./privacy.js";
@@ -25,7 +25,7 @@ export async function notesOnSave(
   const { directory } = project.settings;
   const { doneItems, details } = lossesOf(review.checkpoint, review);
   const isListed = [path, lockPathOf(path)].every((file) => tree.files.has(file));
-  const ignored = isListed ? undefined : await ignoredUnasked(project, path);
+  const ignored = isListed ? undefined : await ignoredByAccident(project, path);
   const isLoaded = path.startsWith(`${directory}/`) && hasCheckpointName(path);
   return [
     await askAboutRules(project, review),
@@ -63,7 +63,10 @@ function describeUnconfirmedRuns({ done, session }: Review): string | undefined 
   return listed("These runs could not be confirmed, so they are saved as attested (your word only):", lines, 10, "");
 }
 
-/** What a finished task would not have: work in progress, an obstacle, or a step that is neither ticked nor struck. */
+/**
+ * The items that a finished task would not have: work in progress, blockers, and steps that are not ticked or struck
+ * out.
+ */
 export function openItemsOf(checkpoint: Checkpoint): Item[] {
   return (["In Progress", "Blocked", "Next Steps"] as const)
     .flatMap((section) => entriesOf(checkpoint, section))
@@ -96,7 +99,7 @@ async function askAboutRules(
 ): Promise<string | undefined> {
   const savedAt = savedAtOf(checkpoint.frontMatter);
   const messages = (session?.messages ?? []).filter(({ time = Infinity }) => time > savedAt);
-  // What was said to another agent is quoted only if the settings allow recaps.
+  // Messages from other sessions are quoted only if the settings allow recaps.
   const mayQuoteAll =
     messages.every(({ isOwn }) => isOwn) || privacyOf((await withPersonalSettings(project)).settings).mayQuote;
   const said = messages.filter(({ isOwn }) => isOwn || mayQuoteAll).map(({ text }) => printable(text));

@@ -8,7 +8,7 @@ import { oneLine, printable } from "../base/text.js";
 import { prefersPrivate } from "../git/git.js";
 import { escapeGlob } from "../git/history.js";
 import { listBranches, otherWorkTrees, skippingFailures, unmergedChanges } from "../git/other-branches.js";
-import { answersTo, CHECKPOINT_NAME, findCheckpoints } from "./catalog.js";
+import { CHECKPOINT_NAME, findCheckpoints, matchesSlug } from "./catalog.js";
 import { createCheckpoint, datedPath, toSlug } from "./create.js";
 import { pathsOf } from "./named.js";
 import type { Project } from "./project.js";
@@ -25,7 +25,7 @@ export interface NewRequest {
 
 export interface Scaffolded {
   path: string;
-  /** The template as written; absent when an active checkpoint already had the slug. */
+  /** The text of the new file. Absent if an active checkpoint already had the slug. */
   text?: string;
 }
 
@@ -37,30 +37,30 @@ export async function scaffold(project: Project, request: NewRequest): Promise<S
     pathForSlug(project, request.slug),
     request.private || prefersPrivate(project.root),
   ]);
-  // It exists if it is active, or if another session has created it at this moment.
+  // The file already exists if the checkpoint is active, or if another session has just created it.
   return createCheckpoint(project.root, path, text, isPrivate) ? { path, text } : { path };
 }
 
-/** The active checkpoint that answers to a slug, else where a new one goes. Nothing is created. */
+/** The path of the active checkpoint with this slug, or else the path for a new checkpoint. Nothing is created. */
 export async function pathForSlug(project: Project, name: string): Promise<string> {
   const slug = toSlug(name);
-  // This comes first so that, with no wait between them, the look for an active one and for a free path see the same files.
+  // Await this first, so that the searches for an active checkpoint and for a free path see the same files.
   const taken = await pathsElsewhere(project, slug);
   const all = findCheckpoints(project);
-  const active = activeCheckpoints(project).filter(({ path }) => answersTo(path, slug, all));
-  // Once the two branches have merged, the slug stands for two tasks.
+  const active = activeCheckpoints(project).filter(({ path }) => matchesSlug(path, slug, all));
+  // After two branches have merged, one slug may belong to two tasks.
   if (active.length > 1 && active.some(({ path }) => /--\d+$/.test(posix.dirname(path))))
     throw new Refusal(`"${name}" fits several checkpoints: ${pathsOf(active)}. Name one.`);
   return active.at(-1)?.path ?? firstFree(project, slug, taken);
 }
 
-/** Where a new checkpoint goes, even if an active one has its slug. Nothing is created. */
+/** The path for a new checkpoint, even if an active checkpoint has the same slug. Nothing is created. */
 export async function freePath(project: Project, slug: string): Promise<string> {
   return firstFree(project, slug, await pathsElsewhere(project, slug));
 }
 
 function firstFree(project: Project, slug: string, taken: Set<string>): string {
-  // `<slug>-2` answers to the slug only beside the first folder. Where that is on another branch, it is `<slug>--2`.
+  // `<slug>-2` matches the slug only if the first folder is here too. If that is on another branch, use `<slug>--2`.
   const stem = taken.has(datedPath(project, slug, 1)) ? `${slug}-` : slug;
   for (let attempt = 1; ; attempt++) {
     const path = datedPath(project, attempt === 1 ? slug : stem, attempt);

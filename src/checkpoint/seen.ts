@@ -26,8 +26,8 @@ export function noteSeen(view: View, { items }: Checkpoint): boolean {
 }
 
 /**
- * The items that another save has added since the session last saw the checkpoint, and that the reviewed text lacks.
- * They count as seen from now on, so the caller must show them.
+ * The items that another save has added since the session last saw the checkpoint, and that are missing from the
+ * reviewed text. They count as seen from now on, so the caller must show them.
  */
 export async function takeUnseen(
   view: View,
@@ -40,7 +40,7 @@ export async function takeUnseen(
   if (!isSaved(current, lock)) return [];
   const known = new Set([...seen, ...checkpoint.items.map(itemKey)]);
   const unseen = current.items.filter((item) => item.kind === "entry" && !known.has(itemKey(item)));
-  // If that cannot be remembered, the same text would be refused for ever.
+  // If the note cannot be stored, report nothing. Otherwise the same text would be refused every time.
   return unseen.length > 0 && noteSeen(view, current) ? unseen.map(({ text }) => text) : [];
 }
 
@@ -57,12 +57,10 @@ export function refuseToOverwriteUnseenTask(
   const earlier = replaced ?? (committed && isSaved(committed, lock) ? committed : undefined);
   if (!earlier?.title || entriesOf(earlier, "Goal").length === 0 || earlier.frontMatter.status !== "active") return;
   const titleOf = ({ title }: Checkpoint): string => normalise(title?.text ?? "");
-  const goalOf = (each: Checkpoint): string =>
-    normalise(
-      entriesOf(each, "Goal")
-        .map(({ text }) => text)
-        .join(),
-    );
+  const goalOf = (each: Checkpoint): string => {
+    const texts = entriesOf(each, "Goal").map(({ text }) => text);
+    return normalise(texts.join());
+  };
   if (titleOf(earlier) === titleOf(checkpoint) || goalOf(earlier) === goalOf(checkpoint)) return;
   if (readNote(keyOf(view)) || isKnownToSession()) return;
   const restore = replaced ? "" : `, and restore this file with \`git checkout HEAD -- ${view.path}\``;

@@ -5,9 +5,9 @@ import { prepareCheckpointFolder } from "./create.js";
 import { lockPathOf } from "./locks.js";
 
 /**
- * The one way to change a checkpoint. `edit` gets its text as it is now, empty if there is no file, and may throw.
- * The checkpoint and its lock are both written, or neither is. A kill between the two leaves the new text with the old
- * lock, which reads as an edit that is not saved yet.
+ * Every change to a checkpoint goes through this function. `edit` receives the current text, which is empty if there is
+ * no file, and may throw. Either the checkpoint and its lock are both written, or neither is. If the process is killed
+ * between the two writes, the new text has the old lock, and so looks like an unsaved edit.
  */
 export async function writeCheckpoint(
   root: string,

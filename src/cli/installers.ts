@@ -14,21 +14,21 @@ export function addInstallers(handoff: Command): void {
     handoff
       .command(name)
       .description(description)
-      .argument("[agents...]", `${namesOf(HOSTS)}; with no name, lists the agents found`)
-      .option("--user", "for all your projects, instead of this one")
+      .argument("[agents...]", `${namesOf(HOSTS)}; without a name, lists the agents that it finds`)
+      .option("--user", "for all your projects, not only this project")
       .addOption(
-        new Option("--local", "in this project, but hidden from git, with private checkpoints").conflicts("user"),
+        new Option("--local", "for this project, but hidden from git; checkpoints are private too").conflicts("user"),
       );
 
-  installer("install", "put the skill and hooks where each agent looks")
-    .option("-y, --yes", "with no agent named, install for all that are found, without asking")
+  installer("install", "install the skill and the hooks for your agents")
+    .option("-y, --yes", "if you name no agent, install for every agent found, without asking")
     .action(async (agents, { yes, ...options }) => {
       const scope = { root: findRoot(process.cwd()), ...options };
       print((await (agents.length > 0 ? install(agents, scope) : offerInstall(scope, yes))).join("\n"));
     });
 
   installer("uninstall", "remove the skill and the hooks")
-    .option("-y, --yes", "with no agent named, uninstall for all agents")
+    .option("-y, --yes", "if you name no agent, uninstall for all agents")
     .action(async (agents, { yes, ...options }) => {
       const scope = { root: findRoot(process.cwd()), ...options };
       const names = agents.length === 0 && yes ? HOSTS.map(({ name }) => name) : agents;
@@ -37,7 +37,7 @@ export function addInstallers(handoff: Command): void {
 
   handoff
     .command("doctor")
-    .description("check that each agent's skill and hooks work here, and say how to fix them")
+    .description("check that the skill and the hooks work, and say how to fix any problem")
     .addOption(formats())
     .action(async ({ format }) => {
       const diagnosis = await doctor(process.cwd());
@@ -54,7 +54,7 @@ function describeHosts(verb: string, { root, user, local }: Scope): string[] {
   ];
 }
 
-/** `install` with no names. Only a person at a terminal is asked. */
+/** `install` without agents' names. It asks a question only if it runs in a terminal. */
 async function offerInstall(scope: Scope, isAgreed = false): Promise<string[]> {
   const found = findHosts(scope.root);
   const names = found.map(({ name }) => name);

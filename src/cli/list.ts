@@ -7,8 +7,8 @@ import { formats, here, report } from "./options.js";
 export function addList(handoff: Command): void {
   handoff
     .command("list")
-    .description("list the active checkpoints with title, branch, age, drift and author, and those on other branches")
-    .option("--all", "include closed ones")
+    .description("list the active checkpoints, including those on other branches")
+    .option("--all", "include closed checkpoints")
     .addOption(formats())
     .action(async ({ all, format }) => {
       const project = await here();

@@ -3,7 +3,7 @@ import { Command, CommanderError, Option } from "commander";
 import { fromRoot } from "../base/disk.js";
 import { codeOf, explain } from "../base/errors.js";
 import { resume } from "../briefing/resume.js";
-import { describeProblem, ignoredUnasked, publishedBy } from "../checkpoint/exposure.js";
+import { describeProblem, ignoredByAccident, publishedBy } from "../checkpoint/exposure.js";
 import { scaffold } from "../checkpoint/scaffold.js";
 import { check } from "../commands/check.js";
 import { importFile } from "../commands/import/import.js";
@@ -20,14 +20,23 @@ import { addRun } from "./run.js";
 import { addSaveAndClose } from "./save.js";
 import { print, printFindings, printNotes, summariseCheck, tally } from "./text.js";
 
-const EPILOGUE = `
-A [checkpoint] is a slug, a folder or a file. Settings are in .handoff.json.
-Exit codes: 0 fine, 1 errors found, 2 could not run.`;
+const DESCRIPTION = `Carry a coding agent's task to the next session.
 
-const TRY_RECOVER = "To go on from a session that ended without a checkpoint, run `recover`.";
+A checkpoint is a Markdown file with a task's goal, the user's rules, the finished work and the next steps. An agent \
+writes the checkpoint, and the next session starts with a summary of it, called a briefing.`;
+
+const EPILOGUE = `
+Name a [checkpoint] by its slug (a short name such as rate-limit), folder or file.
+Settings are in .handoff.json.
+Exit codes: 0 success, 1 errors were found, 2 the command could not run.`;
+
+const FOR_PEOPLE = "Commands for people:";
+const FOR_AGENTS = "Commands that your agent runs for you:";
+
+const TRY_RECOVER = "To continue a session that ended without a checkpoint, run `recover`.";
 
 export async function run(): Promise<void> {
-  // `handoff resume | head` is no fault.
+  // A closed pipe, as in `handoff resume | head`, is not an error.
   process.stdout.on("error", (error) => codeOf(error) === "EPIPE" || fail(error));
   try {
     await program().parseAsync();
@@ -44,41 +53,21 @@ function fail(error: unknown): void {
 
 function program(): Command {
   const handoff = new Command("handoff")
-    .description("Write, check and resume the checkpoints that carry a coding agent's task to the next session.")
+    .description(DESCRIPTION)
     .version(VERSION)
     .addHelpText("after", EPILOGUE)
     .configureOutput({ outputError: (message) => fail(message.replace(/^error: /, "")) })
     .exitOverride();
-  const verb = (name: string, description: string): Command => handoff.command(name).description(description);
+  const command = (name: string, description: string): Command => handoff.command(name).description(description);
 
-  verb("new", "scaffold a checkpoint; print its path, then the template")
-    .argument("<slug>", "a short name for the task, such as rate-limit")
-    .option("--title <title>", "the checkpoint's title")
-    .addOption(
-      new Option("--lang <lang>", "the language of the template's guidance").choices(["en", "zh"]).default("en"),
-    )
-    .option("--private", "keep it out of git, and readable only by you")
-    .action(async (slug, options) => {
-      const project = await here();
-      const { path, text } = await scaffold(project, { slug, ...options });
-      print([fromRoot(project.cwd, join(project.root, path)), text].filter(Boolean).join("\n\n"));
-      printNotes(
-        [await ignoredUnasked(project, path), publishedBy(project)].flatMap((problem) =>
-          problem ? describeProblem(problem) : [],
-        ),
-      );
-      if (!text)
-        printNotes([
-          `${ALREADY_EXISTS} Read it, and update it in place. If it is about another task, choose another slug.`,
-        ]);
-    });
+  handoff.commandsGroup(FOR_PEOPLE).helpCommand(true);
+  addInstallers(handoff);
+  addList(handoff);
 
-  addSaveAndClose(handoff);
-
-  verb("check", "report findings, and change nothing")
+  command("check", "report errors and warnings in checkpoints, without changing any file")
     .argument("[paths...]", "default: every checkpoint")
-    .option("--since <ref>", "judge what has changed since the merge base with <ref>")
-    .option("--strict", "fail on warnings too, except those that time alone can cause")
+    .option("--since <ref>", "check what has changed since the merge base with <ref>, as for a pull request")
+    .option("--strict", "fail on warnings too, except drift and age warnings")
     .addOption(transcripts())
     .addOption(formats("github"))
     .action(async (paths, { format, transcript, ...options }) => {
@@ -86,8 +75,41 @@ function program(): Command {
       report(checked, format, summariseCheck(checked));
     });
 
-  verb("resume", "print a checkpoint's briefing, with what has drifted since it was saved")
-    .argument("[checkpoint]", "default: the latest for this branch, else the only active one")
+  addRun(handoff);
+
+  command("import", "make a checkpoint from another tool's handoff, or from any agent's transcript")
+    .argument("<file>", "a Markdown file or a transcript; the file is not changed")
+    .option("--slug <slug>", "a short name for the task (default: made from the title)")
+    .action(async (file, { slug }) => {
+      const imported = await importFile(await here(), file, slug);
+      print([imported.path, ...imported.notes].join("\n"));
+      printFindings([imported]);
+      print(`Imported, with ${tally([imported])}. Review the checkpoint, correct it, then run \`save\`.`);
+    });
+
+  handoff.commandsGroup(FOR_AGENTS);
+
+  command("new", "create a checkpoint from the template, and print its path and text")
+    .argument("<slug>", "a short name for the task, such as rate-limit")
+    .option("--title <title>", "the checkpoint's title")
+    .addOption(
+      new Option("--lang <lang>", "the language of the template's guidance").choices(["en", "zh"]).default("en"),
+    )
+    .option("--private", "keep the checkpoint out of git, and readable only by you")
+    .action(async (slug, options) => {
+      const project = await here();
+      const { path, text } = await scaffold(project, { slug, ...options });
+      print([fromRoot(project.cwd, join(project.root, path)), text].filter(Boolean).join("\n\n"));
+      const problems = [await ignoredByAccident(project, path), publishedBy(project)];
+      printNotes(problems.flatMap((problem) => (problem ? describeProblem(problem) : [])));
+      const advice = "Read it, and update it in place. If it is about another task, choose another slug.";
+      if (!text) printNotes([`${ALREADY_EXISTS} ${advice}`]);
+    });
+
+  addSaveAndClose(handoff);
+
+  command("resume", "print a checkpoint's briefing, and what has changed since the last save")
+    .argument("[checkpoint]", "default: the latest checkpoint for this branch, or else the only active checkpoint")
     .addOption(formats("markdown"))
     .action(async (checkpoint, { format }) => {
       const briefing = await resume(await here(), checkpoint, {
@@ -101,13 +123,13 @@ function program(): Command {
       );
     });
 
-  verb("recover", "print what the last session here did, in any agent, after its checkpoint's briefing")
+  command("recover", "print what an earlier session did, in any agent, even if it saved no checkpoint")
     .argument(
       "[session]",
-      "an agent's name, a session's id or a transcript; default: the last that was cut off or at work",
+      "an agent's name, a session id or a transcript (default: the last cut-off or working session)",
     )
     .option("--list", "list the recent sessions instead")
-    .addOption(new Option("--full", "print its whole conversation and every command line").conflicts("list"))
+    .addOption(new Option("--full", "print the whole conversation and every command").conflicts("list"))
     .addOption(formats())
     .action(async (session, { list, full, format }) => {
       const pieces: string[] = [];
@@ -122,7 +144,7 @@ function program(): Command {
       report({ ...found, ...(isPrinted && { text: pieces.join("") }) }, format, text);
     });
 
-  verb("recap", "print what is needed to write a checkpoint: this session's, the git state, and what happened since")
+  command("recap", "print what an agent needs to write a checkpoint: the git state and this session so far")
     .addOption(transcripts())
     .addOption(formats())
     .action(async ({ transcript, format }) => {
@@ -130,22 +152,7 @@ function program(): Command {
       report(recapped, format, recapped.text);
     });
 
-  addList(handoff);
-
-  verb("import", "make a checkpoint from another tool's handoff, or from any agent's transcript")
-    .argument("<file>", "a Markdown file or a transcript; it is only read")
-    .option("--slug <slug>", "default: from its title")
-    .action(async (file, { slug }) => {
-      const imported = await importFile(await here(), file, slug);
-      print([imported.path, ...imported.notes].join("\n"));
-      printFindings([imported]);
-      print(`Imported, with ${tally([imported])}. Read it over, mend it, then run \`save\`.`);
-    });
-
-  addRun(handoff);
-  addInstallers(handoff);
-
-  verb("hook", "what an agent's hooks run: its event on stdin, its own JSON on stdout")
+  command("hook", "handle an event from an agent's hook (JSON on stdin and stdout)")
     .argument("<agent>", namesOf(HOSTS.filter((host) => host.actionFor)))
     .allowExcessArguments()
     .action((agent) => runHook(agent));

@@ -1,4 +1,5 @@
-// `recover --full`: all that was said, and every command line. It is printed as it is read, so its size does not matter.
+// `recover --full`: prints every message and every command. It prints while it reads, so a long session needs little
+// memory.
 
 import { escapeForPrompt } from "../base/text.js";
 import { lineOf, type Said, SPEAKERS } from "../briefing/conversation.js";
@@ -24,10 +25,8 @@ export async function printConversation(
   for (const each of sessions) {
     print(`\n${escapeForPrompt(describeSession(each))}\n`);
     for (const batch of batchesOf(openSession(project.root, each.file).events)) {
-      const show = await sanitiserFor([
-        ...summary.secretClues,
-        ...batch.flatMap(({ question = "", text }) => [question, text]),
-      ]);
+      const texts = batch.flatMap(({ question = "", text }) => [question, text]);
+      const show = await sanitiserFor([...summary.secretClues, ...texts]);
       print(batch.map((said) => `${lineOf(said, show)}\n`).join(""));
     }
   }

@@ -17,7 +17,7 @@ import { isMarked } from "../validator/checkpoint/fence.js";
 import { LIMITS } from "../validator/checkpoint/model.js";
 import { hashBody } from "../validator/checkpoint/parse.js";
 
-/** Reads the new text from `stdin`, and finds what it replaces: the named checkpoint, or nothing for a new one. */
+/** Reads the new text from `stdin`, and finds the checkpoint that it replaces. That checkpoint may not exist yet. */
 export async function replacementFor(
   project: Project,
   name: string | undefined,
@@ -34,7 +34,7 @@ export async function replacementFor(
   const { text: body, problem } = decode(input);
   if (body === undefined) throw new Refusal(`Stdin ${problem}. Nothing was changed.`);
   if (!/##\s/.test(body)) throw new Refusal("Stdin holds no checkpoint, so nothing was changed.");
-  // Windows PowerShell pipes in ASCII, with `?` for each other character: a Chinese word, or the arrow after a command.
+  // Windows PowerShell pipes text as ASCII. It turns other characters, such as Chinese or the arrow `→`, into `?`.
   if (isAscii(input) && body.includes("\r\n") && /\?{3}|` \? /.test(body))
     throw new Refusal(
       "Stdin has `?` where the pipe seems to have lost characters. Write the file in UTF-8, then save it.",
@@ -46,7 +46,7 @@ export async function replacementFor(
   if (stored.text === undefined) throw new Refusal(`${path} ${stored.problem}.`);
   if (stored.text && !hasCheckpointName(path) && !isMarked(stored.text))
     throw new Refusal(`${path} is not a checkpoint, so it is not replaced.`);
-  // Whoever sent the text cannot have seen what was written after this command began.
+  // The sender of the text cannot have seen an edit that was made after this command began.
   const time = modified(resolve(root, path));
   if (time > performance.timeOrigin && time <= Date.now() && hashBody(stored.text) !== hashBody(body))
     throw editedMeanwhile(path);
@@ -61,6 +61,6 @@ async function pathFor(project: Project, name: string): Promise<string> {
   if (!/\/|\.md$/.test(name)) return pathForSlug(project, name);
   if ([cwd, root].some((base) => entryAt(base, name))) return readNamed(project, name).path;
   if (!name.endsWith(".md")) throw new Refusal(`${name} does not exist. Give a slug, or a path that ends in .md.`);
-  // A refusal names a new checkpoint from the root, and the corrected text may come back under that name from a subfolder.
+  // A refused save prints the path relative to the root, and the model may send that path again from a subfolder.
   return follow(root, resolve(name.startsWith(`${project.settings.directory}/`) ? root : cwd, name));
 }

@@ -2,14 +2,14 @@ import { execFile, spawnSync } from "node:child_process";
 import { Refusal } from "../base/errors.js";
 import { findProgram } from "../base/programs.js";
 
-/** A repository's root, with the time by which all calls must have answered if there is one. */
+/** A repository's root and, optionally, the time by which all git commands must finish. */
 export type Where = string | { root: string; deadline?: number };
 
 export const TOO_SLOW = "git took too long";
 export const NOT_INSTALLED = "git is not installed";
 
 interface Options {
-  /** For a search of history, which is given up after this long. */
+  /** Ends the command after this long. Searches of the history need a limit. */
   timeoutMs?: number;
   /** Exit code 1 means "nothing matched". */
   mayFindNothing?: boolean;
@@ -19,12 +19,12 @@ interface Options {
 }
 
 const CONFIG = ["-c", "core.quotePath=false", "-c", "log.showSignature=false", "-c", "log.follow=false"];
-/** Without these, `status` rewrites the index and a partial clone fetches. Older git knows only the protocol list. */
+/** Without these, `status` rewrites the index and a partial clone fetches. Older git knows only GIT_ALLOW_PROTOCOL. */
 const READ_ONLY = { GIT_OPTIONAL_LOCKS: "0", GIT_NO_LAZY_FETCH: "1", GIT_ALLOW_PROTOCOL: "none" };
 
 let program: string | undefined;
 
-/** Arguments only, never stdin, and asynchronous: Codex's sandbox allows nothing else. */
+/** Runs git asynchronously, and never writes to its stdin, because Codex's sandbox allows no other way. */
 export function git(
   where: Where,
   args: string[],
@@ -55,7 +55,7 @@ export function gitSync(root: string, args: string[]): string {
     : "";
 }
 
-/** Runs git once for as many operands as a Windows command line holds, and not at all for none. */
+/** Runs git on the operands, in batches that fit on a Windows command line. Without operands, git is not run. */
 export async function gitEach(where: Where, args: string[], operands: string[], options?: Options): Promise<string> {
   let output = "";
   for (let start = 0, end = 0; start < operands.length; start = end) {
@@ -74,7 +74,7 @@ export async function prefersPrivate(root: string): Promise<boolean> {
   return (await git(root, ["config", "--type=bool", "handoff.private"]).catch(() => "")).startsWith("true");
 }
 
-/** For each of these paths that git ignores, the rule that says so, as `file:line`. */
+/** Maps each of the paths that git ignores to the ignore rule, as `file:line`. */
 export async function ignoringRules(root: string, paths: string[]): Promise<Map<string, string>> {
   const output = await gitEach(root, ["check-ignore", "-v", "--"], paths, { mayFindNothing: true }).catch(() => "");
   return new Map([...output.matchAll(/^(.+?:\d+):[^!].*\t(.+)$/gm)].map(([, rule = "", path = ""]) => [path, rule]));

@@ -1,4 +1,4 @@
-// What the repository holds apart from HEAD. However many branches there are, git is started only a few times.
+// Reads other branches and work trees. Git is started only a few times, however many branches there are.
 
 import { existsSync } from "node:fs";
 import { realPath } from "../base/disk.js";
@@ -6,13 +6,13 @@ import { explain } from "../base/errors.js";
 import { fields, git, gitEach, TOO_SLOW, type Where } from "./git.js";
 
 export interface Branch {
-  /** As typed: `fix`, or `origin/fix`. */
+  /** The short name: `fix`, or `origin/fix`. */
   name: string;
   isRemote: boolean;
   commit: string;
 }
 
-/** `broken` names those that git itself cannot read. */
+/** `broken` lists the branches that git cannot read. */
 export async function listBranches(where: Where): Promise<{ branches: Branch[]; broken: string[] }> {
   let warnings = "";
   const args = ["for-each-ref", "--format=%(objectname) %(refname) %(symref)", "refs/heads", "refs/remotes"];
@@ -35,16 +35,16 @@ export async function otherWorkTrees(where: { root: string }): Promise<{ root: s
 /** A file as a commit left it. */
 export interface Change {
   path: string;
-  /** Absent if the commit deleted it. */
+  /** Absent if the commit deleted the file. */
   blob?: string;
-  /** The nearest of the given commits that leads to this one. */
+  /** The branch tip from which git reached the commit. */
   tip: string;
   time: number;
   author: string;
   hasParents: boolean;
 }
 
-/** For each tip, the last change to each file that HEAD lacks, newest first. */
+/** For each tip, the last change to each file among the commits that are not in HEAD, newest first. */
 export async function unmergedChanges(where: Where, tips: string[], glob: string): Promise<Change[]> {
   const args = ["log", "-z", "--raw", "-c", "--root", "--no-abbrev", "--no-renames", "--date-order", "--source"];
   // A branch with no commit yet has no HEAD.
@@ -71,8 +71,8 @@ export async function readBlobs(where: Where, blobs: string[]): Promise<[blob: s
 }
 
 /**
- * One missing object fails a whole call, so this halves `ids` until it is found, and adds it to `failed`. A timeout adds
- * all the ids of the call, and `TOO_SLOW`.
+ * One missing object makes a whole git command fail, so this bisects `ids` to find the bad ids, and adds them to
+ * `failed`. After a timeout, it adds all the ids of that command, and `TOO_SLOW`.
  */
 export async function skippingFailures<T>(
   ids: string[],

@@ -11,7 +11,7 @@ export interface WorkTree {
   history: Facts["history"];
   head?: string;
   branch?: string;
-  /** The branch that is being rebased, while HEAD is detached for that. */
+  /** The branch that is being rebased. HEAD is detached during a rebase. */
   rebasing?: string;
   /** Every file that is present and not ignored, with its blob id if the index already knows it. */
   files: Map<string, string | undefined>;
@@ -22,13 +22,13 @@ export interface WorkTree {
   spellings: Map<string, string>;
   /** What the user should know about the state of git. */
   notes: string[];
-  /** When git is given up on. */
+  /** The time by which all git commands must finish. */
   deadline?: number;
-  /** Git was given up on, so nothing is known of the files. */
+  /** Git timed out, so nothing is known about the files. */
   isUnknown?: boolean;
 }
 
-/** A briefing is given within five seconds, whatever git does. */
+/** The time limit for git during a briefing, which must be ready within five seconds. */
 export const BRIEFING_GIT_MS = 3500;
 
 const STATUS =
@@ -62,7 +62,7 @@ export async function readWorkTree(root: string, withinMs = Infinity): Promise<W
     if (!tree.head) tree.notes.push("This repository has no commits yet, so every file counts as uncommitted.");
     return tree;
   } catch (error) {
-    // The branch decides which checkpoint is fed, and can be had without git.
+    // The branch decides which checkpoint is loaded, and it can be read without git.
     tree.branch = /^ref: refs\/heads\/(?!\.invalid)(.+)/.exec(startOfFile(join(root, ".git/HEAD")))?.[1];
     tree.isUnknown = explain(error) === TOO_SLOW;
     return tree.isUnknown ? tree : walk(tree, explain(error));
@@ -82,7 +82,7 @@ function normalised(tree: WorkTree, spelling: string): string {
 function readIndex(tree: WorkTree, index: string): void {
   const isNormalised = index === index.normalize("NFC");
   for (const entry of fields(index)) {
-    // <tag> <mode> <blob> <stage>\t<path>. Any tag but H may hide a change from `status`, save S for a sparse file.
+    // <tag> <mode> <blob> <stage>\t<path>. Any tag except H and S (a sparse file) may hide a change from `status`.
     const tab = entry.indexOf("\t");
     const path = isNormalised ? entry.slice(tab + 1) : normalised(tree, entry.slice(tab + 1));
     if (entry.startsWith("160000", 2)) tree.submodules.push(path);

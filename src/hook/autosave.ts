@@ -1,4 +1,5 @@
-// Asking a model for a checkpoint, and saving what it writes, so that it needs no permission to run a command.
+// Asks a model to write a checkpoint, and saves the checkpoint for it, so the model needs no permission to run a
+// command.
 
 import { digest } from "../base/digest.js";
 import { entryAt } from "../base/disk.js";
@@ -21,7 +22,10 @@ import { hintsOf } from "../task/ledger.js";
 import { Scan } from "../task/load.js";
 import { save } from "../task/save.js";
 
-/** Undefined if the session has changed nothing since its last save. `hasEdited` is an edit that the transcript may not show yet. */
+/**
+ * Returns undefined if the session has changed nothing since its last save. `hasEdited` reports an edit that the
+ * transcript may not show yet.
+ */
 export async function askForCheckpoint(
   project: Project,
   transcript: string,
@@ -49,7 +53,7 @@ export async function askForCheckpoint(
   try {
     for (const path of unshared) markAutosaved(root, path);
   } catch (error) {
-    // A new checkpoint that cannot be made private is not asked for.
+    // Do not ask for a new checkpoint if it cannot be made private.
     if (!own) throw error;
     fresh = undefined;
   }
@@ -59,7 +63,7 @@ export async function askForCheckpoint(
     fresh,
     unshared: unshared.find((path) => isAutosaved(root, path)),
     template: TEMPLATES.en,
-    isRelay: Boolean(pinned),
+    isRun: Boolean(pinned),
   });
   return { text, offered: [own?.path, fresh].filter((path) => path !== undefined) };
 }
@@ -88,14 +92,10 @@ export async function saveWritten(
     const { ok, files, notes } = await save(project, { checkpoint, transcript, isAutomatic: true });
     if (!ok)
       return { text: describeForModel(files, "Fix the errors; it is saved as soon as it has none."), isSaved: false };
-    return {
-      text: savedPrompt(checkpoint, notes.map(escapeForPrompt), Boolean(process.env.HANDOFF_RUN)),
-      isSaved: true,
-    };
+    const text = savedPrompt(checkpoint, notes.map(escapeForPrompt), Boolean(process.env.HANDOFF_RUN));
+    return { text, isSaved: true };
   } catch (error) {
-    return {
-      text: `The checkpoint could not be saved: ${escapeForPrompt(explain(error))} Carry on with the task.`,
-      isSaved: false,
-    };
+    const text = `The checkpoint could not be saved: ${escapeForPrompt(explain(error))} Carry on with the task.`;
+    return { text, isSaved: false };
   }
 }

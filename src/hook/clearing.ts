@@ -1,4 +1,4 @@
-// After `/clear`, no host tells the new session which the old one was. So each that may be cleared next leaves a note.
+// After `/clear`, no host tells the new session which session it replaces. So each live session leaves a note.
 
 import { listNotes, takeNote, writeNote } from "../base/state.js";
 import { findRoot } from "../checkpoint/project.js";
@@ -6,7 +6,7 @@ import { findRoot } from "../checkpoint/project.js";
 export interface LiveSession {
   host: string;
   cwd: string;
-  /** Its transcript or, where the event names none, its id. */
+  /** The session's transcript or, if the event names no transcript, its id. */
   key?: string;
   transcript?: string;
   /** The host's process, as far as the hook can tell. */
@@ -27,15 +27,16 @@ export function forgetTranscript(session: LiveSession): void {
 }
 
 /**
- * The transcripts of the sessions that this one may follow. A note from the same process rules out the others. But some
- * hosts start a hook through a shell, so its parent is new each time, and under a daemon all sessions have one parent.
+ * The transcripts of the sessions that this session may have replaced. A note from the same process rules out the other
+ * notes. That may not settle it: some hosts start each hook through a new shell, and under a daemon all sessions have
+ * the same parent process.
  */
 export function clearedBefore(session: LiveSession): (string | undefined)[] {
   const prefix = prefixOf(session);
   const all = listNotes<Pick<LiveSession, "transcript" | "pid">>(prefix);
   const ofProcess = all.filter(({ note }) => note.pid === session.pid);
   const notes = ofProcess.length > 0 ? ofProcess : all;
-  // Where several may have been cleared, each note stays for the others' successors.
+  // If several sessions may have been cleared, keep their notes for the sessions that replace them.
   if (notes.length === 1 && notes[0]) takeNote(notes[0].key);
   return notes.map(({ note }) => note.transcript);
 }

@@ -1,5 +1,5 @@
-// What follows each tool call: findings on a checkpoint that was written, and autosave. Nearly every call has nothing to
-// say, so the validator is loaded only once there is work for it.
+// Runs after each tool call: reports findings on a checkpoint that was written, and starts an autosave. Most calls need
+// neither, so the validator is loaded only when it is needed.
 
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
@@ -14,26 +14,26 @@ import type { HookOutput } from "./types.js";
 
 export interface ToolCalls {
   cwd: string;
-  /** Names the session's note. */
+  /** Identifies the session in the key of its note. */
   session: string;
   transcript?: string;
   written: string[];
   commands: string[];
-  /** These writes have had their findings. */
+  /** The event repeats a batch of calls, whose findings have already been reported. */
   isBatch?: boolean;
-  /** Absent when the session is never to be asked. */
+  /** Absent if the session must never be asked for a checkpoint. */
   usage?: ContextUsage;
-  /** Whether this install, of the several that may have got the event, is the one to act. */
+  /** Several installs may receive the same event. True if this install should handle it. */
   isMine?(): boolean;
 }
 
-/** What is remembered while a session is past a threshold, so that it is asked once. */
+/** Stored while a session is over a threshold, so that the model is asked only once. */
 interface Crossing {
   pressures: Pressure[];
-  /** Where the model was told to write. Empty as long as it has changed nothing. */
+  /** The paths that the model was asked to write. Empty until the session has changed something. */
   offered: string[];
   isSaved?: boolean;
-  /** The person has turned autosave off in git's config, which an idle hook does not read. */
+  /** The user has turned autosave off in git's config, which an idle hook does not read. */
   isOff?: boolean;
 }
 
@@ -54,24 +54,14 @@ export async function watch(calls: ToolCalls): Promise<HookOutput> {
     const { findingsForModel, promptedFor, saveWritten } = await loadLazyModules();
     const offered = crossing?.offered ?? (writeNote(key, NO_CROSSING) ? [] : promptedFor(project, transcript));
     const asked = checkpoints.find((path) => offered.includes(path));
-    if (!asked)
-      return {
-        text: await findingsForModel(project, checkpoints, transcript),
-        warnings,
-      };
+    if (!asked) return { text: await findingsForModel(project, checkpoints, transcript), warnings };
     const { text, isSaved } = await saveWritten(project, asked, transcript);
     writeNote(key, { ...NO_CROSSING, ...crossing, isSaved });
     return { text, warnings, notice: isSaved ? `Autosaved ${asked}.` : undefined };
   }
 
-  if (
-    !project.settings.autosave ||
-    !transcript ||
-    !usage?.tokens ||
-    usage.isReadOnly ||
-    commands.some((command) => /handoff\.m(?:js|d)/.test(command))
-  )
-    return NOTHING;
+  const isAboutHandoff = commands.some((command) => /handoff\.m(?:js|d)/.test(command));
+  if (!project.settings.autosave || !transcript || !usage?.tokens || usage.isReadOnly || isAboutHandoff) return NOTHING;
   if (crossing?.isSaved && process.env.HANDOFF_RUN) return { text: END_NOW, ends: true };
 
   const pressures = pressuresOn(usage, project.settings);
@@ -81,7 +71,8 @@ export async function watch(calls: ToolCalls): Promise<HookOutput> {
     if (!isMine()) return NOTHING;
     const { askForCheckpoint, editsOf, promptedFor, withPersonalSettings } = await loadLazyModules();
     const isOff = !(await withPersonalSettings(project)).settings.autosave;
-    // The note comes first, so that a failure is not repeated after every call. If none sticks, the transcript tells.
+    // Write the note first, so that a failure is not repeated after every call. If the note cannot be stored, the
+    // transcript shows whether the model was already asked.
     const wasAsked = !writeNote(key, { pressures, offered: [], isOff }) && promptedFor(project, transcript).length > 0;
     if (isOff || wasAsked) return NOTHING;
     const hasEdited =
@@ -90,7 +81,7 @@ export async function watch(calls: ToolCalls): Promise<HookOutput> {
     writeNote(key, { pressures, offered });
     return { text };
   }
-  // The context has been compacted, or the quota renewed, so the next crossing is a new one.
+  // The context was compacted, or the quota was renewed, so the model may be asked again at the next threshold.
   if (crossing && pressures.length < crossing.pressures.length)
     writeNote(key, pressures.length > 0 ? { ...crossing, pressures } : { pressures, offered: [] });
   return NOTHING;

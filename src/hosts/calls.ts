@@ -1,4 +1,5 @@
-// Pairs a transcript's tool calls with their results. Hosts name their tools differently, but their arguments alike.
+// Pairs a transcript's tool calls with their results. Hosts have different names for tools, but similar names for
+// arguments.
 
 import { homedir } from "node:os";
 import { isAbsolute, join } from "node:path";
@@ -22,7 +23,7 @@ export interface Result extends Partial<Omit<Run, "command" | "folder">> {
   didNothing?: boolean;
   /** The tool did nothing because the user or the agent's permissions did not allow the call. */
   isDenied?: boolean;
-  /** The host's name for a command or a subagent that goes on in the background. */
+  /** The host's name for a command or a subagent that continues in the background. */
   background?: string;
 }
 
@@ -47,7 +48,10 @@ export class Calls {
 
   *start(id: string, tool: string, input: Json, cwd: string | undefined): Generator<SessionEvent> {
     const kind = Object.hasOwn(this.kinds, tool) ? this.kinds[tool] : undefined;
-    const folder = within(cwd, input?.workdir ?? (kind === "run" ? (input?.dir_path ?? input?.directory) : undefined));
+    const folder = resolveIn(
+      cwd,
+      input?.workdir ?? (kind === "run" ? (input?.dir_path ?? input?.directory) : undefined),
+    );
     const run = kind === "run" ? { command: commandOf(input?.command ?? input?.cmd), folder } : undefined;
     const paths = pathsOfCall(kind, input, folder);
     const words = input?.description ?? input?.pattern ?? input?.query ?? input?.title ?? input?.skill ?? input?.name;
@@ -74,14 +78,17 @@ export class Calls {
     if (kind === "todos") yield { type: "todos", open: openTodos(listOf(input?.todos ?? input?.plan)) };
 
     const job = { id, about: call?.about || String(call?.tool) };
-    const goesOn = background && (run || kind === "subagent");
-    if (goesOn) this.jobs.set(background, job);
-    if (goesOn && run) yield { type: "job", ...job, isRunning: true };
-    if (!goesOn && call?.kind === "subagent") yield { type: "job", ...job, isRunning: false };
+    const isInBackground = background && (run || kind === "subagent");
+    if (isInBackground) this.jobs.set(background, job);
+    if (isInBackground && run) yield { type: "job", ...job, isRunning: true };
+    if (!isInBackground && call?.kind === "subagent") yield { type: "job", ...job, isRunning: false };
     yield { type: "answered", id, ...(isDenied && { isRefused: true }) };
   }
 
-  /** More output of a command in the background and, if it has ended, its exit code. A killed command's exit code is negative. */
+  /**
+   * Records more output of a background command, and its exit code if it has ended. A killed command has a negative
+   * code.
+   */
   *resume(name: string, output: string, exit: number | undefined): Generator<SessionEvent> {
     const run = this.background.get(name);
     if (run) run.output = (run.output + output).slice(-100_000);
@@ -103,10 +110,10 @@ export class Calls {
 export function openTodos(todos: Json[]): string[] {
   return todos
     .filter((todo) => !/^(?:completed|cancelled|deleted|done)$/.test(todo?.status))
-    .map(
-      (todo) =>
-        `${todo?.content ?? todo?.subject ?? todo?.step ?? todo?.description}${todo?.status === "in_progress" ? " (in progress)" : ""}`,
-    );
+    .map((todo) => {
+      const text = todo?.content ?? todo?.subject ?? todo?.step ?? todo?.description;
+      return todo?.status === "in_progress" ? `${text} (in progress)` : String(text);
+    });
 }
 
 /** Some hosts have a tool that loads a skill. In the others, the model reads the installed SKILL.md. */
@@ -125,10 +132,10 @@ function commandOf(command: Json): string {
 function pathsOfCall(kind: Call["kind"], input: Json, folder: string | undefined): string[] {
   const path = input?.file_path ?? input?.filePath ?? input?.path ?? input?.notebook_path ?? input?.absolute_path;
   const paths = kind === "patch" ? patchedFiles(String(input?.patchText ?? input?.input ?? input)) : [path];
-  return paths.flatMap((each) => (typeof each === "string" ? (within(folder, each) ?? []) : []));
+  return paths.flatMap((each) => (typeof each === "string" ? (resolveIn(folder, each) ?? []) : []));
 }
 
-function within(folder: string | undefined, path: Json): string | undefined {
+function resolveIn(folder: string | undefined, path: Json): string | undefined {
   if (typeof path !== "string") return folder;
   const full = path.replace(/^~(?=\/)/, homedir);
   return typeof folder === "string" && !isAbsolute(full) ? join(folder, full) : full;

@@ -4,7 +4,7 @@ import { findRoot } from "../checkpoint/project.js";
 import { storedFiles } from "./index.js";
 import { storedSessions, transcriptAt } from "./transcripts.js";
 
-/** Outside this project, a shorter start of an id could match a stranger's session by chance. */
+/** Outside this project, a shorter prefix of an id could match an unrelated session by chance. */
 const LEAST_ID_LENGTH = 8;
 
 /** The sessions whose id begins with `start`, each with its project's root. Those of the project at `root` come first. */

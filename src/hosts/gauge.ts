@@ -1,4 +1,5 @@
-// How full a running session is. This is asked after every tool call, so only the end of its transcript is read.
+// Measures how full a running session's context is. This runs after every tool call, so it reads only the transcript's
+// end.
 
 import { type Json, parseRecord, tailOf } from "../base/records.js";
 import type { ContextUsage } from "../session/threshold.js";
@@ -25,7 +26,7 @@ const MOST_TRIES = 8;
 /** The usage, and the file offsets of the last compaction and the last failed request, if they were recent. */
 export type Gauged = ContextUsage & { compactedAt?: number; failedAt?: number };
 
-/** `reported` is what the hook's event says. */
+/** `reported` is the usage that the hook's event reports. */
 export function readGauge(gauge: Gauge, transcript: string, reported: ContextUsage = {}, cwd = process.cwd()): Gauged {
   const { tail, offset } = tailOf(transcript, TAIL_BYTES);
   const compaction = tail.lastIndexOf(gauge.compacted);

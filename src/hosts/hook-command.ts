@@ -1,7 +1,9 @@
-// The command that a host runs for a hook. It reads the same in sh, PowerShell and cmd, because Node does all the work:
-// it holds no variable of a shell, and no `||` or `&&` outside its quotes.
+// The command that a host runs for a hook. It works the same in sh, PowerShell and cmd, because Node does all the work:
+// the command has no shell variables, and no `||` or `&&` outside its quotes.
 
-/** Where a relative `script` starts from: a variable of the host's, or the nearest folder above that holds `marker`. */
+/**
+ * The base of a relative `script`: a host's environment variable, or the nearest parent folder that contains `marker`.
+ */
 export interface Base {
   variable?: string;
   marker?: string;
@@ -17,7 +19,7 @@ export function hookCommand(script: string, host: string, { variable, marker }: 
   return `node -e "${code.filter(Boolean).join(";")}" "${script}" hook ${host}`;
 }
 
-/** A path as it may stand between those double quotes. */
+/** Escapes a path for use as the `script` of `hookCommand`. */
 export function escaped(path: string): string {
   return path.replaceAll("\\", "/").replace(/["$`]/g, "\\$&");
 }

@@ -1,4 +1,4 @@
-// The shapes of hooks: what they are told, what they answer, and how they are registered.
+// The input, the output and the settings of hooks.
 
 import { patchedFiles } from "../shell/prefilter.js";
 
@@ -17,9 +17,9 @@ export interface HookEvent extends ToolCall {
   agent_id?: string;
   context_window?: { context_window_size?: number; compacts_at?: number };
   tool_calls?: ToolCall[];
-  /** What tells this event from every other, where two hooks may not be given the same bytes for it. */
+  /** A unique key for the event, for hosts that may send different input for the same event to two hooks. */
   identity?: string;
-  /** The files of a tool call whose input is not shaped as Claude Code's. */
+  /** The files that a tool call wrote, if its input has a different shape from Claude Code's. */
   written?: string[];
 }
 
@@ -28,12 +28,12 @@ interface ToolCall {
   tool_input?: { file_path?: string; command?: string };
 }
 
-/** What an event calls for. */
+/** What the hook must do for an event. */
 export type HookAction =
   | { type: "brief"; after?: "compaction" | "clearing" | "absence" }
-  /** A prompt in a session under way, or tool calls. A batch repeats writes that have had their findings. */
+  /** A prompt in a running session, or tool calls. A batch repeats writes whose findings were already reported. */
   | { type: "watch"; written: string[]; commands: string[]; isBatch?: boolean }
-  /** The session may be cleared next, and its successor is not told where its transcript is. */
+  /** The session may be cleared next, and the host does not tell the next session where this transcript is. */
   | { type: "rememberTranscript" }
   | { type: "forgetTranscript" };
 
@@ -42,7 +42,7 @@ export interface HookAnswer {
   text: string;
   /** For the user. */
   message?: string;
-  /** Under `run`, the session has saved and is to end. */
+  /** Under `run`, the session has saved its checkpoint and must end. */
   ends?: boolean;
 }
 
@@ -56,13 +56,13 @@ export interface HookSettings {
   timeoutCaps?: Record<string, number>;
   /** The file for settings that are not committed, if there is one. */
   localFile?: string;
-  /** The variable in which it tells a hook the project's root. */
+  /** The environment variable in which the host gives a hook the project's root. */
   rootVariable?: string;
   /** Each event lists its commands without groups, and the file states its version. */
   isFlat?: true;
 }
 
-/** By a start's `source`. A fork has its history, and has missed nothing. */
+/** Maps the `source` of a SessionStart event. A fork is absent, because it keeps its history and needs no briefing. */
 const STARTS = { startup: undefined, compact: "compaction", clear: "clearing", resume: "absence" } as const;
 
 /** The events of Claude Code, whose shapes other hosts share. */
@@ -86,7 +86,7 @@ export function commonAction(event: HookEvent): HookAction | undefined {
   };
 }
 
-/** An editor's start of a chat, or its tool call. It names no transcript, since we can read none of an editor's. */
+/** An editor's chat start or tool call. It has no transcript, because we cannot read the transcripts of editors. */
 export function editorEvent(
   name: string,
   session: string,
@@ -94,20 +94,17 @@ export function editorEvent(
   call: unknown,
   written: unknown[],
 ): HookEvent {
-  const files = written.filter((path) => typeof path === "string");
   return {
     hook_event_name: name,
     session_id: session,
     cwd,
     identity: session && (call || name === "SessionStart") ? `${session} ${name} ${call}` : undefined,
-    written: files,
+    written: written.filter((path) => typeof path === "string"),
   };
 }
 
-export function commonReply(
-  { text, message, ends }: HookAnswer,
-  { hook_event_name: hookEventName }: HookEvent,
-): object {
+export function commonReply({ text, message, ends }: HookAnswer, event: HookEvent): object {
+  const hookEventName = event.hook_event_name;
   if (ends) return { continue: false, stopReason: text };
   return { systemMessage: message, hookSpecificOutput: text ? { hookEventName, additionalContext: text } : undefined };
 }

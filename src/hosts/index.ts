@@ -30,14 +30,9 @@ export interface StoredFile {
 
 /** The files in the hosts' stores that may be sessions of the work tree at `root`, newest first. None is parsed. */
 export function storedFiles(root: string, since: number, hosts = HOSTS, isQuickScan = false): StoredFile[] {
+  const filesOf = ({ stored }: Host): string[] => orNone(() => stored?.(root, since, isQuickScan) ?? []);
   return hosts
-    .flatMap(({ name, stored }) =>
-      orNone(() => stored?.(root, since, isQuickScan) ?? []).map((file) => ({
-        host: name,
-        file,
-        time: modified(file),
-      })),
-    )
+    .flatMap((host) => filesOf(host).map((file) => ({ host: host.name, file, time: modified(file) })))
     .filter(({ time }) => time >= since)
     .sort((a, b) => b.time - a.time);
 }

@@ -1,9 +1,10 @@
-// Who said what. A host puts text of its own into messages with the user's role, and a person also speaks through tools.
+// Works out who said what. A host adds its own text to messages with the user's role, and a user also answers through
+// tools.
 
 import { type Json, listOf } from "../base/records.js";
 import type { SessionEvent } from "../session/events.js";
 
-/** The text of a message's content, be that a string or a list of parts. */
+/** The text of a message's content, which is a string or a list of parts. */
 export function contentOf(content: Json): string {
   if (typeof content === "string") return content;
   return listOf(content)
@@ -20,8 +21,9 @@ export function promptOf(content: Json): string {
 }
 
 /**
- * A pattern for the text that a host puts between these tags, and for our own text. People write about tags too, so a block
- * counts only if it is closed, and a tag that is merely mentioned does not reach to the end of a later block.
+ * A pattern for the text that a host puts between these tags, and for our own text. People also mention tags in their
+ * messages, so a block counts only if it is closed, and a mentioned tag must not be paired with the end of a later
+ * block.
  */
 export function injected(...tags: string[]): RegExp {
   const names = ["handoff-briefing", "handoff-prompt", "system[-_](?:reminder|instructions?)", ...tags].join("|");
@@ -38,7 +40,7 @@ export function injected(...tags: string[]): RegExp {
 const LAUNCHER_BLOCKS =
   /^(?:<(?!user|my|task|project|additional)(system|[a-z][\w-]*[-_](?:instructions?|context|prompt|preamble|system))(?: [^>\n]*)?>[\s\S]*?<\/\1>\s*)+/i;
 
-/** The events of a text with the user's role: the briefing in it, and the words that a person typed. */
+/** The events of a message with the user's role: any briefing in it, and the words that the user typed. */
 export function* fromUser(text: string, tags: RegExp, question?: string): Generator<SessionEvent> {
   const typed = text.replace(tags, " ").trim();
   // A block with nothing after it is the prompt itself.
@@ -48,7 +50,7 @@ export function* fromUser(text: string, tags: RegExp, question?: string): Genera
 }
 
 export function* fromHook(text: string): Generator<SessionEvent> {
-  if (text) yield { type: "fed", text };
+  if (text) yield { type: "injected", text };
 }
 
 /** A host gives the model many texts. Only a text that holds our briefing or our prompt matters. */
@@ -64,7 +66,7 @@ const OURS = injected();
 const CHOICE_KEYS = ["answer", "answers", "labels", "selected", "selectedOptions", "label", "values", "value"];
 const TYPED_KEYS = ["custom", "customInput", "comment", "notes"];
 
-/** What a person chose or typed in a tool that asks. `answers` is a list, or is keyed by each question's id or text. */
+/** What the user chose or typed in a question tool. `answers` is a list, or is keyed by each question's id or text. */
 export function* fromAnswers(questions: Json, answers: Json): Generator<SessionEvent> {
   for (const [key, answer] of Object.entries<Json>(typeof answers === "object" ? { ...answers } : {})) {
     const asked = listOf(questions).find((each) => each?.id === (answer?.id ?? key)) ?? listOf(questions)[Number(key)];

@@ -1,9 +1,9 @@
-// What it takes to read one host's transcripts. It is apart from `Host`, so that an idle hook loads none of it.
+// How to read one host's transcripts. This is separate from `Host`, so that an idle hook loads no reader.
 
 import type { Extent, Json } from "../base/records.js";
 import type { SessionEvent } from "../session/events.js";
 
-/** What a transcript says of itself at its top. */
+/** The facts at the top of a transcript. */
 export interface Header {
   id?: string;
   /** Where the session began, or the work tree that it has moved to. */
@@ -18,10 +18,13 @@ export interface TranscriptReader {
   headerOf(record: Json, file: string): Header | undefined;
   events(file: string, header: Header, extent?: Extent): Iterable<SessionEvent>;
   subagentFiles?(file: string, header: Header): string[];
-  /** The files that may be the session which is running this process, going by the environment. */
+  /** The possible transcripts of the session that is running this process, according to the environment. */
   calling(root: string): string[];
   /** The sessions whose id starts with `id`, including archived and compressed sessions, which are read only by id. */
   findArchived?(id: string): string[];
-  /** Makes a file of the newest session, where the store is not made of files. It is slow, so no hook calls it. */
+  /**
+   * Exports the newest session to a file, for a host that keeps sessions in a database. It is slow, so no hook calls
+   * it.
+   */
   fetchNewest?(root: string, since: number): string[];
 }

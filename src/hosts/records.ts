@@ -16,11 +16,13 @@ export function* stamped(events: Iterable<SessionEvent>, time?: number, bySubage
   }
 }
 
-/** A line's place in a transcript. With no `parent`, it follows the line before; with null, it begins anew. */
+/**
+ * A line's place in a transcript. With no `parent`, it follows the previous line. With null, it starts a new history.
+ */
 interface Link {
   id?: string;
   parent?: string | null;
-  /** It says nothing that a reader wants, so it need not be parsed. */
+  /** The line has nothing that a reader needs, so it is not parsed. */
   isSkipped?: boolean;
 }
 
@@ -28,9 +30,9 @@ interface Link {
 export type LinkReader = (line: Buffer, earlier: ReadonlyMap<string, number>) => Link;
 
 /**
- * The records from the root to the last one written. Rewinding leaves the abandoned turns in the file, so a first pass
- * reads only how the lines are linked. A line whose parent is missing follows the line before. A line that a resumed
- * session writes again under the same id is read only once.
+ * The records on the path from the first record to the last. A rewind leaves the abandoned turns in the file, so a
+ * first pass reads only how the lines are linked. A line whose parent is missing follows the previous line. A line that
+ * a resumed session writes again under the same id is read only once.
  */
 export function* liveRecords(file: string, linkOf: LinkReader, extent?: Extent): Generator<Json> {
   // The tail of a file moves as the file grows, so both passes share one reading of the ends.

@@ -49,13 +49,15 @@ export function transcriptAt(file: string, ofHost?: string): Transcript | undefi
   return undefined;
 }
 
-/** One host may run inside another, and inherit its variables. The session that is calling has just written. */
+/**
+ * The calling session's transcript. A host inside another host inherits its variables, so the newest transcript wins.
+ */
 export function findTranscript(root: string): string | undefined {
   const files = READERS.flatMap(({ reader }) => orNone(() => reader.calling(root))).filter(modified);
   return files.sort((a, b) => modified(b) - modified(a))[0];
 }
 
-/** The host that is calling, going by its transcript or, if it has not written that yet, by the environment alone. */
+/** The host that is calling, according to its transcript or, if there is no transcript yet, to the environment. */
 export function callingHost(root: string, transcript: string | undefined): string | undefined {
   const [written] = orNone(() => (transcript ? [transcriptAt(transcript)?.host ?? ""] : []));
   return written || READERS.find(({ reader }) => orNone(() => reader.calling(root)).length > 0)?.host;
@@ -69,17 +71,15 @@ export function openSession(root: string, file: string, extent: Pick<Extent, "en
   const transcript = transcriptAt(file);
   if (!transcript) throw new Error("it is not a transcript of a known host");
   const folder = spelledLike(root, transcript.folder);
-  // A transcript from another machine names a folder that is not here, which then stands for the root.
+  // A transcript from another machine names a folder that does not exist here. Treat that folder as the root.
   const isForeign = !existsSync(folder) && isOutside(follow(root, folder));
   const trees = new Set(existsSync(folder) || isForeign || isInProject(root, folder) ? [] : [follow(root, folder)]);
   const known = new Map<string, string | undefined>();
   const inProject = (path: string): string | undefined => {
     if (!known.has(path)) {
       const relative = [follow(root, spelledLike(root, path)), ...(isForeign ? [fromRoot(folder, path)] : [])];
-      known.set(
-        path,
-        relative.find((each) => !isOutside(each) && !isInNestedTree(root, each, trees)),
-      );
+      const isInTree = (each: string): boolean => !isOutside(each) && !isInNestedTree(root, each, trees);
+      known.set(path, relative.find(isInTree));
     }
     return known.get(path);
   };
@@ -100,7 +100,7 @@ function spelledLike(root: string, path = root): string {
   return other && other.ino !== entryAt("", root)?.ino ? path : root + path.slice(start.length);
 }
 
-/** Subagents' runs and edits take their place by time. */
+/** Merges the subagents' commands and edits into the session's events, by time. */
 function* withSubagents({ file, reader, ...header }: Transcript, extent: Extent): Generator<SessionEvent> {
   const subagentFiles = extent.endsOnly ? [] : (reader.subagentFiles?.(file, header) ?? []);
   const others = subagentFiles
@@ -118,8 +118,8 @@ function* withSubagents({ file, reader, ...header }: Transcript, extent: Extent)
 }
 
 /**
- * The sessions of the project at `root`, newest first. Each is opened only when its turn comes, and only as far as its
- * header. Archived sessions come last, and only if their id begins with `named`.
+ * The sessions of the project at `root`, newest first. Each file is opened lazily, and only its header is read.
+ * Archived sessions come last, and only if their id begins with `named`.
  */
 export function storedSessions(root: string, since: number, named?: string): Generator<Transcript & { time: number }> {
   const files = storedFiles(root, since);
@@ -143,7 +143,7 @@ export function* sessionsAmong(root: string, files: StoredFile[]): Generator<Tra
   }
 }
 
-/** Brings into `storedSessions` a session that only its host's own program can read. */
+/** Exports the newest session of a host whose store we cannot read, so that `storedSessions` finds it. */
 export function fetchNewest(root: string, since: number, ofHost?: string): boolean {
   const readers = READERS.filter(({ host }) => !ofHost || host === ofHost);
   return readers.flatMap(({ reader }) => orNone(() => reader.fetchNewest?.(root, since) ?? [])).length > 0;

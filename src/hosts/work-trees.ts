@@ -1,4 +1,4 @@
-// A work tree that lies inside this one, such as .claude/worktrees/fix, has sessions and runs of its own.
+// A work tree inside this work tree, such as .claude/worktrees/fix, has its own sessions and commands.
 
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
@@ -7,7 +7,7 @@ import { findRoot } from "../checkpoint/project.js";
 import { gitSync } from "../git/git.js";
 import type { Run } from "../session/events.js";
 
-/** Whether a session that began in `folder` belongs to the project at `root`. A clone inside it is another project too. */
+/** True if a session that began in `folder` belongs to the project at `root`. A nested clone is a separate project. */
 export function isInProject(root: string, folder: string): boolean {
   const path = follow(root, folder);
   if (isOutside(path) || findRoot(folder) !== root) return false;
@@ -31,7 +31,7 @@ export function treesAddedBy(root: string, { command, folder = root }: Pick<Run,
 
 const tracked = new Map<string, boolean>();
 
-/** A folder that is gone was part of this tree if a commit has held it, as after a rename or a change of branch. */
+/** A missing folder was part of this work tree if any commit contains it, as after a rename or a switch of branch. */
 function wasTracked(root: string, path: string): boolean {
   const folder = join(root, path);
   if (!tracked.has(folder))

@@ -11,7 +11,7 @@ import { opencodeLog } from "../hosts/opencode/host.js";
 type OpenLog = (session: string) => Promise<{ isNew: boolean; parent?: string }>;
 
 export class HookCalls {
-  /** The fields that go with every event of a session. It has the sessions that this process has seen. */
+  /** The sessions that this process has seen, each with the fields that are sent with all of its events. */
   readonly sessions = new Map<string, HookEvent>();
 
   constructor(

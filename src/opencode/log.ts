@@ -6,28 +6,15 @@ import { prepareFolder, stateFolder } from "../base/state.js";
 import { opencodeLog } from "../hosts/opencode/host.js";
 
 /** File contents and diffs, which no reader looks at. */
-const BULK = [
-  "diff",
-  "diffs",
-  "filediff",
-  "preview",
-  "oldString",
-  "newString",
-  "attachments",
-  "diagnostics",
-  "responseHeaders",
-];
+const BULKY_KEY = /^(?:diffs?|filediff|preview|oldString|newString|attachments|diagnostics|responseHeaders)$/;
 
 export function appendToLog(id: string, records: object[]): void {
-  const trim = (key: string, value: Json): Json =>
-    BULK.includes(key)
-      ? undefined
-      : typeof value === "string" && /^(?:output|content)$/.test(key)
-        ? value.slice(-12_000)
-        : value;
-  appendFileSync(opencodeLog(id), records.map((record) => `${JSON.stringify(record, trim)}\n`).join(""), {
-    mode: 0o600,
-  });
+  const trim = (key: string, value: Json): Json => {
+    if (BULKY_KEY.test(key)) return undefined;
+    return typeof value === "string" && /^(?:output|content)$/.test(key) ? value.slice(-12_000) : value;
+  };
+  const lines = records.map((record) => `${JSON.stringify(record, trim)}\n`);
+  appendFileSync(opencodeLog(id), lines.join(""), { mode: 0o600 });
 }
 
 /** Replaces any earlier log of the session. */

@@ -47,7 +47,7 @@ export async function server({ directory, client }: { directory: string; client:
       if (agent !== "title" && agent !== "compaction") hooks.onRequest(sessionID, agent, model?.limit);
     },
 
-    // A compacted session may go on with no new message to carry the briefing, so the system prompt carries it.
+    // A compacted session may continue without a new message, so the briefing goes in the system prompt.
     async event({ event }: Json) {
       logEvent(event);
       const session = event.properties?.sessionID;

@@ -48,7 +48,7 @@ export async function setup(context: Json): Promise<(() => Promise<void>) | unde
     const { data: models } = await model.list();
     const isUsed = ({ id, providerID }: Json): boolean => id === used.id && providerID === used.providerID;
     hooks.onRequest(sessionID, agent, listOf(models).find(isUsed)?.limit);
-    // A compacted session may go on with no new message to carry the briefing, so the system prompt carries it.
+    // A compacted session may continue without a new message, so the briefing goes in the system prompt.
     const [first] = await log.update(sessionID);
     if (first?.type !== "compaction") return;
     const text = afterCompaction.get(first.id) ?? (await hooks.onStart(sessionID, "compact"));
@@ -98,7 +98,7 @@ function ourSkill(): object {
   return { id: "handoff", name: "handoff", description, path, content };
 }
 
-/** Keeps the logs level with OpenCode's stored messages, by appending the records that they lack. */
+/** Keeps the logs in sync with OpenCode's stored messages, by appending the missing records. */
 class SessionLogs {
   /** The keys of the records in each open log. */
   private readonly logged = new Map<string, Set<string>>();

@@ -9,17 +9,14 @@ import { ENTRY, hasConversation, hasJustFailed, isBriefed, tell, watchLoop } fro
 
 export function registerFeed(pi: ExtensionAPI): void {
   const briefing = async (ctx: ExtensionContext, start: Start) => {
-    const {
-      text: content,
-      warnings,
-      notice,
-    } = await briefSession(ctx.cwd, { ...start, transcript: ctx.sessionManager.getSessionFile() });
-    // In the terminal, the briefing itself is shown as that line.
+    const transcript = ctx.sessionManager.getSessionFile();
+    const { text: content, warnings, notice } = await briefSession(ctx.cwd, { ...start, transcript });
+    // In the terminal, the collapsed briefing already shows the notice.
     show(ctx, { warnings, notice: ctx.mode === "tui" ? undefined : notice });
     return content ? { customType: ENTRY.briefing, content, display: true, details: { notice } } : undefined;
   };
   pi.registerMessageRenderer<{ notice?: string }>(ENTRY.briefing, ({ details }, { expanded }, theme) => {
-    const line = `handoff: ${printable(details?.notice ?? "This session was told what other work there is here.")}`;
+    const line = `handoff: ${printable(details?.notice ?? "This session was told about other work in this project.")}`;
     return expanded
       ? undefined
       : { render: (width) => [theme.fg("muted", ` ${toWidth(line, width - 2)}`)], invalidate() {} };
@@ -32,7 +29,7 @@ export function registerFeed(pi: ExtensionAPI): void {
     isFirstPrompt = true;
   });
 
-  // `session_start` cannot tell a new session: `-c` and `--fork` also report "startup".
+  // `session_start` cannot identify a new session, because `-c` and `--fork` also report "startup".
   pi.on("before_agent_start", async (event, ctx) => {
     const prompt = "prompt" in event ? event.prompt : undefined;
     const isBack = hasConversation(ctx) && (isFirstPrompt || hasJustFailed(ctx));
@@ -43,7 +40,7 @@ export function registerFeed(pi: ExtensionAPI): void {
       : undefined;
   });
 
-  // Steering reaches the very next request, but after the last one it would start a turn of its own.
+  // A steering message reaches the next request. If there is no next request, it would start an unwanted turn.
   const isLooping = watchLoop(pi);
   pi.on("session_compact", async ({ willRetry }, ctx) => {
     const message = isBriefed(ctx) ? undefined : await briefing(ctx, { after: "compaction" });
@@ -53,7 +50,7 @@ export function registerFeed(pi: ExtensionAPI): void {
   pi.on("tool_result", async ({ toolName, input, content, isError }, ctx) => {
     const written =
       !isError && (toolName === "write" || toolName === "edit") ? [toolPath(ctx.cwd, String(input.path))] : [];
-    // Under `run` there is no swap, and Pi is asked for a checkpoint as the other hosts are.
+    // Under `run` there is no swap, so Pi uses autosave like the other hosts.
     const usage = process.env.HANDOFF_RUN ? ctx.getContextUsage() : undefined;
     if (!usage && !written.some(hasCheckpointName)) return undefined;
     const watched = await watch({

@@ -1,10 +1,10 @@
-// The extension as `handoff install` gives it to Pi. Pi does not start with two tools of one name, so this copy gives
-// way to a package of ours, of any version, and to another install.
+// The entry point for the extension that `handoff install` sets up. Pi does not start if two tools have the same name,
+// so this copy does nothing if any version of our package is installed, or if another install is loaded.
 
 import { homedir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
-import { readText, realPath } from "../base/disk.js";
+import { readSettingsFile } from "../base/disk.js";
 import { type Json, parseRecord } from "../base/records.js";
 import { piFolder } from "../hosts/pi/host.js";
 import handoffPack from "./extension.js";
@@ -20,7 +20,7 @@ export default function installed(pi: ExtensionAPI): void {
 }
 
 function listsOurPackage(folder: string): boolean {
-  const read = (file: string): Json => parseRecord(readText(dirname(realPath(file)), realPath(file), 4096).text ?? "");
+  const read = (file: string): Json => parseRecord(readSettingsFile(file).text ?? "");
   return [read(join(folder, "settings.json"))?.packages ?? []].flat().some((entry) => {
     const source = String(entry?.source ?? entry);
     return /^(?:npm|git|https?|ssh):/.test(source)

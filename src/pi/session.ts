@@ -17,7 +17,7 @@ export function hasConversation(ctx: ExtensionContext): boolean {
     .some((entry) => entry.type === "message" && (entry.message.role === "user" || entry.message.role === "assistant"));
 }
 
-/** Its last request failed, as at a usage limit. */
+/** True if the session's last request failed, for example at a usage limit. */
 export function hasJustFailed(ctx: ExtensionContext): boolean {
   const last = ctx.sessionManager
     .getBranch()
@@ -38,7 +38,9 @@ export function lastEntry<T>(ctx: ExtensionContext, customType: string): T | und
   return entry?.type === "custom" ? (entry.data as T) : undefined;
 }
 
-/** Tells whether the agent's loop is running. Pi's own idle state also covers the compaction that follows it. */
+/**
+ * Returns a function that tells whether the agent's loop is running. Pi's `isIdle` is also false during a compaction.
+ */
 export function watchLoop(pi: ExtensionAPI): () => boolean {
   let isLooping = false;
   pi.on("agent_start", () => {

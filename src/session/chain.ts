@@ -1,15 +1,15 @@
-/** The swaps to a fresh session that were made in a row since the user last spoke. */
+/** The automatic swaps to a new session that were made since the user's last message. */
 export interface Chain {
   length: number;
   /** How many of the latest swaps were followed by no progress. */
   stalls: number;
-  /** A digest of where the work stood at the latest swap. */
+  /** A digest of the state of the work at the latest swap. */
   progress?: string;
 }
 
 export const NO_CHAIN: Chain = { length: 0, stalls: 0 };
 
-/** The chain after one more swap, or why there must be none. */
+/** The chain after one more swap, or the reason why no more swaps are allowed. */
 export function extend(chain: Chain, progress: string, maxChain: number): Chain | string {
   const stalls = progress === chain.progress ? chain.stalls + 1 : 0;
   if (chain.length >= maxChain) return `the chain has reached maxChain (${maxChain}) swaps`;

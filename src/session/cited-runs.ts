@@ -1,4 +1,4 @@
-// Follows one cited command through a task's sessions, to the last run that speaks for it.
+// Finds the last run of a cited command in a task's sessions, and whether a later edit made that run out of date.
 
 import { type Step, stepsOf } from "../shell/parse.js";
 import { checksWrappedBy, commandsWrappedBy, compareCommands, isSetup, mayWrap } from "../shell/programs.js";
@@ -56,7 +56,7 @@ export class CitedRun {
     if (match) {
       const { folder } = match.targets[0] as Step;
       const end = match.line.findLastIndex((step) => match.targets.includes(step));
-      // The copy frees the output, which the summaries' texts are slices of.
+      // The summaries' texts are slices of the output. Copying them lets the output be garbage-collected.
       const outcome = structuredClone(judge(match, event));
       call.hasRun = true;
       call.entry.run = { ...outcome, folder: folder && (session.inProject(folder) ?? folder), since: event.time };
@@ -74,7 +74,7 @@ export class CitedRun {
       if (!run || run.result === "skipped" || (isPartial && run.result === last?.result)) continue;
       const failedBefore = last?.failedBefore || last?.result === "failed";
       const since = run.result === "failed" && last?.result === "failed" ? last.since : run.since;
-      // A part of the suite, or a run in an unknown folder, proves nothing. It only puts a different result in doubt.
+      // A run of part of the suite, or in an unknown folder, proves nothing. It only casts doubt on a different result.
       const outcome: RunOutcome = isPartial ? { result: "unknown", summaries: [], doubt: "different" } : run;
       last = { ...outcome, failedBefore, since };
     }
@@ -100,7 +100,9 @@ export class CitedRun {
     return targets.length === this.cited.length ? { line, targets, isSame: same.every(Boolean), isWrapped } : undefined;
   }
 
-  /** The cited command inside a wrapper, as a step that the wrapper's exit code says nothing about. */
+  /**
+   * If a wrapper runs the cited command, returns that command as a step. The wrapper's exit code does not apply to it.
+   */
   private unwrapped(step: Step): Step {
     const isCited = (words: string[]): boolean => this.cited.some((cited) => compareCommands(cited.words, words));
     if (isCited(step.words) || !mayWrap(step.words)) return step;

@@ -87,7 +87,7 @@ export interface FileEdit {
   step: number;
 }
 
-/** The project's files that an event wrote. `directory` holds checkpoints, and writing there is not an edit of the work. */
+/** The project's files that an event wrote. Files in `directory`, which holds the checkpoints, do not count. */
 export function editsIn(event: SessionEvent, session: Session, directory: string): FileEdit[] {
   const inProject = (file: string, step = 0): FileEdit[] => {
     const path = session.inProject(file);

@@ -1,4 +1,4 @@
-// What every host's transcript is reduced to.
+// The events that every host's transcript is converted to.
 
 /** A shell command that was started. */
 export interface Run {
@@ -19,10 +19,14 @@ export interface Ending {
   resetsAt?: number;
 }
 
-export type SessionEvent = { time?: number; bySubagent?: true } & (
-  | { type: "user"; text: string /** What the words answer. */; question?: string }
+export type SessionEvent = {
+  time?: number;
+  bySubagent?: true;
+} /** `question` is the model's question, if the user's message answers one. */ & (
+  | { type: "user"; text: string; question?: string }
+  /** A message from the model. */
   | { type: "note"; text: string }
-  /** A tool call begins. `about` is its command, its path or the like. */
+  /** A tool call begins. `about` is its main argument, such as a command or a path. */
   | { type: "called"; id: string; tool: string; about: string; run?: Pick<Run, "command" | "folder"> }
   /** A call has its result. A command that never started has no `ran`. A background command gets a second `ran` when it ends. */
   | { type: "answered"; id: string; isRefused?: true /* by the user or by the agent's permissions */ }
@@ -33,8 +37,8 @@ export type SessionEvent = { time?: number; bySubagent?: true } & (
   | { type: "plan"; text: string }
   /** A command in the background, or a subagent, has started or has ended. */
   | { type: "job"; id: string; about: string; isRunning: boolean }
-  /** Text that a host or a hook put in, whole. */
-  | { type: "fed"; text: string }
+  /** Text that a host or a hook added to the conversation. */
+  | { type: "injected"; text: string }
   | { type: "compacted"; summary?: string }
   /** A turn has ended. The last such event is the session's ending, unless more work follows it. */
   | ({ type: "ended" } & Ending)
@@ -43,8 +47,8 @@ export type SessionEvent = { time?: number; bySubagent?: true } & (
 /** A session's events, and how its paths relate to the project. */
 export interface Session {
   events: Iterable<SessionEvent>;
-  /** Where it began. */
+  /** The folder where the session began. */
   folder: string;
-  /** A path relative to the project's root, or undefined for one outside it. */
+  /** The path relative to the project's root, or undefined if the path is outside the project. */
   inProject(path: string): string | undefined;
 }

@@ -7,8 +7,8 @@ import { shortened } from "./summary.js";
 import { type SessionSpan, timelineOf } from "./timeline.js";
 
 /**
- * Keeps only the user's words and what bears on `citations`, so memory does not grow with the tools' output. `directory`
- * holds checkpoints. `others` are the task's sessions apart from the caller's, oldest first.
+ * Keeps only the user's messages and the events that matter to `citations`, so memory does not grow with the tools'
+ * output. `directory` holds the checkpoints. `others` are the task's other sessions, oldest first.
  */
 export async function readEvidence(
   caller: Session | undefined,

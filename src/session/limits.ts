@@ -1,5 +1,6 @@
-// What an agent's own error says about why it stopped, and for how long.
+// Reads an agent's error message: why the agent stopped, and when it can continue.
 
+import { DAY_MS } from "../base/time.js";
 import type { Ending } from "./events.js";
 
 const LIMIT =
@@ -9,17 +10,17 @@ const OUTAGE =
 const LOGIN =
   /\b401\b|not logged in|\/login|log in|sign in|unauthori[sz]ed|authenticat|auth method|(?:invalid|missing|no) (?:\S+ )?api[ _-]?key|missing environment variable/i;
 
-/** A path says nothing of the cause: `src/quota.ts:429` is no limit. */
+/** A path does not describe the cause: `src/quota.ts:429` is not a usage limit. */
 function withoutPaths(detail: string): string {
   return detail.replace(/[^\s"'`,]+/g, (word) => (/[\w.][/\\][\w.]|\w\.[a-z]{1,4}\b/.test(word) ? "" : word));
 }
 
-/** An error's words, as an ending. */
+/** Classifies an error message as a usage limit or as another error. */
 export function endingOf(detail: string): Ending {
   return { how: LIMIT.test(withoutPaths(detail)) ? "limit" : "error", detail };
 }
 
-/** An overload, a server's error or a lost network. */
+/** True for an overload, a server error or a network failure. */
 export function isOutage(detail: string): boolean {
   return OUTAGE.test(withoutPaths(detail));
 }
@@ -28,9 +29,9 @@ export function needsLogin(detail: string): boolean {
   return LOGIN.test(withoutPaths(detail));
 }
 
-const UNITS = { d: 86_400_000, h: 3_600_000, m: 60_000, s: 1000 };
+const UNITS = { d: DAY_MS, h: 3_600_000, m: 60_000, s: 1000 };
 
-/** When a usage limit is lifted, if its message says: by the clock, as "in 2 hours 5 minutes", or in seconds since 1970. */
+/** When a usage limit resets. The message may give a clock time, "in 2 hours 5 minutes", or seconds since 1970. */
 export function resetTimeIn(detail: string, now: number): number | undefined {
   const epoch = /(?:resets?_?at"?: ?|limit reached\|)(\d{10})\b/i.exec(detail)?.[1];
   if (epoch) return Number(epoch) * 1000;
@@ -47,7 +48,7 @@ export function resetTimeIn(detail: string, now: number): number | undefined {
 const CLOCK =
   /\b(?:resets?|again|access) (?<date>[\w ,-]{0,40}?)(?<![\d:])(?<hour>\d\d?)(?=:\d\d| ?[ap]m\b)(?::(?<minute>\d\d)(?::[\d.]+)?)? ?(?:(?<half>[ap])m\b)? ?\(?(?<zone>(?:UTC|GMT)?[+-]\d\d?(?::?\d\d)?|UTC|GMT|Z\b|[a-z]+\/[\w/+-]+)?/gi;
 
-/** The first moment from now at which the zone's calendar and clock show what the message does. */
+/** The next moment that has the given date and clock time in the given time zone. */
 function nextTime(
   { date = "", hour, minute = "0", half, zone }: Record<string, string>,
   now: number,
@@ -59,13 +60,13 @@ function nextTime(
     const shown = day * UNITS.d + hours * UNITS.h + Number(minute) * UNITS.m;
     if (!isDay(date, new Date(shown))) continue;
     const time = shown - offsetAt(shown - offsetAt(shown));
-    // The message drops the seconds, so a time that has only just passed is not tomorrow's.
+    // The message omits the seconds, so a time that has only just passed does not mean tomorrow.
     if (time > now - 5 * UNITS.m) return time + UNITS.m;
   }
   return undefined;
 }
 
-/** Whether each weekday, month, day and year that `words` name is that of `day` in UTC. */
+/** True if every weekday, month, day and year in `words` matches `day` in UTC. */
 function isDay(words: string, day: Date): boolean {
   const iso = /\d{4}-\d\d-\d\d/.exec(words)?.[0];
   if (iso) return day.toISOString().startsWith(iso);
@@ -76,7 +77,9 @@ function isDay(words: string, day: Date): boolean {
   return (named ?? []).every((part) => own.includes(part));
 }
 
-/** How far a zone's clocks are ahead of UTC at a moment. With no zone, or an unknown one, they are this machine's. */
+/**
+ * Returns a function from a moment to the zone's offset from UTC. A missing or unknown zone means this machine's zone.
+ */
 function offsetsOf(zone: string | undefined): (time: number) => number {
   if (zone && !zone.includes("/")) return () => offsetIn(zone);
   try {

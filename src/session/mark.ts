@@ -1,12 +1,12 @@
-// How our own output is recognised when it comes back in a transcript. Each pattern stands beside the code that prints it.
+// Recognises our own output in a transcript. Each pattern is next to the code that prints the text.
 
 import { escapeForPrompt } from "../base/text.js";
 
-/** What a text of ours gives its reader, or asks of it. */
+/** A machine-readable line at the end of a briefing or a prompt, which says what the text contains or asks for. */
 export interface Mark {
-  /** The checkpoint that it holds. */
+  /** The checkpoint that the text contains. */
   checkpoint?: string;
-  /** The id of the session whose recap it holds. */
+  /** The id of the session whose recap the text contains. */
   session?: string;
   /** The checkpoints that the reader is asked to write, joined by " or ". */
   write?: string;
@@ -23,7 +23,7 @@ export function wrap(text: string, mark: Mark = {}, tag: "briefing" | "prompt" =
 
 /** Gemini CLI escapes angle brackets. */
 const MARK = /^\[handoff-pack: (.+)\]\r?\n(?:<|&lt;)\/handoff-(?:briefing|prompt)/gm;
-/** Releases before 0.3 wrote no mark, and `head` cuts a mark off. The first lines of the text then serve instead. */
+/** Releases before 0.3 wrote no mark, and `| head` may cut the mark off. Then the first lines identify the text. */
 const UNMARKED_BRIEFING =
   /(?:<|&lt;)handoff-briefing(?:>|&gt;)\n[\s\S]{0,1500}?^(?:Checkpoint: (.+?\.\w+)(?:, |\.\n)|Session: \w+ ([^\s,]+),)/m;
 /** Releases before 0.4 did not mark a prompt to continue. */
@@ -49,10 +49,10 @@ export function savedLine(path: string, status: string): string {
 
 const SAVED_LINE = /^(Saved|Closed) (.+?\.md)(?: as \w+)?\r?$|"ok": true,\s+"path": "(.+?\.md)"/gm;
 
-/** The saves that an output reports. In JSON, the word is absent. */
+/** The saves that an output reports. `word` is "Saved" or "Closed", and is absent for JSON output. */
 export function savesIn(output: string): { word?: string; path: string }[] {
   return [...output.matchAll(SAVED_LINE)].map(([, word, printed, inJson = ""]) => ({ word, path: printed ?? inJson }));
 }
 
-/** What `new` says when it made nothing. Every release has said so in these words. */
+/** What `new` prints if it created nothing. Do not reword it: it is recognised in the transcripts of every release. */
 export const ALREADY_EXISTS = "That checkpoint already exists and is active.";

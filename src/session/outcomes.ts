@@ -8,12 +8,12 @@ import { isRunner, isSilentRunner, summariesOf } from "../shell/runners.js";
 import type { RunnerSummary, RunOutcome } from "../validator/evidence/session.js";
 import type { Run } from "./events.js";
 
-/** A task runner goes on with its other tasks or workspaces after one fails, so a pass may follow this line. */
+/** A task runner continues with its other tasks or workspaces after a failure, so a pass may follow this line. */
 const TASK_FAILED = /^mise: ERROR +task failed|^npm: npm (?:error|ERR!) (?:Lifecycle script|command)/;
 const NOT_FOUND =
   /command not found: (\S+)$|(?:sh|: \d+|line \d+): (\S+): (?:(?:command )?not found|No such file or directory)$|'(\S+)' is not recognized as.*|: No module named (\S+)$/gm;
 
-/** `targets` are the steps of `line` that are asked about: one, or those of a cited chain. */
+/** `targets` are the steps of `line` to judge: a single step, or all the steps of a cited chain such as `a && b`. */
 export function outcomeOf(targets: Step[], line: Step[], run: Run): RunOutcome {
   if (run.isUnfinished) return { result: "unknown", summaries: [], doubt: "unfinished" };
   const output = printable(cleanLineEnds(run.output.slice(-200_000)));
@@ -50,7 +50,7 @@ function outcomeOfStep(step: Step, line: Step[], { exit, output: all }: Run, tar
   const suspects = line.filter(
     (other) => other.decidesExit && !isSetup(other.words) && !cannotFail(other) && !hasPassed(other),
   );
-  // `timeout` exits with 124, and a signal with a little over 128. Those say nothing about the code.
+  // `timeout` exits with 124, and a signal with a little over 128. Neither shows whether the check would pass.
   const isVerdict = exit !== undefined && exit !== 0 && !(exit === 124 || (exit > 128 && exit < 160));
   if (isVerdict && step.decidesExit && suspects.every((other) => targets.includes(other))) return outcome("failed");
 
@@ -91,7 +91,7 @@ function bannerOf({ words: [program, ...rest] }: Step, output: string): number {
   );
 }
 
-/** The part of the output that may be this step's, and the other steps that may have printed in it. */
+/** The part of the output that this step may have printed. `rivals` are the other steps that may have printed there. */
 function shareOf(step: Step, line: Step[], output: string): { output: string; rivals: Step[] } {
   const others = line.filter(
     (other) => other !== step && !other.isFilter && !isQuiet(other.words) && !showsLog(other, step),
@@ -116,7 +116,7 @@ function keepsAll(filter: string): boolean {
   return /^(?:tail|tee|cat)$/.test(filter);
 }
 
-/** `npm test > log; tail log` is a pipe by other means. */
+/** True if the first step shows the second step's log. `npm test > log; tail log` works like a pipe. */
 function showsLog({ words }: Step, { files }: Step): boolean {
   return FILTERS.test(words[0] ?? "") && files.some((file) => words.includes(file));
 }
@@ -144,7 +144,7 @@ function provesPass(
   if (!filters.every(keepsAll)) return false;
   const rest = output.slice(last.end);
   if (/\b(?:error|ERR|fail(?:ed|ure)?|panic|not met|not reached)\b/i.test(rest)) return false;
-  // A script may go on, after a runner that we know, to one that we do not.
+  // After a runner that we know, a script may start a runner that we do not know.
   return (
     isRunner(step.words) || (last.counts !== undefined && rest.trim().split("\n").length <= 12) || rest.trim() === ""
   );

@@ -1,4 +1,4 @@
-// What kind of thing the user has said. An idle hook loads this file.
+// Classifies the user's messages. An idle hook loads this file.
 
 const POLITE =
   "(?:(?:ok(?:ay)?|yes|right|good|now|so|and|please|pls|just|let['’]?s|(?:can|could) you|好的?|嗯|请|那就?|你|麻烦)[\\s\\p{P}]*)*";

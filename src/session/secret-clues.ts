@@ -1,11 +1,11 @@
-// A token is known by its shape wherever it stands, but a password only by the words beside it. This keeps the passages
-// with such words, so that a recap can mask the password in the parts of a session that it shows.
+// A token can be recognised by its shape, but a password only by the words around it. This collects the passages with
+// such words from the whole session, so that a recap can mask the password wherever it appears.
 
 import type { SessionEvent } from "./events.js";
 
 const LABEL =
   /pass(?:w|ph|\b)|pwd|secret|token|key\b|密码|口令|密钥|令牌|:\/\/[^\s/]*@|mysql|login .*-p|identified |curl .*-u|(?:admin|root|@\S+)\W* \/ /i;
-/** Output is mostly code, in which such words abound. There only a setting counts, as in a line of `.env`. */
+/** Output is mostly code, where such words are common. In output only a setting counts, such as a line of `.env`. */
 const SETTING = /^.{0,80}?(?:PASS(?:WORD|WD)?|SECRET|TOKEN|_KEY(?:_BASE)?|[Pp]assword"?)[=:].{4,200}/gm;
 const MOST_CHARACTERS = 2_000_000;
 
@@ -29,15 +29,9 @@ export class SecretClues {
 
   private add(text: string): void {
     if (this.characters > MOST_CHARACTERS || this.clues.has(text) || !LABEL.test(text)) return;
-    const lines = text.split("\n");
-    // Of a long paste, the lines with a label are enough.
-    const clue =
-      text.length < 4000
-        ? text
-        : lines
-            .filter((line) => LABEL.test(line))
-            .join("\n")
-            .slice(0, 100_000);
+    // In a long pasted text, the lines with a label are enough.
+    const lines = text.split("\n").filter((line) => text.length < 4000 || LABEL.test(line));
+    const clue = lines.join("\n").slice(0, 100_000);
     this.clues.add(clue);
     this.characters += clue.length;
   }

@@ -1,4 +1,4 @@
-// The user's sentences that sound like rules. Fewer than half of them are, so this ranks and asks, and never decides.
+// Finds the user's sentences that sound like rules. Fewer than half of them are rules, so the result is only a hint.
 
 import { oneLine, withoutSimilar } from "../base/text.js";
 
@@ -14,7 +14,7 @@ export function statedRules(message: string): string[] {
     .filter((sentence) => sentence.length <= 400 && RULE.test(sentence) && !NO_RULE.test(sentence));
 }
 
-/** The stated rules that no item holds. Authors trim a sentence, so most of its words are enough. */
+/** The stated rules that are missing from `items`. Authors shorten sentences, so a match of most words is enough. */
 export function omittedRules(messages: string[], items: string[]): string[] {
   return withoutSimilar([...new Set(messages.flatMap(statedRules))], items, 0.7);
 }

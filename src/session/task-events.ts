@@ -3,7 +3,7 @@
 import type { Run, Session, SessionEvent } from "./events.js";
 import { ALREADY_EXISTS, type Mark, markIn, savesIn } from "./mark.js";
 
-/** An event names a task by its checkpoint or, if it has none, by one of its sessions. */
+/** An event identifies a task by its checkpoint or, if the task has no checkpoint, by one of its sessions. */
 export interface TaskEvent {
   /**
    * - `loaded`: a hook or a generated prompt gave the session the task.
@@ -30,7 +30,7 @@ const FILE_IN_SHELL =
   /(?:(>|\btee|\bsed -i.*)|\b(?:cat|sed|head|nl|Get-Content)\b[^\n|;&>]*?) *["']?((?<![^\s"'>])[^\s"'*]+\/handoff\.md)/;
 
 export function taskEventsIn(event: SessionEvent, session: Session): TaskEvent[] {
-  if (event.type === "fed") {
+  if (event.type === "injected") {
     const mark = markIn(event.text);
     const prompted = (mark.write?.split(" or ") ?? []).flatMap((checkpoint) => eventsFor("prompted", { checkpoint }));
     return [...eventsFor("loaded", mark), ...prompted, ...(mark.continue ? [{ how: "continued" } as const] : [])];
@@ -43,7 +43,7 @@ export function taskEventsIn(event: SessionEvent, session: Session): TaskEvent[]
 function eventsOfRun({ command, output, folder }: Run, session: Session): TaskEvent[] {
   const [, verb, args = ""] = [...command.matchAll(VERB)].at(-1) ?? [];
   const isFork = /\s--from\b/.test(args);
-  // Another program may print "Saved" too, so the line counts only from our command, or about a file of our name.
+  // Another program may print "Saved" too, so the line counts only after our command, or if it names a handoff.md.
   const saves = (/\b(?:save|close)\b/.test(command) ? savesIn(output) : []).filter(
     ({ path }) => verb || path.endsWith("/handoff.md"),
   );

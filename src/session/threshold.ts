@@ -1,11 +1,11 @@
-// When a session is asked for a checkpoint.
+// Decides when a session is asked to write a checkpoint.
 
 export interface Threshold {
   thresholdPercent: number;
   thresholdTokens?: number;
 }
 
-/** What a host lets us know of a running session. */
+/** What a host reports about a running session. */
 export interface ContextUsage {
   tokens?: number;
   window?: number;
@@ -19,11 +19,11 @@ export interface ContextUsage {
 
 export type Pressure = "context" | "quota";
 
-/** Writing a checkpoint takes a few requests, so it is asked for this far along the way to a compaction or a limit. */
+/** Writing a checkpoint takes a few requests, so we ask for it shortly before a compaction or a usage limit. */
 const BEFORE_COMPACTION = 0.9;
 const QUOTA_PERCENT = 95;
 
-export function isOver(
+export function isOverThreshold(
   { thresholdPercent, thresholdTokens = Infinity }: Threshold,
   tokens: number,
   window: number,
@@ -33,6 +33,6 @@ export function isOver(
 
 export function pressuresOn(usage: ContextUsage, threshold: Threshold): Pressure[] {
   const { tokens = 0, window = Infinity, compactsAt = Infinity, quotaPercent = 0 } = usage;
-  const isFull = isOver(threshold, tokens, window) || tokens >= compactsAt * BEFORE_COMPACTION;
+  const isFull = isOverThreshold(threshold, tokens, window) || tokens >= compactsAt * BEFORE_COMPACTION;
   return [...(quotaPercent >= QUOTA_PERCENT ? ["quota" as const] : []), ...(isFull ? ["context" as const] : [])];
 }

@@ -1,4 +1,5 @@
-// Places the events of a task's sessions in time. Within a session its own order holds; clocks only interleave sessions.
+// Puts the events of a task's sessions in order. Each session keeps its own order, and timestamps only merge the
+// sessions.
 
 import type { Session, SessionEvent } from "./events.js";
 
@@ -13,8 +14,8 @@ export interface SessionSpan {
 const SKEW_MS = 600_000;
 
 /**
- * Reads one session after another, so only one file is open at a time. A stable sort by `time` puts whatever the caller
- * keeps of the events in order.
+ * Reads the sessions one after another, so only one file is open at a time. To get the events in order, the caller must
+ * do a stable sort by `time`.
  */
 export function* timelineOf(spans: SessionSpan[]): Generator<{ event: SessionEvent; session: Session; time: number }> {
   const future = Date.now() + SKEW_MS;

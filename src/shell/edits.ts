@@ -1,4 +1,4 @@
-// Which files a shell command writes, as far as its words tell.
+// Works out which files a shell command writes, from its words alone.
 
 import { posix } from "node:path";
 import { isOutput, isRooted, isSourceName } from "../validator/evidence/paths.js";
@@ -14,8 +14,8 @@ const SCRIPT_PATH = /(?:(?:open|Path|File\w*)\(|^[ \t]*(?:\w+ )?\w+ ?= ?)["']([\
  * is left as it was written. `line` holds any here-document.
  */
 export function filesWrittenBy({ words, files, folder }: Step, line: string): string[] {
-  const isTyped = /^(?:cat|echo|printf)$/.test(words[0] ?? "");
-  return [...files.filter(isTyped ? isKept : isSource), ...operandsWritten(words, line)]
+  const isLiteralText = /^(?:cat|echo|printf)$/.test(words[0] ?? "");
+  return [...files.filter(isLiteralText ? isProjectFile : isSource), ...operandsWritten(words, line)]
     .filter((path) => !/^~|\$\{?\w*te?mp/i.test(path))
     .map((path) => (folder && !isRooted(path) && !path.startsWith("$") ? posix.join(folder, path) : path));
 }
@@ -37,7 +37,9 @@ function operandsWritten(words: string[], line: string): string[] {
   if (/^(?:(?:Set|Add)-Content|Out-File)$/i.test(program)) {
     const isPath = (word: string): boolean => /^-(?:Literal|File)?Path$/i.test(word);
     const isPositional = (word: string, index: number): boolean => !`${rest[index - 1]} ${word}`.match(/^-[VE]| -/i);
-    return [(rest.some(isPath) ? rest[rest.findIndex(isPath) + 1] : rest.find(isPositional)) ?? ""].filter(isKept);
+    return [(rest.some(isPath) ? rest[rest.findIndex(isPath) + 1] : rest.find(isPositional)) ?? ""].filter(
+      isProjectFile,
+    );
   }
   if (/^(?:cp|mv|Copy-Item|Move-Item)$/.test(program)) {
     const [target = "", ...sources] = operands.toReversed();
@@ -46,7 +48,7 @@ function operandsWritten(words: string[], line: string): string[] {
   }
   if (!/^(?:python|node)(?: -\S*(?: |$)|$)/.test(text) || !SCRIPT_WRITES.test(line)) return [];
   const opened = [...line.matchAll(SCRIPT_PATH)].map(([, path = ""]) => path).filter((path) => /\w\.\w+$/.test(path));
-  // Failing that, a script that rewrites a file names it first.
+  // If no path was found, guess the first source file that the script names.
   const first = line.match(/(?<=["'])[\w./-]+(?=["'])/g)?.find(isSourceName) ?? "$unknown.sh";
   return [...new Set(opened.length > 0 ? opened : [first])].filter(isSource);
 }
@@ -58,12 +60,12 @@ function loopValues(word: string, line: string): string[] {
   return list ? (/[$`"'\\]/.test(list) ? ["*"] : list.trim().split(/\s+/)) : [word];
 }
 
-/** Commands also write reports and logs, which change no result. */
-function isKept(path: string): boolean {
+/** False for reports, logs and temporary files, which cannot change the result of a check. */
+function isProjectFile(path: string): boolean {
   const isScratch = /^\/dev\/|\.(?:pid|out|tmp|bak)$|(?:report|results?|out(?:put)?|coverage)\.(?:json|html|txt)$/;
   return /\.\w+$|[A-Z]\w+file$/.test(path) && !isOutput(path) && !isScratch.test(path);
 }
 
 function isSource(path: string): boolean {
-  return isSourceName(path) && isKept(path);
+  return isSourceName(path) && isProjectFile(path);
 }

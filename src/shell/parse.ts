@@ -1,14 +1,14 @@
-// A shell line as its simple commands, each with what the line's exit code can say about it. Nothing is run, and only
-// the variables that the line itself sets are expanded.
+// Splits a shell line into simple commands (steps), and works out what the line's exit code says about each step.
+// Nothing is run, and only the variables that the line itself sets are expanded.
 
 import { posix } from "node:path";
 import { type Command, type PipelineNode, parse, type Statement, type Word } from "unbash";
 import { FILTERS, isSetup, plainWords, withSlashes } from "./programs.js";
 
 export interface Step {
-  /** As `plainWords` leaves them. */
+  /** The words in their normalised form: see `plainWords`. */
   words: string[];
-  /** As they were typed, without their quotes. */
+  /** The words as they were typed, without their quotes. */
   written: string[];
   /** Undefined after a `cd` to a variable. */
   folder?: string;
@@ -42,7 +42,7 @@ export function stepsOf(line: string, folder: string): Step[] {
   return inLine(line.slice(0, 100_000), context, { folder: folder.replaceAll("\\", "/") });
 }
 
-/** The words of one simple command, without their quotes. Undefined for anything more, such as a pipe. */
+/** The words of one simple command, without their quotes. Undefined for any other line, such as a pipeline. */
 export function wordsOfCommand(line: string): string[] | undefined {
   const { commands, errors } = parse(line);
   const only = commands.length === 1 && !commands[0]?.background && !errors?.length ? commands[0]?.command : undefined;

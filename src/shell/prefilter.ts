@@ -3,7 +3,7 @@
 const WRITES_FILE =
   /\b(?:sed|perl) (?:-\w+ )*-\w*i|\b(?:apply_patch|git (?:apply|mv|rm)|write_text|writeFileSync|(?:Set|Add)-Content|Out-File)\b|(?:\b(?:tee(?: -a)?|(?:cp|mv)(?: \S+){1,3}) |(?<![\d&=<-])>) *["']?(?!\/(?:dev|tmp)\/)[\w./-]+\.(?!log\b)[a-z]+\b/;
 
-/** Only a guess from the spelling. `classify` decides. */
+/** Only a guess from the spelling. `editsOf` in classify.ts gives the real answer. */
 export function mayEdit(command: string): boolean {
   return WRITES_FILE.test(command) && !/handoff\.m(?:d|js)/.test(command);
 }

@@ -1,8 +1,8 @@
-// What is known about programs: which spellings are one command, and which commands cannot be the one that failed.
+// Facts about programs: which spellings mean the same command, and which commands cannot have caused a failure.
 
 import { isRunner } from "./runners.js";
 
-/** Each only starts the command that follows it, and passes on its exit code. */
+/** These prefixes only start the command that follows them, and pass on its exit code. */
 const LAUNCHERS = new RegExp(
   `^(?:${[
     "\\w+=\\S*",
@@ -39,7 +39,10 @@ const HARMLESS = new RegExp(
 const FOLDER_OPTION =
   /^((?:npm|pnpm|yarn|bun|make|go|git|uv) (?:\S+ )*?)(?:--prefix|--dir|--cwd|--directory|-C)[= ](\S+) /;
 
-/** One spelling for `CI=1 npx vitest run` and `vitest`, and the folder that an option such as `--prefix` names. */
+/**
+ * Normalises a command, so that `CI=1 npx vitest run` equals `vitest`. `folder` comes from an option such as
+ * `--prefix`.
+ */
 export function plainWords(written: string[]): { words: string[]; folder?: string } {
   // NUL stands in for the spaces inside a word, so that patterns can tell words apart.
   const unpack = (word: string): string => word.replaceAll("\0", " ").replaceAll("\x01", "\n");
@@ -96,8 +99,8 @@ export function isCheck(words: string[]): boolean {
 }
 
 /**
- * The commands that this command may be starting. There are too many wrappers to list (`rtk`, `dotenv --`,
- * `docker compose exec app`), so any tail of the words may be a command, unless the program is known to be no wrapper.
+ * The commands that this command may be starting. There are too many wrappers to list (`rtk`, `dotenv --`, `docker
+ * compose exec app`), so any tail of the words may be a command, unless the program is known not to be a wrapper.
  */
 export function commandsWrappedBy(words: string[]): string[][] {
   if (!mayWrap(words)) return [];
@@ -142,7 +145,7 @@ export function isQuiet(words: string[]): boolean {
   );
 }
 
-/** True if the command's exit code of 1 is an answer, which may be the very result that is claimed. */
+/** True if exit code 1 is an answer and not a failure, as when `grep` finds nothing. */
 export function isQuestion(words: string[]): boolean {
   return /^(?:git grep|git diff|e?grep|rg|diff|cmp|test|\[|find) /.test(`${words.join(" ")} `);
 }

@@ -1,10 +1,10 @@
-// What test runners, linters and build tools print at their end. The patterns are not anchored to the start of a line,
-// because monorepo tools put a package's name there.
+// The summaries that test runners, linters and build tools print when they finish. The patterns are not anchored to the
+// start of a line, because monorepo tools put a package's name there.
 
 import type { RunnerSummary } from "../validator/evidence/session.js";
 
 interface Runner {
-  /** The commands that are this runner. Any other, such as `npm test`, may start any runner. */
+  /** Matches the commands that start this runner directly. Other commands, such as `npm test`, may start any runner. */
   is?: RegExp;
   /** Lines with counts of tests, which say by themselves whether any failed. */
   tally?: RegExp;

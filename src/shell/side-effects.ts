@@ -1,6 +1,6 @@
-// The commands that a later session must not repeat without thinking.
+// Recognises the commands that a later session must not repeat by accident.
 
-import { stepsOf } from "./parse.js";
+import { type Step, stepsOf } from "./parse.js";
 import { commandsWrappedBy, INSTALL, isCheck, READ_ONLY } from "./programs.js";
 
 /** A `remote` effect is outside this machine. A `merge` brings other commits into the work tree. */
@@ -45,14 +45,9 @@ export function sideEffectOf(words: string[], isWrapped = false): SideEffectKind
   if (/^(?:curl|gh api|glab api) /.test(text)) return isWritingRequest(text) ? "remote" : undefined;
   if (CLIENT.test(text)) return hasReadingVerb(words) || /^\S+ (?:--version|-v) $/.test(text) ? undefined : "remote";
   const kind = KINDS.find(([pattern]) => pattern.test(text))?.[1];
-  return (
-    kind ??
-    (isWrapped
-      ? undefined
-      : commandsWrappedBy(words)
-          .map((each) => sideEffectOf(each, true))
-          .find(Boolean))
-  );
+  if (kind || isWrapped) return kind;
+  const wrappedKinds = commandsWrappedBy(words).map((each) => sideEffectOf(each, true));
+  return wrappedKinds.find(Boolean);
 }
 
 function hasReadingVerb(words: string[]): boolean {
@@ -68,7 +63,7 @@ function hasReadingVerb(words: string[]): boolean {
 function changesServer([, ...args]: string[]): boolean {
   const host = args.findIndex((word, index) => !word.startsWith("-") && !/^-[bFiJlLopR]$/.test(args[index - 1] ?? ""));
   const steps = stepsOf(args.slice(host + 1).join(" "), "/");
-  const isHarmless = ({ words, files }: (typeof steps)[number]): boolean =>
+  const isHarmless = ({ words, files }: Step): boolean =>
     files.every((file) => file === "/dev/null") &&
     (isCheck(words) || hasReadingVerb(words) || (READ_ONLY.test(words.join(" ")) && !words.includes("-i")));
   return host >= 0 && !args.includes("-T") && (steps.length === 0 || !steps.every(isHarmless));

@@ -213,7 +213,7 @@ test("help names every command, and a pipe gets no colour", async () => {
   const { stdout, exitCode } = await repo.handoff("--help");
   expect([exitCode, stdout.match(/(?<=^ {2})[a-z]+/gm).join(" ")]).toEqual([
     0,
-    "new save close check resume recover recap list import run install uninstall doctor hook help",
+    "install uninstall doctor list check run import help new save close resume recover recap hook",
   ]);
   expect((await repo.handoff("check")).stdout).toContain(`${PATH}:1:1 error [title]`);
 });

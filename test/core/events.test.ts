@@ -389,8 +389,10 @@ test.for([
   ["Copilot CLI", () => copilot({ type: "hook.end", data: { output: { additionalContext: OURS } } })],
   ["OpenCode", () => opencode("assistant", opencodeTool("edit", { output: `Done\n\n${OURS}` }))],
   ["Pi", () => pi(passed("cat prompts.ts", OURS), piTool("edit", {}, [{ text: "Done" }, { text: OURS }]))],
-])("what our hook says in mid-session is known as fed in %s", ([, write]) => {
-  expect(eventsOf(write(), "fed", "user")).toMatchObject([{ type: "fed", text: expect.stringContaining(OURS) }]);
+])("what our hook says in mid-session is an injected event in %s", ([, write]) => {
+  expect(eventsOf(write(), "injected", "user")).toMatchObject([
+    { type: "injected", text: expect.stringContaining(OURS) },
+  ]);
 });
 
 describe("work trees", () => {

@@ -1,4 +1,4 @@
-// Whether each agent here is set up, and what to do if it is not.
+// `doctor`: checks that each agent is set up, and says how to fix any problem.
 
 import { execFile } from "node:child_process";
 import { join } from "node:path";
@@ -6,7 +6,7 @@ import { explain } from "../../base/errors.js";
 import { findProgram, SCRIPTS } from "../../base/programs.js";
 import { count } from "../../base/text.js";
 import { CHECKPOINT_NAME } from "../../checkpoint/catalog.js";
-import { ignoredUnasked, type Problem, publishedBy } from "../../checkpoint/exposure.js";
+import { ignoredByAccident, type Problem, publishedBy } from "../../checkpoint/exposure.js";
 import { PERSONAL, withPersonalSettings } from "../../checkpoint/personal-settings.js";
 import { openProject, type Project } from "../../checkpoint/project.js";
 import type { Host } from "../../hosts/host.js";
@@ -18,7 +18,9 @@ import { checkSessions, type SessionChecks } from "./sessions.js";
 interface AgentReport extends SessionChecks {
   name: string;
   installs: Pick<Install, "kind" | "path">[];
-  /** What the user must do before the hooks can run. It becomes a problem once a session has gone without them. */
+  /**
+   * What the user must do before the hooks can run. This becomes a problem once a session has run without the hooks.
+   */
   stepLeft?: string;
 }
 
@@ -26,41 +28,33 @@ export interface Diagnosis {
   ok: boolean;
   version: string;
   agents: AgentReport[];
-  /** The value in force of each setting that a person can change. */
+  /** The effective value of each personal setting. */
   settings: Record<string, { value: string | boolean; source: string }>;
-  /** The problems of the project or of this machine, as opposed to those of one agent. */
+  /** The problems of the project or of this machine, which belong to no single agent. */
   problems: Problem[];
 }
 
 export async function doctor(cwd: string): Promise<Diagnosis> {
   const found: (Problem | undefined)[] = [];
-  const opened = await openProject(cwd, (error) =>
-    found.push({
-      id: "settings-invalid",
-      message: explain(error),
-      remedy: "Fix that setting. Until then, the hooks use the defaults and show no recap.",
-    }),
-  );
+  const invalidSetting = (message: string, remedy: string): Problem => ({ id: "settings-invalid", message, remedy });
+  const remedy = "Fix that setting. Until then, the hooks use the defaults and show no recap.";
+  const opened = await openProject(cwd, (error) => found.push(invalidSetting(explain(error), remedy)));
   const project = await withPersonalSettings(opened);
-  // VS Code runs Copilot's hooks, and leaves no folder of Copilot's.
+  // Installed hooks count even if the agent is not found: VS Code runs Copilot's hooks, but creates no Copilot folder.
   const present = findHosts(project.root);
   const examined = HOSTS.flatMap((host) => {
     const installs = installsOf(host, project.root);
     return present.includes(host) || installs.some(({ hasHooks }) => hasHooks) ? examine(project, host, installs) : [];
   });
-  // Someone who has installed for one agent has chosen to leave the others out.
+  // If the user has installed for some agents, a missing install for the other agents is not a problem.
   const hasChosen = examined.some(({ installs }) => installs.length > 0);
   const agents = examined.map((agent) =>
     hasChosen && agent.installs.length === 0 ? { ...agent, problems: [] } : agent,
   );
   found.push(
-    ...project.warnings.map((message) => ({
-      id: "settings-invalid",
-      message,
-      remedy: "Fix that setting, or unset it.",
-    })),
+    ...project.warnings.map((message) => invalidSetting(message, "Fix that setting, or unset it.")),
     await hooksCannotStart(),
-    await ignoredUnasked(project, `${project.settings.directory}/any/${CHECKPOINT_NAME}`),
+    await ignoredByAccident(project, `${project.settings.directory}/any/${CHECKPOINT_NAME}`),
     publishedBy(project),
   );
   const problems = found.filter((problem) => problem !== undefined);
@@ -75,7 +69,7 @@ export async function doctor(cwd: string): Promise<Diagnosis> {
   };
 }
 
-/** Our own script is started, never a repository's copy. A copy that differs from it is reported anyway. */
+/** Starts our own script, never a repository's copy. A copy that differs from our script is reported separately. */
 function hooksCannotStart(): Promise<Problem | undefined> {
   const node = findProgram("node");
   const problem = (message: string): Problem => ({
@@ -95,13 +89,10 @@ function examine(project: Project, host: Host, installs: Install[]): AgentReport
   const { name } = host;
   const since = Math.max(0, ...installs.map((install) => install.since));
   const problems = installs.flatMap((install) => install.problems);
+  const remedy = `Run \`handoff install ${name}\`.`;
   if (installs.length === 0)
-    problems.push({
-      id: "not-installed",
-      message: "The skill and the hooks are not installed.",
-      remedy: `Run \`handoff install ${name}\`.`,
-    });
-  // Another version's hooks may leave no record that this version reads.
+    problems.push({ id: "not-installed", message: "The skill and the hooks are not installed.", remedy });
+  // The hooks of another version may not record their runs in a form that this version can read.
   const leavesRecord = host.actionFor && since > 0 && !problems.some(({ id }) => id.endsWith("outdated"));
   const sessions = checkSessions(project.root, host, leavesRecord ? since : undefined);
   const isWaiting = sessions.hooksRan === null && installs.some(({ needsApproval }) => needsApproval);
@@ -126,14 +117,12 @@ export function describeDiagnosis({ agents, settings, problems }: Diagnosis): st
       transcriptReadable && "its transcript can be read",
       transcriptReadable === null && !hooksRan && "no session here yet",
     ];
-    return [
-      `${name}: ${facts.filter(Boolean).join("; ")}`,
-      ...listed(own),
-      ...(stepLeft ? [`  to do:   ${stepLeft}`] : []),
-    ];
+    const todo = stepLeft ? [`  to do:   ${stepLeft}`] : [];
+    return [`${name}: ${facts.filter(Boolean).join("; ")}`, ...listed(own), ...todo];
   });
   const total = [...agents.flatMap((agent) => agent.problems), ...problems].length;
   const isWaiting = agents.some(({ stepLeft }) => stepLeft);
+  const noProblems = isWaiting ? "Installed, but some hooks are not approved yet." : "No problems.";
   return [
     ...(lines.length > 0 ? lines : ["No agent was found."]),
     "Settings in force:",
@@ -141,10 +130,6 @@ export function describeDiagnosis({ agents, settings, problems }: Diagnosis): st
     ...(problems.length > 0
       ? ["This project:", ...listed(problems)]
       : ["Git does not ignore checkpoints by accident, and no documentation site publishes them."]),
-    total > 0
-      ? `${count(total, "problem")}.`
-      : isWaiting
-        ? "Installed, but some hooks are not approved yet."
-        : "No problems.",
+    total > 0 ? `${count(total, "problem")}.` : noProblems,
   ].join("\n");
 }

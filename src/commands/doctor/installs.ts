@@ -2,8 +2,8 @@
 
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, dirname, join } from "node:path";
-import { entryAt, modified, pathsIn, readText, realPath } from "../../base/disk.js";
+import { basename, join } from "node:path";
+import { entryAt, modified, pathsIn, readSettingsFile, realPath } from "../../base/disk.js";
 import { explain } from "../../base/errors.js";
 import type { Problem } from "../../checkpoint/exposure.js";
 import type { Host } from "../../hosts/host.js";
@@ -31,7 +31,7 @@ export function installsOf(host: Host, root: string): Install[] {
   // In the home folder, a project's install would have the same paths as the user's install.
   if (realPath(root) === realPath(homedir())) scopes.splice(0, scopes.length - 1);
   const all = [...scopes.flatMap(([kind, scope]) => inScope(host, kind, scope) ?? []), ...asPackage(host, root)];
-  // A skill with no hooks beside it is of interest only if there is nothing better.
+  // Report a skill without hooks only if no install has hooks.
   const hooked = all.filter(({ hasHooks }) => hasHooks);
   return hooked.length > 0 ? hooked : all.slice(0, 1);
 }
@@ -47,31 +47,21 @@ function inScope(host: Host, kind: Install["kind"], scope: Scope): Install | und
     const isRegistered = hooks !== undefined && withoutHooks(host, hooks.before, hooks.file) !== hooks.before;
     install.hasHooks = isRegistered || manifest > 0;
     install.since = isRegistered ? modified(hooks.file) : manifest;
-    // Several hosts share a copy, and it may be there for the others.
+    // Several hosts share one copy of the skill, so the copy may have been installed for another host.
     const isMeant = usersOf(skill).length === 0 || usersOf(skill).includes(host.name);
     if (!isRegistered && !(hasOurSkill(skill) && isMeant)) return undefined;
 
-    // Installing again would downgrade it, so no other remedy applies.
+    // Installing again would downgrade the copy, so do not suggest it.
     if (newerVersionIn(skill)) return { ...install, problems: problemsIn(skill, install.path, remedy) };
 
     install.needsApproval = isRegistered && needsApproval(host, realPath(hooks.file));
+    const addProblem = (id: string, message: string): number => install.problems.push({ id, message, remedy });
     if (hooks && !install.hasHooks)
-      install.problems.push({
-        id: "hooks-missing",
-        message: `${shown(hooks.file, scope)} has no hooks of ours.`,
-        remedy,
-      });
+      addProblem("hooks-missing", `${shown(hooks.file, scope)} has no handoff-pack hooks.`);
     else if (isRegistered && hooks.after !== hooks.before)
-      install.problems.push({
-        id: "outdated",
-        message: `The hooks in ${shown(hooks.file, scope)} are those of an old version.`,
-        remedy,
-      });
+      addProblem("outdated", `The hooks in ${shown(hooks.file, scope)} are those of an old version.`);
   } catch (error) {
-    return {
-      ...install,
-      problems: [{ id: "settings-unreadable", message: explain(error), remedy: "Fix that file." }],
-    };
+    return { ...install, problems: [{ id: "settings-unreadable", message: explain(error), remedy: "Fix that file." }] };
   }
   const codeIn = isForwarder(skill) ? skillFolder(undefined, scope) : undefined;
   install.problems.push(
@@ -88,26 +78,18 @@ function problemsIn(skill: string, name: string, remedy: string, codeIn?: string
     return [{ id: "command-outdated", message, remedy: "Upgrade your own copy of handoff-pack." }];
   }
   const { missing, different } = outdatedIn(skill, codeIn);
-  // Another version has other file names, so a file that it lacks is no sign of damage.
+  // Another version has other file names, so a missing file does not prove that the copy is damaged.
   const lacking =
     missing.find((path) => path === "scripts/handoff.mjs") ?? (different.length === 0 ? missing[0] : undefined);
   if (lacking) return [{ id: "script-missing", message: `${name}/${lacking} is missing.`, remedy }];
-  return different.length > 0
-    ? [
-        {
-          id: "outdated",
-          message: `${name} is an old or altered version: it differs from ${VERSION}, which is running.`,
-          remedy,
-        },
-      ]
-    : [];
+  const message = `${name} is an old or altered version: it differs from ${VERSION}, which is running.`;
+  return different.length > 0 ? [{ id: "outdated", message, remedy }] : [];
 }
 
 /** Codex lists the approved hooks in its settings, each under the path of its hooks file or the name of its plugin. */
 function needsApproval({ name, userFolder }: Host, source: string): boolean {
   if (name !== "codex") return false;
-  const file = realPath(join(userFolder(), "config.toml"));
-  const { text = "" } = readText(dirname(file), file, 4096);
+  const { text = "" } = readSettingsFile(join(userFolder(), "config.toml"));
   const keys = Array.from(text.matchAll(/["']([^"'\n]+):session_start:/g), ([, key = ""]) => key);
   return !keys.some((key) => key.startsWith(`${source}@`) || realPath(key.replaceAll("\\\\", "\\")) === source);
 }
@@ -131,18 +113,20 @@ function asPackage(host: Host, root: string): Install[] {
     const files = [place, `${place}c`, join(root, folder, packages), join(root, packages)]
       .filter(existsSync)
       .map(realPath);
-    return files.filter((file) => names(readText(dirname(file), file, 4096).text)).map((file) => found(file));
+    return files.filter((file) => names(readSettingsFile(file).text)).map((file) => found(file));
   }
-  const below = (path: string, depth: number, test: (path: string) => boolean): string[] =>
-    test(path)
-      ? [path]
-      : depth === 0 || !entryAt("", path)?.isDirectory()
-        ? []
-        : pathsIn(path).flatMap((each) => below(each, depth - 1, test));
-  const skills = below(place, 2, (path) => basename(path).includes("handoff-pack")).flatMap((path) =>
-    below(path, 4, hasOurSkill),
+  const skills = findBelow(place, 2, (path) => basename(path).includes("handoff-pack")).flatMap((path) =>
+    findBelow(path, 4, hasOurSkill),
   );
   // A host keeps earlier versions for a while.
   const [skill] = skills.sort((a, b) => modified(b) - modified(a));
   return skill ? [found(skill, problemsIn(skill, skill, `Update handoff-pack with ${name}'s own command.`))] : [];
+}
+
+/** The paths that pass `test`, at most `depth` folders below `path`. */
+function findBelow(path: string, depth: number, test: (path: string) => boolean): string[] {
+  if (test(path)) return [path];
+  return depth > 0 && entryAt("", path)?.isDirectory()
+    ? pathsIn(path).flatMap((each) => findBelow(each, depth - 1, test))
+    : [];
 }

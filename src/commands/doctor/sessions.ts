@@ -4,6 +4,7 @@ import { entryAt, startOfFile } from "../../base/disk.js";
 import { causeOf } from "../../base/errors.js";
 import { linesOf, parseRecord } from "../../base/records.js";
 import { lastStart } from "../../base/state.js";
+import { DAY_MS } from "../../base/time.js";
 import type { Problem } from "../../checkpoint/exposure.js";
 import type { Host } from "../../hosts/host.js";
 import { storedFiles } from "../../hosts/index.js";
@@ -30,7 +31,7 @@ interface SessionFacts {
 }
 
 /** A session may wait this long between its start hook and its first prompt. */
-const LONGEST_IDLE_MS = 86_400_000;
+const LONGEST_IDLE_MS = DAY_MS;
 
 /** `installedAt` is undefined if the installed hooks may leave no record of having run. */
 export function checkSessions(root: string, host: Host, installedAt: number | undefined): SessionChecks {
@@ -69,12 +70,12 @@ function* latestSessions(root: string, host: Host): Generator<SessionFacts> {
       if (isSubagent || !isInProject(root, folder)) continue;
       facts.folder = folder;
       for (const event of openSession(root, file).events) {
-        if (event.type === "fed") facts.isBriefed ||= event.text.includes("handoff-briefing");
+        if (event.type === "injected") facts.isBriefed ||= event.text.includes("handoff-briefing");
         else if (event.type !== "user") facts.answeredAt ||= event.time ?? time;
         if (event.type === "called" && event.run?.command) facts.hasCommands = true;
       }
     } catch (error) {
-      // A session that was opened and left has a file with nothing to read.
+      // A session that was opened but never used has a file without messages.
       if (isBlank(file)) continue;
       facts.error = error;
     }
@@ -83,28 +84,17 @@ function* latestSessions(root: string, host: Host): Generator<SessionFacts> {
 }
 
 function transcriptProblems({ file, error, hasCommands }: SessionFacts): Problem[] {
-  const problem = (id: string, fault: string, effect: string): Problem[] => [
-    {
-      id,
-      message: `The last session's transcript, ${file}, ${fault}.`,
-      remedy: `Upgrade handoff-pack. Until then, ${effect}.`,
-    },
-  ];
-  if (error)
-    return problem(
-      "transcript-unreadable",
-      `cannot be read: ${causeOf(error)}`,
-      "no claim is checked, and there is no recap",
-    );
+  const problem = (id: string, fault: string, effect: string): Problem[] => {
+    const message = `The last session's transcript, ${file}, ${fault}.`;
+    return [{ id, message, remedy: `Upgrade handoff-pack. Until then, ${effect}.` }];
+  };
+  const fault = error ? `cannot be read: ${causeOf(error)}` : "has commands in a format that we do not know";
+  if (error) return problem("transcript-unreadable", fault, "no claim is checked, and there is no recap");
   if (hasCommands || !holdsCommand(file)) return [];
-  return problem(
-    "commands-unreadable",
-    "has commands in a format that we do not know",
-    "claims about them cannot be checked",
-  );
+  return problem("commands-unreadable", fault, "claims about them cannot be checked");
 }
 
-/** In any agent's format, a tool call's arguments that hold a command line. They may be JSON inside a string. */
+/** Matches a tool call's arguments that hold a command line, in any agent's format, even as JSON inside a string. */
 const COMMAND_ARGUMENT =
   /"(?:input|args|arguments|parameters|action)":"?\{[^{}]{0,500}?"(?:command|cmd|script)\\?":\s?(?:\[|\\?"[\w.][^"\s]* )/;
 

@@ -1,4 +1,4 @@
-// Another tool's handoff, rearranged under our headings. Text is moved as it was written, never re-serialised.
+// Rearranges another tool's handoff under our headings. Text is moved as it was written, and never reformatted.
 
 import type { Nodes, Root, RootContent } from "mdast";
 import { toMarkdown } from "mdast-util-to-markdown";
@@ -15,7 +15,7 @@ export interface Draft {
   title?: string;
   /** Each section's blocks of Markdown. */
   sections: Record<Section, string[]>;
-  /** The list items that the source calls finished. Only those whose evidence holds go to Done. */
+  /** The list items that the source calls finished. Only the items with valid evidence go to Done. */
   finished: { source: string; topic?: string }[];
 }
 
@@ -36,7 +36,8 @@ function rearrange(tree: Root, text: string): Draft {
   const sections = Object.fromEntries(SECTIONS.map((name) => [name, [] as string[]])) as Draft["sections"];
   const draft: Draft = { sections, finished: [] };
   const chapters = chaptersOf(tree);
-  // Below a heading that names a section, only another's exact name leads out of it: "Rules engine" may be a finished item.
+  // Under a heading that names a section, only an exact name starts another section. For example, "Rules engine" under
+  // Done is a finished item, and does not start Constraints.
   const guessed = inherit(chapters, sectionGuessed);
   const exact = inherit(chapters, sectionMeant);
   const meant = exact.map((section, index) =>
@@ -48,9 +49,9 @@ function rearrange(tree: Root, text: string): Draft {
     const { isTitle, name, blocks } = chapter;
     const heading = headingSource(chapter, text);
     const own = sectionMeant(name);
-    // Progress holds nothing of its own.
+    // Progress has only subsections, and no items.
     const section = meant[index] === "Progress" ? "Context" : (meant[index] ?? "Context");
-    // "Do not" above a list is half of each rule in it.
+    // The heading "Do not" is part of each rule in the list below it.
     const isPartOfText = own === "Progress" ? blocks.length > 0 : own === "Constraints" && /\bnot\b|n['’]t/i.test(name);
     const isFolded = !isTitle && heading !== "" && (!own || isPartOfText);
     if (isTitle) draft.title = heading;
@@ -60,7 +61,8 @@ function rearrange(tree: Root, text: string): Draft {
     const isNone = kindOf(textOf(blocks.flatMap(passagesOf)), []) === "none";
     const before = draft.finished.length;
     const rest = takeFinished(blocks, isNone ? undefined : section, topic, draft, text);
-    // What Done holds besides finished items goes to Context, where it needs a label even if its heading was a known one.
+    // Anything under Done that is not a finished item goes to Context, where it needs a label even if its heading was
+    // known.
     const isDisplaced = section === "Done" && !isNone;
     const home = sections[isDisplaced ? "Context" : section];
     if (topic && (rest.length > 0 || draft.finished.length === before)) home.push(topic);
@@ -71,7 +73,7 @@ function rearrange(tree: Root, text: string): Draft {
   return draft;
 }
 
-/** Moves finished items to the draft's list of them, and Done's open ones to In Progress. Returns the blocks that are left. */
+/** Moves finished items to `draft.finished`, and unticked items under Done to In Progress. Returns the other blocks. */
 function takeFinished(
   blocks: RootContent[],
   section: Section | undefined,
@@ -103,7 +105,7 @@ function takeFinished(
   return rest;
 }
 
-/** From the start of the node's line, so that its lines keep their indentation relative to each other. */
+/** A node's source from the start of its first line, so that all its lines keep their relative indentation. */
 function sourceOf(text: string, node: Nodes): string {
   const [start, end] = rangeOf(node);
   const source = text.slice(text.lastIndexOf("\n", start) + 1, end).trimEnd();

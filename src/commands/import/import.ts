@@ -43,16 +43,13 @@ export async function importFile(project: Project, file: string, slug?: string):
   let path = await freePath(project, name);
   // Another session may take the same path at this moment.
   while (!createCheckpoint(project.root, path, text, isPrivate)) path = await freePath(project, name);
-  const { findings } = await reviewOne(
-    project,
-    await readWorkTree(project.root),
-    new StoredCheckpoint(project.root, path, text),
-  );
+  const created = new StoredCheckpoint(project.root, path, text);
+  const { findings } = await reviewOne(project, await readWorkTree(project.root), created);
   const notes = [
     demoted > 0 && `${count(demoted, "completed item")} with no valid evidence went to Blocked as "Unverified:".`,
     draft.sections.Constraints.length === 0 &&
       "No constraints were recognised. Move any rules from Context to Constraints, where they are protected.",
-    secrets.length > 0 && `${count(secrets.length, "secret")} became ${MASK}; the source is as it was.`,
+    secrets.length > 0 && `${count(secrets.length, "secret")} became ${MASK}; the source file is unchanged.`,
   ];
   return { path, findings, notes: notes.filter((note) => note !== false) };
 }
@@ -78,13 +75,15 @@ async function readSource(project: Project, file: string): Promise<string> {
   );
 }
 
-/** A transcript with no summary. Which of the user's words are rules, and what is done, is left to the author's judgement. */
+/** A draft from a transcript that has no summary. The author must decide which words are rules, and what is done. */
 async function draftFrom(summary: SessionSummary): Promise<string> {
   const goal = clipAround(await quoteOf(summary, summary.messages[0]), 1500);
   return `## Goal\n\n${goal && `- ${goal}`}\n\n## Context\n\n${(await recapOf(summary))(OWN_RECAP_BYTES)}\n`;
 }
 
-/** Judges the finished items as a save would: those that hold go to Done, the others to Blocked. Returns how many failed. */
+/**
+ * Checks the finished items as `save` would. Valid items go to Done, and the rest to Blocked. Returns how many failed.
+ */
 async function placeFinished(
   project: Project,
   tree: WorkTree,
@@ -92,11 +91,8 @@ async function placeFinished(
   path: string,
 ): Promise<number> {
   const text = `### Done\n\n${finished.map(({ source }) => source).join("\n\n")}\n`;
-  const { findings } = await reviewOne(
-    { ...project, settings: { ...project.settings, rules: {} } },
-    tree,
-    new StoredCheckpoint(project.root, path, text),
-  );
+  const withDefaultRules = { ...project, settings: { ...project.settings, rules: {} } };
+  const { findings } = await reviewOne(withDefaultRules, tree, new StoredCheckpoint(project.root, path, text));
   const failing = findings.filter(({ rule }) => rule === "evidence-missing" || rule === "evidence-not-found");
 
   let failed = 0;
@@ -114,7 +110,7 @@ async function placeFinished(
 }
 
 function render({ title, sections }: Draft): string {
-  // What only the author can supply stays as the template's placeholder.
+  // Keep the template's placeholder for the sections that only the author can write.
   const [titlePlaceholder, ...guidance] = TEMPLATES.en.split(/^#{2,3} .*$/m).map((part) => part.trim());
   const blocks = SECTIONS.flatMap((name, index) => {
     const fallback = ["Goal", "Progress", "Next Steps"].includes(name) ? guidance[index] : "None";

@@ -3,7 +3,7 @@
 import { sectionMeant } from "../../validator/checkpoint/headings.js";
 import type { Section } from "../../validator/checkpoint/model.js";
 
-/** The first that fits decides, so "Not done" and "What NOT to do" come before "done" and "to do". */
+/** The first match decides, so "Not done" and "What NOT to do" come before "done" and "to do". */
 const KEY_WORDS: [Section, RegExp][] = [
   ["Context", /\b(?:user messages|(?:out of|non)[ -](?:scope|goals?)|how to|definition of done)\b/],
   [
@@ -33,7 +33,7 @@ const KEY_WORDS: [Section, RegExp][] = [
   ["Goal", /\b(?:goals?|objectives?|mission|purpose|original (?:task|request)|intent)\b|目标|目的|目標|ゴール/],
 ];
 
-/** Looser than `sectionMeant`, which also reads checkpoints: here a wrong guess is read over by the author. */
+/** Guesses more freely than `sectionMeant`, because the author reviews an import and can correct a wrong guess. */
 export function sectionGuessed(heading: string): Section | undefined {
   const words = heading
     .normalize("NFKC")

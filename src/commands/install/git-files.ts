@@ -1,4 +1,5 @@
-// What an install tells git: that locks are generated and, with --local, that it must ignore the install.
+// The git files that an install edits: .gitattributes marks locks as generated, and info/exclude hides a --local
+// install.
 
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
@@ -11,14 +12,14 @@ import type { Plan } from "./plan.js";
 const BLOCK = /(?<=^|\n)# handoff-pack\r?\n([\s\S]*?)# end of handoff-pack\r?\n/;
 const SET_PRIVATE = "# `install --local` set handoff.private.";
 
-/** Changes our lines in a file that is also the user's. A file that held nothing else goes with them. */
+/** Edits our block of lines in a file that the user also edits. The file is removed if it becomes empty. */
 function editBlock(file: string, edit: (lines: string[]) => string[]): void {
   const before = existsSync(file) ? readFileSync(file, "utf8") : "";
   const ours = BLOCK.exec(before)?.[1]?.split(/\r?\n/).filter(Boolean) ?? [];
   const lines = [...new Set(edit(ours))];
   if (lines.join() === ours.join()) return;
   const block = lines.length > 0 ? `# handoff-pack\n${lines.join("\n")}\n# end of handoff-pack\n` : "";
-  // At the top, so that the rest keeps its bytes whether or not it ends in a line break.
+  // Our block goes at the top, so that the rest is unchanged whether or not it ends in a line break.
   const after = block + before.replace(BLOCK, "");
   if (after) replaceFile("", file, after);
   else rmSync(file);

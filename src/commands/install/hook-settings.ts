@@ -34,7 +34,7 @@ export function addHooks(
   return text;
 }
 
-/** Takes out our handlers, and whatever held nothing else. */
+/** Removes our handlers, and any group or key that contained nothing else. */
 export function removeHooks(original: string, file: string): string {
   assertEditable(original, file, []);
   let text = original;

@@ -23,12 +23,12 @@ import {
   usersOf,
 } from "./skill.js";
 
-/** The host that cannot read the folder of skills which the others share. */
+/** The host that does not read `.agents/skills`, which the other hosts share. */
 const HOST_WITH_OWN_SKILLS = HOSTS.find(({ ownSkills }) => ownSkills);
 
 type Change = (names: string[], scope: Scope) => Promise<string[]>;
 
-/** Each resolves to lines that say what it did. */
+/** Both functions resolve to lines that describe their changes. */
 export const install = oneAtATime(addAgents);
 export const uninstall = oneAtATime(removeAgents);
 
@@ -49,7 +49,7 @@ async function addAgents(names: string[], scope: Scope): Promise<string[]> {
       `${shown(foreign.skill, scope)} is another skill named handoff. Move it away, or keep it; nothing was changed.`,
     );
   const [shared, own] = [skillFolder(undefined, scope), skillFolder(HOST_WITH_OWN_SKILLS, scope)];
-  // In a project the two copies share their code, so a change to either reaches both.
+  // In a project the two copies share their code, so a change to one copy affects both.
   const newer = (user ? plans.map(({ skill }) => skill) : [shared, own]).filter(hasOurSkill).find(newerVersionIn);
   if (newer)
     throw new Refusal(
@@ -61,27 +61,26 @@ async function addAgents(names: string[], scope: Scope): Promise<string[]> {
   const has = (folder: string): boolean =>
     plans.some(({ skill }) => skill === folder) || (!local && hasOurSkill(folder));
   const codeIn = !user && has(shared) && has(own) && realPath(shared) !== realPath(own) ? shared : undefined;
-  // The shared copy comes first, because this very code may be running from the other copy.
+  // Update the shared copy first, because this code may be running from the other copy.
   const copy = (skill: string, name?: string): string[] =>
     copySkill(skill, name, skill === own ? codeIn : undefined).map(
       (verb) => `${verb} the skill in ${shown(skill, scope)}`,
     );
-  const unnamed = (skill: string): string[] =>
+  const copyIfNotNamed = (skill: string): string[] =>
     codeIn && !plans.some((each) => each.skill === skill) ? copy(skill) : [];
   const sharedFirst = plans.toSorted((a, b) => Number(a.skill === own) - Number(b.skill === own));
   const lines = [
-    ...unnamed(shared),
+    ...copyIfNotNamed(shared),
     ...sharedFirst.flatMap(({ host, skill, hooks }) => {
       const changes = copy(skill, host.name);
       if (hooks && hooks.after !== hooks.before) {
         replaceFile("", hooks.file, hooks.after);
         changes.push(`registered the hooks in ${shown(hooks.file, scope)}`);
       }
-      const told =
-        changes.length > 0 ? [...changes, host.stepLeft ?? []].flat() : ["already installed; nothing changed"];
-      return told.map((line) => `${host.name}: ${line}`);
+      const report = changes.length > 0 ? changes.concat(host.stepLeft ?? []) : ["already installed; nothing changed"];
+      return report.map((line) => `${host.name}: ${line}`);
     }),
-    ...unnamed(own),
+    ...copyIfNotNamed(own),
   ];
   const isCommitted = !user && !local && plans.length > 0;
   if (isCommitted) markLocks(root, directory, true);
@@ -134,7 +133,7 @@ async function checkpointFolder(root: string): Promise<string> {
   return (await openProject(root, () => {})).settings.directory;
 }
 
-/** The hosts that are on the PATH or have left a folder named for them. None of them is run. */
+/** The hosts that are on the PATH or have a configuration folder. No host is started. */
 export function findHosts(root: string): Host[] {
   return HOSTS.filter(
     ({ name, userFolder }) => findCommand(name) || [join(root, `.${name}`), userFolder()].some(existsSync),

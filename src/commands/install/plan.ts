@@ -2,7 +2,7 @@
 
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
-import { entryAt, fromRoot, readText, realPath } from "../../base/disk.js";
+import { entryAt, fromRoot, readSettingsFile, realPath } from "../../base/disk.js";
 import { Refusal } from "../../base/errors.js";
 import { cleanLineEnds } from "../../base/text.js";
 import { assertInside } from "../../base/write.js";
@@ -15,7 +15,7 @@ import { importPath } from "./skill.js";
 export interface Scope {
   root: string;
   user?: boolean;
-  /** In the project, but unseen by git. */
+  /** Install in the project, but hide the files from git. */
   local?: boolean;
 }
 
@@ -45,8 +45,7 @@ export function plan(typed: string[], scope: Scope, isInstall: boolean): Plan[] 
     if (!name) return { host, skill };
 
     const file = join(folder, name);
-    const real = realPath(file);
-    const { text: before, problem } = entryAt("", file) ? readText(dirname(real), real, 4096) : { text: "" };
+    const { text: before, problem } = entryAt("", file) ? readSettingsFile(file) : { text: "" };
     if (before === undefined) throw new Refusal(`${shown(file, scope)} ${problem}.`);
     const after = isInstall
       ? withHooks(host, before, file, skill, scope)

@@ -14,7 +14,10 @@ export const USERS_FILE = ".hosts";
 
 const ATTRIBUTES = `# Built by handoff-pack ${VERSION}\nscripts/** linguist-generated -diff -whitespace\n`;
 
-/** A copy's version, if it is newer than the running version. A copy that a host installed states it in a manifest. */
+/**
+ * A copy's version, if it is newer than the running version. If a host installed the copy, the version is in a
+ * manifest.
+ */
 export function newerVersionIn(folder: string): string | undefined {
   const text = [".gitattributes", ".claude-plugin/plugin.json"].map((name) => startOfFile(join(folder, name))).join();
   const version = /(?:handoff-pack |"version": ")(\d+\.\d+\.\d+)/.exec(text)?.[1];
@@ -38,7 +41,7 @@ function readSkill(folder: string): Map<string, string> {
   );
 }
 
-/** What a copy should hold. With `codeIn`, the code is in that other copy, and this copy only forwards to it. */
+/** The files that a copy should have. With `codeIn`, the code is in that folder, and this copy only forwards to it. */
 function wantedIn(target: string, codeIn?: string): Map<string, string> {
   const files = [...readSkill(SOURCE)].filter(([path]) => !codeIn || !path.startsWith("scripts/"));
   if (!codeIn) return new Map([...files, [".gitattributes", ATTRIBUTES]]);
@@ -74,7 +77,7 @@ export function isForeign(folder: string): boolean {
   return !(statSync(file).isFile() && /^\s+package: handoff-pack$/m.test(readFileSync(file, "utf8")));
 }
 
-/** Removes a link, or the skill's own files. Whatever the user has put beside them stays. */
+/** Removes a symlink, or the skill's own files. Files that the user has added are kept. */
 export function removeSkill(folder: string): void {
   const own = entryAt(folder, "")?.isSymbolicLink()
     ? [""]
@@ -87,7 +90,9 @@ export function usersOf(folder: string): string[] {
   return existsSync(file) ? readFileSync(file, "utf8").split(/\s+/).filter(Boolean) : [];
 }
 
-/** Brings a copy up to date for a host, and returns a verb for what it did, or nothing if nothing changed. */
+/**
+ * Updates a copy of the skill for a host. Returns a verb that describes the change, or nothing if there was no change.
+ */
 export function copySkill(target: string, name: string | undefined, codeIn?: string): string[] {
   const [wanted, present] = [wantedIn(target, codeIn), readSkill(target)];
   const differing = [...wanted].filter(([path, text]) => present.get(path) !== text);
@@ -97,7 +102,7 @@ export function copySkill(target: string, name: string | undefined, codeIn?: str
   const users = usersOf(target);
   if (isLink) rmSync(target);
 
-  // The marker comes first, so that a copy that was cut short is still known to be ours.
+  // Write the list of hosts first, so that an interrupted install is still recognised as ours.
   const isNewUser = isLink || (name !== undefined && !users.includes(name));
   if (isNewUser) replaceFile(target, USERS_FILE, `${[...new Set([...users, name ?? []].flat())].sort().join("\n")}\n`);
   for (const [path, text] of isLink ? wanted : differing) replaceFile(target, path, text);

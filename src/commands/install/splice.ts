@@ -1,5 +1,5 @@
-// Edits to JSON with comments that leave every other byte alone. jsonc-parser's own `modify` reformats the lines
-// around an edit, and drops the comments next to what it removes.
+// Edits JSON with comments, and leaves every other byte unchanged. jsonc-parser's own `modify` reformats the lines
+// around an edit, and drops the comments next to a removed value.
 
 import { createScanner, findNodeAtLocation, type JSONPath, type Node, parseTree } from "jsonc-parser";
 

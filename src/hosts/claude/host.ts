@@ -53,20 +53,15 @@ export const claude: Host = {
   },
 };
 
-/** Claude Code keeps 33,000 tokens free and, unless told otherwise, compacts a window of a million between 360,000 and 380,000. */
+/** Claude Code keeps 33,000 tokens free. By default it compacts a window of a million tokens at 360,000 to 380,000. */
 function compactsAt(window: number, cwd: string): number {
   const { CLAUDE_CODE_AUTO_COMPACT_WINDOW: tokens, CLAUDE_AUTOCOMPACT_PCT_OVERRIDE: percent } = process.env;
   const project = join(process.env.CLAUDE_PROJECT_DIR || cwd, ".claude");
-  const files = [
-    join(project, "settings.local.json"),
-    join(project, "settings.json"),
-    join(claudeFolder(), "settings.json"),
-  ];
+  const files = ["settings.local.json", "settings.json"].map((name) => join(project, name));
+  files.push(join(claudeFolder(), "settings.json"));
   if (settingIn(files, /"autoCompactEnabled"\s*:\s*(\w+)/) === "false") return window;
-  const usable = Math.min(
-    window,
-    Number(tokens) || Number(settingIn(files, /"autoCompactWindow"\s*:\s*(\d+)/)) || 393_000,
-  );
+  const configured = Number(tokens) || Number(settingIn(files, /"autoCompactWindow"\s*:\s*(\d+)/));
+  const usable = Math.min(window, configured || 393_000);
   return Math.min(usable - 33_000, (usable * (Number(percent) || 100)) / 100);
 }
 

@@ -1,4 +1,4 @@
-// From Claude Code's records to events.
+// Converts Claude Code's records to events.
 
 import { type Json, listOf } from "../../base/records.js";
 import { numberIn } from "../../base/text.js";
@@ -31,7 +31,7 @@ const INJECTED = injected(
   "(?:user-prompt-submit|session-start|p(?:re|ost)-tool-use)-hook",
   "channel(?= source=)",
 );
-/** What Claude Code says under the user's role, in versions that do not mark it. */
+/** Messages that Claude Code generates with the user's role, in versions that do not mark them as generated. */
 const UNMARKED =
   /^(?:(?:\w+ o|O)peration (?:stopped|blocked) by hook|[\w:]+ hook feedback:|Caveat: The messages below were|Unknown (?:slash command|skill): )/;
 const NOTIFICATION = /^<(?:task|bash|agent)-notification>/;
@@ -39,7 +39,7 @@ const NOTIFICATION = /^<(?:task|bash|agent)-notification>/;
 const DENIAL =
   /^(?:<tool_use_error>)?(?:The user doesn't want to|Permission (?:to|for) [\s\S]*(?:denied|rejected)|Claude requested permissions|.*(?:requires? approval|was blocked\. For security|denied by your permission settings))/;
 const PLAN_TOOL = /^(?:ExitPlanMode|exit_plan_mode)$/;
-/** Above a summary are an explanation and, in older versions, the model's draft of the same summary. */
+/** A summary is preceded by an explanation and, in older versions, by the model's draft of the summary. */
 const SUMMARY_START =
   /^This session is being continued from .*\s*(?:<system-reminder>[\s\S]*?<\/system-reminder>\s*)?(?:Analysis:\n[\s\S]*?\nSummary:\s*)?/;
 const PLAN_START = /^Implement the following plan:\n+/;
@@ -55,12 +55,16 @@ function isForModel(queued: string): boolean {
 export class Reader {
   private readonly calls = new Calls(TOOLS);
   private readonly tasks = new Map<string, Json>();
-  /** A call mostly reaches the file later than the note that it has started, but sometimes before it. */
+  /**
+   * The calls that have a "call-started" record, but no record of their own yet. The two records come in either order.
+   */
   private readonly announced = new Map<string, Json>();
   private readonly recorded = new Set<string>();
   private queue: string[] = [];
   private lastQueued?: string;
-  /** The call that shows the user a plan, until the plan is approved in this session or the model goes on. */
+  /**
+   * The id of the call that shows the user a plan, until the plan is approved in this session or the model continues.
+   */
   private proposal?: string;
   private hasMoved = false;
 
@@ -77,15 +81,13 @@ export class Reader {
     else if (type === "queue-operation") yield* this.queued(record);
     else if (attachment?.type === "hook_additional_context") yield* fromHook(listOf(attachment.content).join("\n"));
     else if (attachment?.type === "hook_success") yield* ifOurs(contentOf(attachment.content));
-    else if (
-      attachment?.type === "queued_command" &&
-      !attachment.isMeta &&
-      contentOf(attachment.prompt) !== this.lastQueued
-    )
-      yield* this.prompt(promptOf(attachment.prompt), attachment);
+    else if (attachment?.type === "queued_command" && !attachment.isMeta) {
+      if (contentOf(attachment.prompt) !== this.lastQueued) yield* this.prompt(promptOf(attachment.prompt), attachment);
+    }
   }
 
-  *leftOver(): Generator<SessionEvent> {
+  /** The events that are known only once the whole transcript has been read. */
+  *finalEvents(): Generator<SessionEvent> {
     for (const { toolUseId, name, input } of this.announced.values())
       yield* this.calls.start(toolUseId, name, input, this.folder);
     for (const text of this.queue.filter(isForModel)) yield* this.prompt(text);
@@ -96,7 +98,7 @@ export class Reader {
     }
   }
 
-  /** The session goes on in the background under a new id, and takes its pending work along. */
+  /** The session continues in the background under a new id, and its pending work moves with it. */
   private *moveTo(id: Json): Generator<SessionEvent> {
     this.announced.clear();
     this.queue = [];
@@ -109,11 +111,8 @@ export class Reader {
     if (message?.model === "<synthetic>" && text.startsWith("Prompt is too long"))
       return yield { type: "ended", how: "error", detail: text };
     if (isApiErrorMessage) {
-      const limit = error === "rate_limit" && {
-        how: "limit" as const,
-        resetsAt: quotaLimits?.resetsAt * 1000 || undefined,
-      };
-      return yield { type: "ended", ...endingOf(text), ...limit };
+      const resetsAt = quotaLimits?.resetsAt * 1000 || undefined;
+      return yield { type: "ended", ...endingOf(text), ...(error === "rate_limit" && { how: "limit", resetsAt }) };
     }
     if (message?.model === "<synthetic>") return;
     this.proposal = undefined;
@@ -134,10 +133,7 @@ export class Reader {
     const results = listOf(record.message?.content).filter((part) => part?.type === "tool_result");
     for (const result of results) yield* this.result(result, record);
     if (record.isCompactSummary)
-      yield {
-        type: "compacted",
-        summary: text.replace(SUMMARY_START, "").replace(INSTRUCTIONS, ""),
-      };
+      yield { type: "compacted", summary: text.replace(SUMMARY_START, "").replace(INSTRUCTIONS, "") };
     else if (record.planContent || PLAN_START.test(text)) {
       const [plan = "", feedback = ""] = text.replace(PLAN_START, "").split("\nUser feedback on this plan: ");
       yield { type: "plan", text: String(record.planContent ?? plan.replace(INSTRUCTIONS, "")) };
@@ -160,7 +156,7 @@ export class Reader {
     } else if (NOTIFICATION.test(text)) {
       const name = tag("(?:task|shell|agent)-id") ?? "";
       yield* this.calls.resume(name, "", numberIn(tag("summary") ?? "", /exit code (\d+)\)?\.?$/));
-      // A monitor also reports while it goes on.
+      // A monitor also sends notifications while it is still running.
       if ((tag("status") ?? "running") !== "running") yield* this.calls.end(name);
     } else if (text.startsWith("<bash-input>"))
       yield* this.calls.start("!", "Bash", { command: tag("bash-input") }, this.folder);
@@ -168,24 +164,26 @@ export class Reader {
       yield* this.calls.finish("!", { output: `${tag("bash-stdout")}\n${tag("bash-stderr") ?? ""}` });
     else if (isGenerated) yield* ifOurs(text);
     else if (/^<command-(?:name|message)>/.test(text)) {
-      // A built-in command has its name first. Only these two pass their argument on to the model as a request.
+      // A built-in command starts with its name tag. Only /goal and /plan pass their argument to the model as a
+      // request.
       const [name = "", args = ""] = [tag("command-name"), tag("command-args")];
       const isRequest = text.startsWith("<command-message>") || (args && /^\/(?:goal|plan)$/.test(name));
       if (isRequest) yield* fromUser(`${name} ${args}`, INJECTED);
     } else if (!/^\/compact(?:\s|$)/.test(text)) yield* fromUser(text, INJECTED);
   }
 
-  /** Older versions record a message that was typed in mid-turn only here. One that is dequeued comes again as a prompt. */
+  /**
+   * Older versions record a message that was typed during a turn only in the queue. A dequeued message is recorded
+   * again as a prompt.
+   */
   private *queued({ operation, content, reason }: Json): Generator<SessionEvent> {
     if (operation === "enqueue") {
       // The task has ended by now, though the model may never be told.
       if (NOTIFICATION.test(content)) yield* this.prompt(content);
       return void this.queue.push(contentOf(content));
     }
-    const [text = ""] = this.queue.splice(
-      Math.max(0, this.queue.indexOf(content)),
-      operation === "popAll" ? Infinity : 1,
-    );
+    const position = Math.max(0, this.queue.indexOf(content));
+    const [text = ""] = this.queue.splice(position, operation === "popAll" ? Infinity : 1);
     if (operation !== "remove" || reason || !isForModel(text)) return;
     this.lastQueued = text;
     yield* this.prompt(text);
@@ -195,8 +193,8 @@ export class Reader {
     const [output, details] = [contentOf(content), record.toolUseResult];
     const { tool = "", input } = this.calls.get(id) ?? {};
     // Exit 1 from `grep`, `diff` or `test` is not flagged as an error.
-    const isExcused = details?.returnCodeInterpretation || details?.exitMeaning;
-    const exit = is_error ? numberIn(output, /^(?:Error: )?Exit code (\d+)/) : isExcused ? 1 : 0;
+    const isUnflaggedExit1 = details?.returnCodeInterpretation || details?.exitMeaning;
+    const exit = is_error ? numberIn(output, /^(?:Error: )?Exit code (\d+)/) : isUnflaggedExit1 ? 1 : 0;
     const isUnfinished =
       Boolean(details?.interrupted) || (is_error && /Command timed out|\[Request interrupted/.test(output));
     const didNothing = is_error && exit === undefined && !isUnfinished;
@@ -243,15 +241,16 @@ function withNotes(details: Json): Json {
   return answers.map(([question, answer]) => ({ question, answer, notes: details.annotations?.[question]?.notes }));
 }
 
-/** What the user typed on refusing a call. "Chat about this" words that itself, around the answers given so far. */
+/**
+ * What the user typed when refusing a call. For "Chat about this", Claude Code generates the text, and includes the
+ * answers.
+ */
 function* fromRejection(output: string): Generator<SessionEvent> {
   const [, said = ""] =
     /^(?:The user doesn't want to|Permission for this tool use).*? [Tt]he user said:\n([\s\S]+)/.exec(output) ?? [];
   const words = said.replace(/\n\nNote: The user's next message.*/s, "");
   if (!/^The user (?:wants to clarify these questions|has indicated they have provided enough answers)/.test(words))
     return yield* fromUser(words, INJECTED);
-  for (const [, question, answer, notes] of words.matchAll(
-    /^ *- "(.*)"\n +(?:Answer: (.*)|.*)(?:\n +User notes: (.*))?/gm,
-  ))
-    yield* fromAnswers([], [{ question, answer, notes }]);
+  const answered = words.matchAll(/^ *- "(.*)"\n +(?:Answer: (.*)|.*)(?:\n +User notes: (.*))?/gm);
+  for (const [, question, answer, notes] of answered) yield* fromAnswers([], [{ question, answer, notes }]);
 }

@@ -8,15 +8,10 @@ import { claudeFolder, storeName } from "./host.js";
 import { Reader } from "./records.js";
 
 export const claudeTranscripts: TranscriptReader = {
-  headerOf: ({ type, message, cwd, sessionId, isSidechain, entrypoint }, file) =>
-    (type === "user" || type === "assistant") && message
-      ? {
-          id: sessionId,
-          folder: movedTo(file, cwd) ?? cwd,
-          isSubagent: isSidechain,
-          isHeadless: /^sdk-/.test(entrypoint),
-        }
-      : undefined,
+  headerOf({ type, message, cwd, sessionId: id, isSidechain: isSubagent, entrypoint }, file) {
+    if ((type !== "user" && type !== "assistant") || !message) return undefined;
+    return { id, folder: movedTo(file, cwd) ?? cwd, isSubagent, isHeadless: /^sdk-/.test(entrypoint) };
+  },
 
   calling() {
     const id = process.env.CLAUDE_CODE_SESSION_ID;
@@ -34,11 +29,13 @@ export const claudeTranscripts: TranscriptReader = {
       const events = reader.eventsOf(copied ? { ...copied, cwd: record.cwd } : record);
       yield* stamped(events, timeOf(record.timestamp), Boolean(copied || isSubagent || record.isSidechain));
     }
-    yield* reader.leftOver();
+    yield* reader.finalEvents();
   },
 };
 
-/** On entering a work tree, a transcript moves to the folder of the store that is named for that tree. */
+/**
+ * When a session enters a work tree, Claude Code moves its transcript to the folder that is named after that work tree.
+ */
 function movedTo(file: string, began: Json): string | undefined {
   const name = storeName(basename(dirname(file)));
   if (basename(dirname(dirname(file))) !== "projects" || storeName(String(began)) === name) return undefined;
@@ -49,7 +46,7 @@ function movedTo(file: string, began: Json): string | undefined {
 const BOOKKEEPING =
   /^\{"type":"(?:api-request|file-history)|"type":"progress","data":\{"type":"(?:bash|hook|mcp)_progress"/;
 
-/** Parallel calls branch too, so only a prompt that skips an earlier prompt is a rewind. */
+/** Parallel calls also create branches, so only a prompt that skips an earlier prompt counts as a rewind. */
 function rewinds(): LinkReader {
   let sinceLastPrompt: Set<string | undefined> | undefined;
   return (line, earlier) => {

@@ -1,4 +1,4 @@
-// A fork, and a thread that was reverted, begin a new file. Their earlier turns stay in the file that they came from.
+// A forked or reverted thread starts a new file, and its earlier turns stay in the original file.
 
 import { basename, resolve } from "node:path";
 import { recordsOf } from "../../base/records.js";
@@ -10,7 +10,7 @@ interface Part {
   bytes?: number;
 }
 
-/** The files that make up a thread, oldest first. If one is missing, so are the turns before it. */
+/** The files that make up a thread, oldest first. If a file is missing, all earlier turns are left out. */
 export function historyOf(file: string): Part[] {
   const parts: Part[] = [{ file }];
   const home = resolve(file, /archived_sessions.[^/\\]+$/.test(file) ? "../.." : "../../../../..");

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { modified, realPath, startOfFile } from "../../base/disk.js";
 import { type Json, parseString } from "../../base/records.js";
+import { DAY_MS } from "../../base/time.js";
 import { findRoot } from "../../checkpoint/project.js";
 import type { ContextUsage } from "../../session/threshold.js";
 import { commonAction, commonReply } from "../hooks.js";
@@ -11,6 +12,8 @@ import { codexFolder, dayFolder, newestOfThreads, rollouts } from "./store.js";
 
 /** The store mixes all projects, so a quick scan looks for resumed threads only among this many of the newest. */
 const QUICK_SCAN_THREADS = 300;
+/** Only before the first TOML table. After a table's heading, the key would belong to that table. */
+const COMPACT_LIMIT = /^(?:(?![\t ]*\[).*\r?\n)*?\s*model_auto_compact_token_limit\s*=\s*([\d_]+)/;
 
 export const codex: Host = {
   name: "codex",
@@ -18,9 +21,8 @@ export const codex: Host = {
   userFolder: codexFolder,
   packages: "plugins/cache",
   stored(root, since, isQuickScan) {
-    const files = rollouts(
-      isQuickScan ? { firstDay: dayFolder(Math.max(0, since - 86_400_000)), least: QUICK_SCAN_THREADS } : {},
-    );
+    const firstDay = dayFolder(Math.max(0, since - DAY_MS));
+    const files = rollouts(isQuickScan ? { firstDay, least: QUICK_SCAN_THREADS } : {});
     const recent = files.filter((file) => !since || modified(file) >= since);
     return newestOfThreads(recent.filter((file) => beganIn(root, file)));
   },
@@ -40,7 +42,7 @@ export const codex: Host = {
   // SessionEnd comes only at exit, and not at /clear.
   clearsSilently: true,
   actionFor: (event) => (event.hook_event_name === "Stop" ? { type: "rememberTranscript" } : commonAction(event)),
-  // A hook cannot end a Codex session, so the model is told to.
+  // A hook cannot end a Codex session, so the model is asked to end its turn.
   replyOf: (answer, event) => commonReply({ ...answer, ends: false }, event),
   gauge: {
     markers: ['"type":"token_usage_record"', '"type":"token_count"', '"type":"task_started"', '"type":"turn_context"'],
@@ -48,16 +50,14 @@ export const codex: Host = {
     compacted: '"type":"compacted"',
     failed: '"codex_error_info":',
     compactsAt(window, cwd) {
-      const folders = [join(cwd, ".codex"), join(findRoot(cwd), ".codex"), codexFolder()];
-      // After the first table's heading, the key would be that table's.
-      const limit = settingIn(
-        folders.map((folder) => join(folder, "config.toml")),
-        /^(?:(?![\t ]*\[).*\r?\n)*?\s*model_auto_compact_token_limit\s*=\s*([\d_]+)/,
+      const files = [join(cwd, ".codex"), join(findRoot(cwd), ".codex"), codexFolder()].map((folder) =>
+        join(folder, "config.toml"),
       );
+      const limit = settingIn(files, COMPACT_LIMIT);
       return Math.min(Number(limit?.replaceAll("_", "")) || Infinity, window * 0.9);
     },
   },
-  stepLeft: "In Codex, open /hooks and approve the handoff hooks. Until then, it skips them without a word.",
+  stepLeft: "In Codex, open /hooks and approve the handoff hooks. Until then, Codex skips them silently.",
 };
 
 /** `codex exec -C` records the folder as it was typed, which may be through a symlink. */
@@ -67,10 +67,8 @@ function beganIn(root: string, file: string): boolean {
 }
 
 function usageIn({ type, payload }: Json): ContextUsage {
-  if (type === "turn_context")
-    return {
-      isReadOnly: payload?.sandbox_policy?.type === "read-only" || payload?.collaboration_mode?.mode === "plan",
-    };
+  const isReadOnly = payload?.sandbox_policy?.type === "read-only" || payload?.collaboration_mode?.mode === "plan";
+  if (type === "turn_context") return { isReadOnly };
   const { primary, secondary } = payload?.rate_limits ?? {};
   const quota = secondary?.used_percent > primary?.used_percent ? secondary : primary;
   const tokens = (type === "token_usage_record" ? payload?.usage : payload?.info?.last_token_usage)?.input_tokens;

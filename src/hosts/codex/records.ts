@@ -1,4 +1,4 @@
-// From Codex's records to events.
+// Converts Codex's records to events.
 
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -33,6 +33,7 @@ const FOR_THE_APP = /\s*<oai-mem-citation>[\s\S]*|\n::git-[\w-]+\{.*\}$/gm;
 /** How Codex words a call that the user, a rule or the approval policy did not allow. */
 const DENIAL =
   /^(?:Script error:\n)?(?:\w+ failed.*\bRejected\(|.{0,60}(?:rejected by user|(?:patch|action was) rejected|reject command|approval request failed))/;
+const PLAN_PROMPT = /^(?:PLEASE IMPLEMENT THIS PLAN:|A previous agent produced the plan below).*\n([\s\S]*)/;
 
 /** A script that has not ended: its text, the ids of the calls that were read from it, and its output so far. */
 interface Script {
@@ -45,7 +46,7 @@ export class Reader {
   private readonly calls = new Calls(TOOLS);
   /** The model's last plan, and the time of its proposal until the user answers. */
   private plan?: { text: string; proposed?: { time?: number } };
-  /** The last count of tokens that showed a quota as spent. */
+  /** The rate limits from the last `token_count` event that showed a quota as used up. */
   private quota?: Json;
   private goal?: string;
   private newestProcess = "";
@@ -60,14 +61,16 @@ export class Reader {
     if (!payload) return;
     if (type === "session_meta") this.isPaginated = payload.history_mode === "paginated";
     if (type === "turn_context") this.folder = payload.cwd ?? this.folder;
-    // Above its summary, Codex explains to the next model what it is.
+    // Codex puts a line of explanation for the next model above its summary.
     const summary = type === "compacted" && contentOf(payload.message).replace(/^Another language model .*\n/, "");
     if (summary !== false) yield { type: "compacted", summary: summary || undefined };
     else if (type === "response_item") yield* this.response(payload, timestamp);
     else if (type === "event_msg") yield* this.event(payload, timestamp);
   }
 
-  /** A plan is approved by leaving plan mode. Until then it is only something that the model said. */
+  /**
+   * The user approves a plan by leaving plan mode. A plan that was not approved is an ordinary message from the model.
+   */
   *settlePlan(isApproved = false): Generator<SessionEvent> {
     const { text = "", proposed } = this.plan ?? {};
     if (!proposed) return;
@@ -75,7 +78,10 @@ export class Reader {
     yield { type: isApproved ? "plan" : "note", text, ...proposed };
   }
 
-  /** What the model sent and got. The user's words are not read here: skills and AGENTS.md have that role too. */
+  /**
+   * The model's input and output. The user's messages are not read here, because skills and AGENTS.md have the same
+   * role.
+   */
   private *response(item: Json, timestamp: Json): Generator<SessionEvent> {
     const { type, role, call_id: id } = item;
     const text = contentOf(item.content);
@@ -193,7 +199,9 @@ export class Reader {
     if (type === "item_completed" && item) yield* this.item(item, timestamp);
   }
 
-  /** The event comes again at each change of the goal's status. A goal that is set within a turn is the model's own. */
+  /**
+   * The event is repeated whenever the goal's status changes. A goal that is set during a turn comes from the model.
+   */
   private *setGoal({ goal, turnId }: Json): Generator<SessionEvent> {
     const isNew = typeof goal?.objective === "string" && goal.objective !== this.goal;
     this.goal = goal?.objective;
@@ -235,7 +243,7 @@ export class Reader {
       if (part?.type === "read" && exit === 0) yield { type: "read", path: resolve(folder ?? "", String(part.path)) };
   }
 
-  /** Only a script's calls are read here. The model's own calls have records of their own. */
+  /** Only a script's MCP calls are read here. The model's direct calls have their own records. */
   private *mcpCall(id: string, { server, tool, arguments: input }: Json): Generator<SessionEvent> {
     if (!/^exec-/.test(id)) return;
     yield* this.calls.start(id, `mcp__${server}__${tool}`.replaceAll(".", "_"), input, this.folder);
@@ -243,9 +251,7 @@ export class Reader {
   }
 
   private *prompt(text: string): Generator<SessionEvent> {
-    const plan = /^(?:PLEASE IMPLEMENT THIS PLAN:|A previous agent produced the plan below).*\n([\s\S]*)/.exec(
-      text,
-    )?.[1];
+    const plan = PLAN_PROMPT.exec(text)?.[1];
     if (plan) yield* this.propose(plan, undefined);
     yield* this.settlePlan(Boolean(plan) || text === "Implement the plan.");
     // The model of another thread wrote this.

@@ -13,7 +13,7 @@ const TOKEN = new RegExp(
 );
 const ESCAPES: Record<string, string> = { n: "\n", t: "\t", u0003: "\x03", x03: "\x03" };
 
-/** The arguments of each `exec_command` and `write_stdin` in a script, as far as they are written out. */
+/** The arguments of each `exec_command` and `write_stdin` in a script, where they are literals. */
 export function callsInScript(script: string): Json[] {
   const objects: Json[] = [{}];
   const listed: Json[] = [];
@@ -35,7 +35,10 @@ function unquote(literal: string): string {
   return literal.slice(1, -1).replace(/\\(u0003|x03|[\s\S])/g, (_, code) => ESCAPES[code] ?? code);
 }
 
-/** The result of each of a script's `count` calls. The results are empty unless each call printed equally many texts. */
+/**
+ * The result of each of a script's `count` calls. The results are empty unless the outputs divide evenly among the
+ * calls.
+ */
 export function resultsOfScript(script: string, count: number, printed: string[]): Result[] {
   const each = printed.length % count === 0 ? printed.length / count : 0;
   return Array.from({ length: count }, (_, index) => {

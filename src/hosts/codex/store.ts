@@ -36,7 +36,7 @@ export function threadOf(file: string): string {
   return basename(file).replace(/^rollout-(?:[\d-]{10}T[\d-]{9})?|[_.].*/g, "");
 }
 
-/** A thread's older files end in turns that were reverted. */
+/** Keeps only each thread's newest file. Its older files end in turns that were reverted. */
 export function newestOfThreads(files: string[]): string[] {
   return [...new Map(files.toSorted().map((file) => [threadOf(file), file])).values()];
 }

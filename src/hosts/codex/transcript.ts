@@ -2,6 +2,7 @@ import { dirname, resolve } from "node:path";
 import { modified, startOfFile } from "../../base/disk.js";
 import { SKIPPED_MIDDLE } from "../../base/records.js";
 import { numberIn } from "../../base/text.js";
+import { DAY_MS } from "../../base/time.js";
 import type { TranscriptReader } from "../reader.js";
 import { type LinkReader, liveRecords, stamped, timeOf } from "../records.js";
 import { historyOf } from "./history.js";
@@ -9,15 +10,11 @@ import { Reader } from "./records.js";
 import { dayFolder, everyRollout, newestOfThreads, rollouts, threadOf } from "./store.js";
 
 export const codexTranscripts: TranscriptReader = {
-  headerOf: ({ type, payload }) =>
-    type === "session_meta" || type === "event_msg"
-      ? {
-          id: payload?.id,
-          folder: payload?.cwd,
-          isSubagent: Boolean(payload?.source?.subagent),
-          isHeadless: payload?.source === "exec",
-        }
-      : undefined,
+  headerOf({ type, payload }) {
+    if (type !== "session_meta" && type !== "event_msg") return undefined;
+    const { id, cwd: folder, source } = payload ?? {};
+    return { id, folder, isSubagent: Boolean(source?.subagent), isHeadless: source === "exec" };
+  },
 
   calling() {
     const id = process.env.CODEX_THREAD_ID;
@@ -28,9 +25,9 @@ export const codexTranscripts: TranscriptReader = {
 
   subagentFiles(file, { id }) {
     if (!/\d{4}.\d\d.\d\d$/.test(dirname(file))) return [];
-    // A rollout's folder and name give the local time at which it began. A subagent began while its parent was at work.
+    // A rollout's folder and name give the local time at which it began. A subagent begins while its parent is running.
     const home = resolve(file, "../../../../..");
-    const dayAfter = dayFolder(modified(file) + 86_400_000, home);
+    const dayAfter = dayFolder(modified(file) + DAY_MS, home);
     const later = rollouts({ home, firstDay: dirname(file) }).filter(
       (other) => other > file && (dirname(other) === dirname(file) || dirname(other) <= dayAfter),
     );
@@ -59,7 +56,7 @@ function rollbacks(): LinkReader {
   return (line) => {
     const head = line.toString("latin1", 0, 300);
     const id = String(index++);
-    // A rollback may drop turns that were not read. It must not drop the first turns in their place.
+    // A rollback may drop turns in the skipped middle of the file. It must not drop the first turns instead.
     if (line === SKIPPED_MIDDLE) starts = [index - 1];
     if (/"type":"(?:user_message|UserMessage)"/.test(head)) starts.push(index - 2);
     const isSkipped =

@@ -19,7 +19,7 @@ export const copilot: Host = {
   folder: ".github",
   userFolder: copilotFolder,
   packages: "installed-plugins",
-  // Of more than 20 KB, its model is shown only 500 characters.
+  // If an output is larger than 20 KB, Copilot shows its model only 500 characters.
   outputBytes: 20_000,
   stored: (root, since) =>
     pathsIn(join(copilotFolder(), "session-state"))
@@ -35,14 +35,9 @@ export const copilot: Host = {
   // The input does not name its event.
   eventOf({ sessionId, cwd, source, toolName, toolArgs, agentId, prompt }) {
     const input = typeof toolArgs === "string" ? (parseRecord(toolArgs) ?? { input: toolArgs }) : toolArgs;
+    const otherEvent = source ? "SessionStart" : prompt === undefined ? undefined : "UserPromptSubmit";
     return {
-      hook_event_name: toolName
-        ? "PostToolUse"
-        : source
-          ? "SessionStart"
-          : prompt === undefined
-            ? undefined
-            : "UserPromptSubmit",
+      hook_event_name: toolName ? "PostToolUse" : otherEvent,
       session_id: sessionId,
       transcript_path: copilotTranscript(String(sessionId)),
       cwd,

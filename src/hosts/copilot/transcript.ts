@@ -58,7 +58,7 @@ function* eventsOf(type: string, data: Json, calls: Calls, folder: string | unde
   if (type === "tool.execution_start") yield* calls.start(data.toolCallId, data.toolName, data.arguments, folder);
   if (type !== "tool.execution_complete") return;
 
-  // `success` is true of a command that failed.
+  // `success` is true even for a command that failed.
   const result = String(data.result?.content ?? "");
   const [, output = result, trailer = ""] = /^([\s\S]*?)\n?(<(?:shellId|command|exited)[^\n]*>)$/.exec(result) ?? [];
   const exit = data.shellExecution?.exitCode ?? numberIn(trailer, /exit code (\d+)/);

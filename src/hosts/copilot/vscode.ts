@@ -15,24 +15,15 @@ export const vscode: Host = {
     hook,
   ) {
     if (hook === "copilot") return Boolean(name);
-    // Copilot CLI runs Claude Code's hooks with the same events, but has had its answer through its own.
+    // Copilot CLI runs Claude Code's hooks with the same events, but its own hooks have already answered them.
     if (hook !== "claude" || process.env.COPILOT_CLI) return false;
     return Boolean(hookEventName || source === "new" || (timestamp && tool_use_id && !permission_mode));
   },
   // Its documentation has given these keys in both spellings.
   eventOf({ hookEventName, hook_event_name = hookEventName, sessionId, session_id = sessionId, ...input }) {
-    const {
-      filePath,
-      files,
-      replacements,
-      input: patch,
-    } = /create|edit|replace|patch/i.test(input.tool_name) ? { ...input.tool_input } : ({} as Json);
-    const written = [
-      filePath,
-      ...listOf(files),
-      ...listOf(replacements).map((each) => each?.filePath),
-      ...patchedFiles(String(patch)),
-    ];
+    const edit: Json = /create|edit|replace|patch/i.test(input.tool_name) ? { ...input.tool_input } : {};
+    const replaced = listOf(edit.replacements).map((each) => each?.filePath);
+    const written = [edit.filePath, ...listOf(edit.files), ...replaced, ...patchedFiles(String(edit.input))];
     return editorEvent(hook_event_name, session_id, input.cwd, input.tool_use_id, written);
   },
   actionFor: commonAction,

@@ -1,4 +1,4 @@
-// Run with `-p`, Gemini CLI leaves a failed request out of its chat. It only writes a report to the temporary folder.
+// With `-p`, Gemini CLI does not record a failed request in its chat. It only writes a report to the temporary folder.
 
 import { tmpdir } from "node:os";
 import { entryAt, pathsIn } from "../../base/disk.js";
@@ -9,7 +9,7 @@ import { timeOf } from "../records.js";
 
 const RETRIES_MS = 3_600_000;
 
-/** How the request for this unanswered message failed, if a report of the user's own says so. */
+/** How the request for this unanswered message failed, if a report that this user owns describes the failure. */
 export function* failureOf({ content, timestamp }: Json): Generator<SessionEvent> {
   const sentAt = timeOf(timestamp) ?? 0;
   const keyOf = (parts: Json): string | undefined => parts?.[0]?.functionResponse?.id ?? parts?.[0]?.text;

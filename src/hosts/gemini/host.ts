@@ -44,14 +44,15 @@ export const gemini: Host = {
     events: { SessionStart: undefined, BeforeAgent: undefined, AfterTool: undefined, SessionEnd: undefined },
     timeout: 30_000,
   },
-  // A subagent's events look like its parent's. While one works, its own chat is the file that was written last.
+  // A subagent's events look like its parent's. While a subagent works, its chat is the most recently written file.
   eventOf(event) {
     const { transcript_path: file = "", session_id: id } = event;
     // With `-p`, Gemini puts the start hook's answer in front of the user's message.
     const prompt = event.prompt?.replace(/^<hook_context>[\s\S]*<\/hook_context>\s*/, "");
     return { ...event, prompt, agent_id: subagentChats(file, id).find((chat) => modified(chat) > modified(file)) };
   },
-  // Gemini drops what SessionStart says after /clear. The next prompt catches up: its session id is new.
+  // Gemini drops the output of SessionStart after /clear. So the briefing goes with the first prompt of a new session
+  // id.
   actionFor(event) {
     const { hook_event_name: name, source, session_id } = event;
     if (source === "clear") return undefined;

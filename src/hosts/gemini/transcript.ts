@@ -21,6 +21,12 @@ const TOOLS: ToolKinds = {
   invoke_agent: "subagent",
 };
 const INJECTED = injected("hook_context", "session_context", "state_snapshot");
+const GENERATED =
+  /^(?:System: (?:Please continue|Potential loop)|I ran the following shell command:|\[Background command completed )|^Please continue\.$/;
+const DENIAL =
+  /^(?:Tool execution .*(?:denied by policy|requires user confirmation)|\[Operation Cancelled\].* User (?:denied|did not allow))/;
+const OUTPUT_LABELS =
+  /^(?:<\/?untrusted_context>|Output: (?:\(empty\))?|(?:Command|Directory|Error|Exit Code|Signal|Background PIDs|Process Group PGID): .*)/gm;
 
 export const geminiTranscripts: TranscriptReader = {
   headerOf({ projectHash, sessionId, kind, directories }, file) {
@@ -41,10 +47,10 @@ export const geminiTranscripts: TranscriptReader = {
     let compressedAt = 0;
     for (const message of messagesOf(file, extent)) {
       const text = contentOf(message.content);
-      // Only the next message tells a prompt from a summary.
+      // Only the next message shows whether this was a prompt or a summary.
       if (prompt) yield* stamped(fromPrompt(prompt, text === COMPRESSED), timeOf(prompt.timestamp), isSubagent);
       if (text === COMPRESSED) compressedAt = timeOf(message.timestamp) ?? 0;
-      // What a compression keeps is written again at once, under new ids.
+      // The messages that a compression keeps are written again immediately, with new ids.
       const isCopy = !isNew(digest(text)) && (timeOf(message.timestamp) ?? Infinity) - compressedAt < 200;
       prompt = message.type === "user" && isNew(message.id) && !isCopy ? message : undefined;
       if (text !== COMPRESSED && !isCopy)
@@ -65,8 +71,8 @@ function* messagesOf(file: string, extent?: Extent): Generator<Json> {
 }
 
 /**
- * `$rewindTo` drops a message and all after it. A request that fails is rolled back in the same way, so a rewind counts
- * only once the chat has gone on: the prompt that met a usage limit is the one that matters most.
+ * `$rewindTo` drops a message and all later messages. A failed request is rolled back in the same way, so a rewind
+ * counts only if the chat continued afterwards. Otherwise we would lose the prompt that hit a usage limit.
  */
 function rewinds(): LinkReader {
   const lineBefore = new Map<string | undefined, string>();
@@ -91,11 +97,7 @@ function* fromPrompt({ content, displayContent }: Json, isSummary: boolean): Gen
   if (displayContent) yield* fromHook(contentOf(content));
   const text = promptOf(displayContent ?? content).replace(/\n--- Content from referenced files ---\n[\s\S]*/, "");
   const steering = /^User steering update:\n<user_input>\n([\s\S]*)\n<\/user_input>/.exec(text)?.[1];
-  const isGenerated =
-    /^(?:System: (?:Please continue|Potential loop)|I ran the following shell command:|\[Background command completed )|^Please continue\.$/.test(
-      text,
-    );
-  if (!isGenerated) yield* fromUser(steering ?? text, INJECTED);
+  if (!GENERATED.test(text)) yield* fromUser(steering ?? text, INJECTED);
 }
 
 function* fromAnswer(
@@ -108,7 +110,7 @@ function* fromAnswer(
   if (message.type === "error" && isNew(message.id)) yield { type: "ended", ...endingOf(text) };
   if (message.type === "info" && text === "Request cancelled." && isNew(message.id))
     yield { type: "ended", how: "interrupted" };
-  // The end of a command in the background is told, if at all, by the name of its log.
+  // If Gemini reports that a background command ended, it identifies the command only by the name of its log.
   const ended = /\[Background command completed .*background-(\d+)\.log\]/.exec(text)?.[1];
   if (ended) yield* calls.end(ended);
   if (message.type !== "gemini") return;
@@ -124,19 +126,13 @@ function* fromResult(id: string, result: Json, status: string, calls: Calls): Ge
   const { tool, input } = calls.get(id) ?? {};
   const response = listOf(result)[0]?.functionResponse?.response;
   const text = String(response?.output ?? "");
-  const isDenied =
-    /^(?:Tool execution .*(?:denied by policy|requires user confirmation)|\[Operation Cancelled\].* User (?:denied|did not allow))/.test(
-      response?.error,
-    );
+  const isDenied = DENIAL.test(response?.error);
   // `status` is "success" whenever a command ran at all, even if it timed out.
   const exit = numberIn(text, /^Exit Code: (\d+)(?![\s\S]*\nExit Code: )/m) ?? 0;
   const background = /^Command (?:moved to|is running in) background\W+PID: (\d+)/m.exec(text)?.[1];
   const isUnfinished =
     Boolean(input?.is_background) || /automatically cancelled|cancelled by user|^Signal: (?:SIG|[1-9])/m.test(text);
-  const output = text.replace(
-    /^(?:<\/?untrusted_context>|Output: (?:\(empty\))?|(?:Command|Directory|Error|Exit Code|Signal|Background PIDs|Process Group PGID): .*)/gm,
-    "",
-  );
+  const output = text.replace(OUTPUT_LABELS, "");
   yield* calls.finish(id, { exit, output, background, isUnfinished, isDenied, didNothing: status !== "success" });
 
   yield* ifOurs(/<hook_context>[\s\S]*/.exec(text + contentOf(result))?.[0] ?? "");

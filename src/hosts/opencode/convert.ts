@@ -42,7 +42,7 @@ function convertMessage(stored: Json): Json {
   return type === "skill" ? userCall("skill", { input: { id: stored.skill } }) : {};
 }
 
-/** These refusals are worded by OpenCode. The message of any other refusal is what the user typed. */
+/** OpenCode generates these refusals. The message of any other refusal is what the user typed. */
 const STOCK_REFUSAL = /^(?:Permission denied|This non-interactive run)/;
 
 function convertPart(part: Json, isStreaming: boolean): Json {

@@ -21,7 +21,7 @@ function outputOf([program = "", ...args]: string[], cwd?: string): string {
   return String(stdout ?? "");
 }
 
-/** Both major versions are named `opencode`, and each rejects flags of the other. */
+/** Both major versions are named `opencode`, and each version rejects the other's flags. */
 export function isVersion1(command: string[]): boolean {
   return /^\D*[01]\./.test(outputOf([...command, "--version"]));
 }

@@ -53,7 +53,7 @@ export const opencodeTranscripts: TranscriptReader = {
     const calls = new Calls(TOOLS);
     const removed = new Set<string>();
     for (const record of recordsOf(file, extent)) if (record.removed) removed.add(record.removed);
-    // Each state of a message or part is logged, so the same id comes more than once.
+    // Every state of a message or part is logged, so the same id appears more than once.
     const messages = new Map<string, Json>();
     const seen = new Set<string>();
     for (const { message, part } of entriesIn(file, extent)) {
@@ -115,9 +115,6 @@ function* fromPart(
   // Our plugin adds to a tool's output.
   yield* ifOurs(/\n\n(<handoff-(?:briefing|prompt)>\n[\s\S]*)/.exec(printed)?.[1] ?? "");
   if (part.tool === "question") yield* fromAnswers(input?.questions, metadata?.answers);
-  if (isOwnTool)
-    yield* fromUser(
-      feedback ?? /^(?:Error: )?The user rejected .*? feedback: ([\s\S]+)/.exec(error)?.[1] ?? "",
-      INJECTED,
-    );
+  const typed = feedback ?? /^(?:Error: )?The user rejected .*? feedback: ([\s\S]+)/.exec(error)?.[1];
+  if (isOwnTool && typed) yield* fromUser(typed, INJECTED);
 }

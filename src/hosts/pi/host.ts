@@ -14,7 +14,9 @@ export function piFolder(): string {
   return expandHome(process.env.PI_CODING_AGENT_DIR) || join(homedir(), ".pi", "agent");
 }
 
-/** Before 1.11, Pi dropped a leading `@` from a tool's path. A session does not name Pi's version, so the disk decides. */
+/**
+ * Before 1.11, Pi dropped a leading `@` from a tool's path. A session does not record Pi's version, so check the disk.
+ */
 export function toolPath(cwd: string, path: string): string {
   const isDropped = path.startsWith("@") && !existsSync(resolve(cwd, path)) && existsSync(resolve(cwd, path.slice(1)));
   return isDropped ? path.slice(1) : path;
@@ -29,7 +31,7 @@ export const pi: Host = {
     text: (_, scripts) =>
       `// Written by \`handoff install\`, which replaces it.\nexport { default } from ${JSON.stringify(`${scripts}/pi-extension.mjs`)};\n`,
   },
-  stepLeft: "If Pi also has handoff-pack as a package, that is the one that runs: update or remove it with `pi`.",
+  stepLeft: "If Pi also has handoff-pack as a package, Pi runs the package: update or remove it with `pi`.",
   packages: "settings.json",
   stored(root) {
     const prefix = `--${join(root, "/")
@@ -37,7 +39,7 @@ export const pi: Host = {
       .replace(/[/\\:]/g, "-")}`;
     const folders = pathsIn(join(piFolder(), "sessions"), (name) => foldedPath(name).startsWith(foldedPath(prefix)));
     const chosen = expandHome(process.env.PI_CODING_AGENT_SESSION_DIR || sessionDirSetting(root));
-    // A chosen folder may hold the sessions of all projects.
+    // A custom session folder may hold the sessions of all projects.
     const elsewhere = chosen ? pathsIn(resolve(root, chosen), isJsonl).filter((file) => headerNames(file, root)) : [];
     return [...new Set([...folders.flatMap((folder) => pathsIn(folder, isJsonl)), ...elsewhere])];
   },

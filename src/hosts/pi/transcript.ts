@@ -19,7 +19,7 @@ const TOOLS: ToolKinds = {
   subagent: "subagent",
 };
 const INJECTED = injected("(?<=^<)skill(?= name=)", "(?<=^<)file(?= name=)");
-/** Extensions name their tools freely. One that searches the web may have a `question` and an `answer` too. */
+/** Extensions choose their own tool names. A web search tool may also have a `question` and an `answer`. */
 const ASKS_USER = /user|human|question|interview|clarif|^ask$/i;
 
 export const piTranscripts: TranscriptReader = {
@@ -30,7 +30,7 @@ export const piTranscripts: TranscriptReader = {
   *events(file, { folder }, extent) {
     const calls = new Calls(TOOLS);
     const generated = new Set<string>();
-    // A session is a tree in one file. Compactions are entries like any other, and hide nothing here.
+    // A session is a tree in one file. A compaction is an ordinary entry, and the earlier entries stay in the file.
     for (const entry of liveRecords(file, linkOf, extent)) {
       if (entry.customType === GENERATED_PROMPT) generated.add(entry.data?.digest);
       const prompt = entry.message?.role === "user" && generated.size > 0 ? contentOf(entry.message.content) : "";
@@ -96,7 +96,7 @@ function* fromAssistant(
   folder?: string,
 ): Generator<SessionEvent> {
   yield* fromModel(contentOf(content));
-  // Escape, pressed while a request is being made, is recorded as the error of that request.
+  // If the user presses Escape during a request, Pi records that as an error of the request.
   if (stopReason === "aborted" || /^(?:(?:This|The) operation|Request)(?: was)? aborted\.?$/i.test(errorMessage))
     yield { type: "ended", how: "interrupted" };
   else if (stopReason === "error") yield { type: "ended", ...endingOf(String(errorMessage)) };

@@ -1,4 +1,5 @@
-// What a swap needs of the validator. It is imported on first use, to keep it out of Pi's start.
+// The checkpoint operations of a swap. This file is imported on first use, so that the validator does not slow Pi's
+// start.
 
 import { rmSync } from "node:fs";
 import { dirname, join } from "node:path";
@@ -32,8 +33,8 @@ export async function continuable(cwd: string): Promise<Listed[]> {
   return (await list(await openProject(cwd))).checkpoints.filter(({ unusable }) => !unusable);
 }
 
-/** `own` is the checkpoint that the session is known to have. Without it, the session's transcript tells. */
-async function chosen(
+/** `own` is the session's checkpoint, if it is known. Otherwise the session's transcript decides. */
+async function choosePath(
   shared: Project,
   purpose: Purpose,
   own?: string,
@@ -48,18 +49,18 @@ async function chosen(
 }
 
 export async function latestIn(cwd: string): Promise<Listed | undefined> {
-  const latest = await chosen(await openProject(cwd), "recap");
+  const latest = await choosePath(await openProject(cwd), "recap");
   return (await continuable(cwd)).find(({ path }) => path === latest);
 }
 
 export interface Destination extends PromptTarget {
   /** The checkpoint that has been written since the destination was chosen, if any. */
   written(): string | undefined;
-  /** Removes the scaffold, if one was made and nothing was written in it. */
+  /** Removes the new checkpoint file, if one was created and the model wrote nothing in it. */
   tidy(): void;
 }
 
-/** Where the model is to write: the named checkpoint, the session's own or the latest, else a new checkpoint. */
+/** Where the model should write: the named checkpoint, the session's own, the latest, or else a new checkpoint. */
 export async function chooseDestination(
   cwd: string,
   named: string | undefined,
@@ -67,7 +68,7 @@ export async function chooseDestination(
   privateSlug?: string,
 ): Promise<Destination> {
   const project = await openProject(cwd);
-  const existing = await chosen(project, "start", named, transcript);
+  const existing = await choosePath(project, "start", named, transcript);
   const made = !existing && privateSlug ? await scaffold(project, { slug: privateSlug, private: true }) : undefined;
   const path = existing ?? made?.path;
   if (path && privateSlug && (made || isAutosaved(project.root, path))) markAutosaved(project.root, path);
@@ -117,7 +118,7 @@ export async function findActive(cwd: string, name: string): Promise<string> {
   return stored.path;
 }
 
-/** With the line that stands for it in the terminal. */
+/** The briefing, and the one-line notice that the terminal shows in its place. */
 export async function briefingFor(
   cwd: string,
   name: string,
@@ -129,7 +130,10 @@ export async function briefingFor(
   return { content: text, details: { notice } };
 }
 
-/** A pending swap is obsolete once its checkpoint is closed or it is too old, and waits while another branch is checked out. */
+/**
+ * A pending swap is obsolete if it is too old or its checkpoint is closed. It waits while another branch is checked
+ * out.
+ */
 export async function statusOfPending(
   cwd: string,
   { checkpoint, created }: Pending,

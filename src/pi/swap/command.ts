@@ -60,7 +60,7 @@ async function resume(driver: Driver, ctx: ExtensionCommandContext, name: string
   const isPrepared = !name && (state.phase === "ready" || state.phase === "swapping");
   if (!isPrepared && !ctx.isIdle())
     throw new Refusal("The agent is working. Wait for it, or stop it, before you resume a checkpoint.");
-  const checkpoint = isPrepared ? undefined : await choose(ctx, name);
+  const checkpoint = isPrepared ? undefined : await pickCheckpoint(ctx, name);
   if (!isPrepared && !checkpoint) return;
   if (!isPrepared && isUnderWay(state)) driver.pending.remove(state.attempt.id);
 
@@ -74,7 +74,7 @@ async function resume(driver: Driver, ctx: ExtensionCommandContext, name: string
 }
 
 /** Undefined if the user closes the picker. */
-async function choose(ctx: ExtensionCommandContext, name: string | undefined): Promise<string | undefined> {
+async function pickCheckpoint(ctx: ExtensionCommandContext, name: string | undefined): Promise<string | undefined> {
   const { continuable, describeListed, findActive, latestIn } = await import("./checkpoints.js");
   if (name) return findActive(ctx.cwd, name);
   const active = await continuable(ctx.cwd);
@@ -92,11 +92,8 @@ async function cancel(driver: Driver): Promise<void> {
   const abandoned = driver.pending.abandoned();
   for (const { id } of abandoned) driver.pending.remove(id);
   if (isUnderWay(driver.state)) await driver.send({ type: "cancelled" });
-  else
-    tell(
-      driver.ctx,
-      abandoned.length > 0 ? "The pending handoff is cancelled." : "No handoff is under way or pending.",
-    );
+  else if (abandoned.length > 0) tell(driver.ctx, "The pending handoff is cancelled.");
+  else tell(driver.ctx, "No handoff is under way or pending.");
 }
 
 async function listing(cwd: string): Promise<string[]> {

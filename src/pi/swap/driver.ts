@@ -1,4 +1,4 @@
-// One session's swap: feeds events to the machine, and carries out its effects.
+// Runs one session's swap: sends events to the state machine, and carries out the effects that the machine returns.
 
 import { randomUUID } from "node:crypto";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
@@ -6,10 +6,10 @@ import { explain } from "../../base/errors.js";
 import { findRoot } from "../../checkpoint/project.js";
 import { NO_CHAIN } from "../../session/chain.js";
 import { refreshPrompt, writePrompt } from "../../session/prompts.js";
-import { isOver } from "../../session/threshold.js";
+import { isOverThreshold } from "../../session/threshold.js";
 import { ENTRY, isFeedOff, lastEntry, TOOL, tell } from "../session.js";
 import type { Destination } from "./checkpoints.js";
-import { type Attempt, type Effect, type Event, type Situation, type State, step } from "./machine.js";
+import { type Attempt, type Effect, type Situation, type State, type SwapEvent, step } from "./machine.js";
 import { type Pending, PendingStore } from "./pending.js";
 import { readSwapSettings, type SwapSettings } from "./settings.js";
 
@@ -25,7 +25,7 @@ export interface Outcome {
 export class Driver {
   #state: State;
   destination?: Destination;
-  /** Called when the attempt under way has come to an end, of any kind. */
+  /** Called when the current attempt ends, whether it succeeded or not. */
   onEnd?: () => void;
   readonly pending: PendingStore;
   readonly settings: SwapSettings;
@@ -45,7 +45,7 @@ export class Driver {
     return this.#state;
   }
 
-  /** The record that this session was started from. */
+  /** The pending record that this session was started from. */
   get arrival(): Pending | undefined {
     return lastEntry<Pending>(this.ctx, ENTRY.arrival);
   }
@@ -62,7 +62,8 @@ export class Driver {
     return {
       now: Date.now(),
       newId: randomUUID(),
-      isOverThreshold: isEnabled && usage?.tokens != null && isOver(settings, usage.tokens, usage.contextWindow),
+      isOverThreshold:
+        isEnabled && usage?.tokens != null && isOverThreshold(settings, usage.tokens, usage.contextWindow),
       isAutomatic: isEnabled && (!asks || ctx.mode === "tui"),
       asks,
       timeoutMs: settings.timeoutMs,
@@ -70,8 +71,8 @@ export class Driver {
     };
   }
 
-  /** Resolves to whether the compaction that caused the event is to be cancelled. */
-  async send(event: Event): Promise<boolean> {
+  /** Resolves to true if the compaction that caused the event must be cancelled. */
+  async send(event: SwapEvent): Promise<boolean> {
     const [state, ...effects] = step(this.state, event, this.situation);
     if (JSON.stringify(state) !== JSON.stringify(this.state)) this.pi.appendEntry(ENTRY.state, state);
     this.#state = state;
@@ -113,10 +114,8 @@ export class Driver {
   private async carryOut(effect: Effect): Promise<void> {
     const { pi, ctx, attempt } = this;
     if (effect.do === "suggest" && ctx.mode === "tui") {
-      tell(
-        ctx,
-        `The context is ${Math.round(ctx.getContextUsage()?.percent ?? 0)}% full. ${this.command} continues in a fresh session.`,
-      );
+      const percent = Math.round(ctx.getContextUsage()?.percent ?? 0);
+      tell(ctx, `The context is ${percent}% full. ${this.command} continues in a fresh session.`);
     }
     if (!attempt) return;
     const { id, checkpoint, requestId, origin } = attempt;
@@ -125,19 +124,13 @@ export class Driver {
       case "prompt": {
         const { chooseDestination } = await import("./checkpoints.js");
         const privateSlug = origin === "threshold" ? `session-${id.slice(0, 8)}` : undefined;
-        this.destination = await chooseDestination(
-          ctx.cwd,
-          checkpoint ?? this.arrival?.checkpoint,
-          ctx.sessionManager.getSessionFile(),
-          privateSlug,
-        );
+        const named = checkpoint ?? this.arrival?.checkpoint;
+        this.destination = await chooseDestination(ctx.cwd, named, ctx.sessionManager.getSessionFile(), privateSlug);
         const content = effect.isRefresh
           ? refreshPrompt(checkpoint, TOOL)
           : writePrompt(attempt, this.destination, TOOL);
-        pi.sendMessage(
-          { customType: ENTRY.prompt, content, display: false },
-          { triggerTurn: true, deliverAs: "steer" },
-        );
+        const message = { customType: ENTRY.prompt, content, display: false };
+        pi.sendMessage(message, { triggerTurn: true, deliverAs: "steer" });
         if (ctx.hasUI) tell(ctx, `Asking the model for a checkpoint. ${this.command} cancel stops the handoff.`);
         return;
       }
@@ -154,16 +147,15 @@ export class Driver {
         this.report({ id: requestId, status: "ready", checkpoint });
         return this.onEnd?.();
       }
-      case "end":
+      case "end": {
+        const { status, reason } = effect;
         this.pending.remove(id);
         this.destination?.tidy();
-        tell(
-          ctx,
-          `No handoff: ${effect.reason.replace(/\.$/, "")}. This session goes on.`,
-          effect.status === "failed" ? "warning" : "info",
-        );
-        this.report({ id: requestId, status: effect.status, checkpoint, reason: effect.reason });
+        const text = `No handoff: ${reason.replace(/\.$/, "")}. This session goes on.`;
+        tell(ctx, text, status === "failed" ? "warning" : "info");
+        this.report({ id: requestId, status, checkpoint, reason });
         return this.onEnd?.();
+      }
     }
   }
 }

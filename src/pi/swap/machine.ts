@@ -1,9 +1,10 @@
-// Every decision about a swap, as a pure function of a state and an event.
+// A swap saves a checkpoint and continues the task in a fresh Pi session. This file makes every decision about a swap,
+// as a pure function of a state and an event.
 //
 //   idle ─ asked, or the context fills ─▶ writing ─ saved ─▶ saved ─ the run settles ─▶ swapping
 //                                            ▲─── more work ───┘ └─ `ask` ─▶ ready ─ Enter ─▶┘ (a veto goes back)
 //
-// Any of these can end in dismissed or failed, from which the threshold does not fire again until it is rearmed.
+// Any of these phases can end in `dismissed` or `failed`. The threshold starts no new swap until the phase is idle again.
 
 import { type Chain, extend, NO_CHAIN } from "../../session/chain.js";
 
@@ -12,10 +13,10 @@ export interface Attempt {
   origin: "threshold" | "request";
   goal?: string;
   checkpoint?: string;
-  /** Given by the extension that asked, and returned with the outcome. */
+  /** Set by the extension that asked for the swap, and returned with the outcome. */
   requestId?: string;
   refreshes?: number;
-  /** What the chain becomes with this swap. */
+  /** The chain, including this swap. */
   chain?: Chain;
 }
 
@@ -33,10 +34,10 @@ type Ended = {
 
 type Phase = Idle | Writing | Saved | Ready | Ended;
 
-/** `chain` is the swaps that led to this session, until the user speaks. */
+/** `chain` counts the swaps that led to this session. A message from the user resets it. */
 export type State = Phase & { chain?: Chain };
 
-export type Event =
+export type SwapEvent =
   | { type: "asked"; goal?: string; requestId?: string }
   | { type: "arrived"; chain: Chain }
   | { type: "turnEnded"; isGoingOn: boolean; beganFull?: boolean }
@@ -53,13 +54,13 @@ export type Event =
   | { type: "cancelled" }
   | { type: "gaveUp"; reason: string };
 
-/** What is so at the moment of an event. */
+/** The facts and settings at the moment of an event. */
 export interface Situation {
   now: number;
-  /** For an attempt that begins now. */
+  /** The id to use if a new attempt begins. */
   newId: string;
   isOverThreshold: boolean;
-  /** The settings and Pi's mode allow a handoff that nobody asked for. */
+  /** The settings and Pi's mode allow an automatic handoff. */
   isAutomatic: boolean;
   /** `continue` is `ask`. */
   asks: boolean;
@@ -72,20 +73,20 @@ export type Effect =
   | { do: "record" | "cancelCompaction" | "offer" | "dispatch" | "suggest" }
   | { do: "end"; status: "cancelled" | "failed"; reason: string };
 
-type Step = [Phase, ...Effect[]];
+type Transition = [Phase, ...Effect[]];
 
 const MAX_TURNS = 15;
 const MAX_FAILURES = 2;
 const MAX_REFRESHES = 2;
 const STALE = "work went on after the checkpoint was saved";
 
-export function step(state: State, event: Event, situation: Situation): [State, ...Effect[]] {
+export function step(state: State, event: SwapEvent, situation: Situation): [State, ...Effect[]] {
   const chain = event.type === "arrived" ? event.chain : event.type === "userSpoke" ? undefined : state.chain;
   const [phase, ...effects] = advance(state, event, situation);
   return [{ ...phase, chain }, ...effects];
 }
 
-function advance(state: State, event: Event, situation: Situation): Step {
+function advance(state: State, event: SwapEvent, situation: Situation): Transition {
   if (isUnderWay(state)) {
     if (event.type === "gaveUp") return fail(state.attempt, event.reason);
     if (event.type === "cancelled") return dismiss(state.attempt, "it was cancelled", state.phase === "writing");
@@ -93,7 +94,7 @@ function advance(state: State, event: Event, situation: Situation): Step {
       return dismiss(state.attempt, "the run was aborted");
   }
   if (event.type === "saved") {
-    // A model that checkpoints late is still answering the threshold, so `ask` still applies.
+    // A model that saves late is still responding to the threshold, so the `ask` setting still applies.
     const attempt: Attempt =
       state.phase === "idle" || state.phase === "dismissed"
         ? { id: situation.newId, origin: "request" }
@@ -128,7 +129,7 @@ export function isUnderWay(state: State): state is Writing | Saved | Ready {
   return ["writing", "saved", "ready", "swapping"].includes(state.phase);
 }
 
-/** A new request must wait. One that finds a handoff ready starts its swap instead. */
+/** True if a new request must wait. If a handoff is `ready`, a new request starts its swap instead. */
 export function isBusy(state: State): boolean {
   return isUnderWay(state) && state.phase !== "ready";
 }
@@ -138,7 +139,7 @@ export function needsConsent({ origin }: Attempt, { asks }: Pick<Situation, "ask
   return origin === "threshold" && asks;
 }
 
-function atRest(state: Idle | Ended, event: Event, situation: Situation): Step {
+function atRest(state: Idle | Ended, event: SwapEvent, situation: Situation): Transition {
   const { newId: id, isOverThreshold, isAutomatic } = situation;
   if (event.type === "asked")
     return write({ id, origin: "request", goal: event.goal, requestId: event.requestId }, situation);
@@ -156,12 +157,12 @@ function atRest(state: Idle | Ended, event: Event, situation: Situation): Step {
 
   if (event.type === "compacted") return [{ ...state, wasCompacted: true }];
   if (event.type === "settled") return [{ ...state, refusesTool: undefined }];
-  // After a threshold attempt, only a compaction makes room; without one it would be tried again at once.
+  // After an attempt at the threshold, wait for a compaction. Otherwise the attempt would be repeated immediately.
   const hasRoom = !isOverThreshold && (state.wasCompacted || state.attempt.origin !== "threshold");
   return event.type === "turnEnded" && hasRoom && !state.refusesTool ? [{ phase: "idle" }] : [state];
 }
 
-function whileWriting(state: Writing, event: Event, { now }: Situation): Step {
+function whileWriting(state: Writing, event: SwapEvent, { now }: Situation): Transition {
   const { attempt, deadline, turns, failures } = state;
   switch (event.type) {
     case "compacting":
@@ -181,7 +182,7 @@ function whileWriting(state: Writing, event: Event, { now }: Situation): Step {
   }
 }
 
-function whileSaved(state: Saved, event: Event, situation: Situation): Step {
+function whileSaved(state: Saved, event: SwapEvent, situation: Situation): Transition {
   const { attempt, isStale } = state;
   switch (event.type) {
     case "worked":
@@ -207,7 +208,7 @@ function whileSaved(state: Saved, event: Event, situation: Situation): Step {
   }
 }
 
-function whileReady(state: Ready, event: Event, situation: Situation): Step {
+function whileReady(state: Ready, event: SwapEvent, situation: Situation): Transition {
   const { attempt } = state;
   switch (event.type) {
     case "asked":
@@ -218,7 +219,7 @@ function whileReady(state: Ready, event: Event, situation: Situation): Step {
     case "vetoed":
       return [{ phase: "ready", attempt }, { do: "offer" }];
     case "restored":
-      // Without its record, a swap that had been decided has been carried on by another session.
+      // If a swap was decided and its record is gone, another session has continued it.
       if (event.isPending || (state.phase === "ready" && needsConsent(attempt, situation)))
         return [{ phase: "ready", attempt }, { do: "offer" }];
       return [{ phase: "dismissed", attempt, reason: "another session continued it" }];
@@ -230,22 +231,22 @@ function whileReady(state: Ready, event: Event, situation: Situation): Step {
   }
 }
 
-function write(attempt: Attempt, { now, timeoutMs }: Situation): Step {
+function write(attempt: Attempt, { now, timeoutMs }: Situation): Transition {
   return [
     { phase: "writing", attempt, deadline: now + timeoutMs, turns: 0, failures: 0 },
     { do: "prompt", isRefresh: attempt.refreshes !== undefined },
   ];
 }
 
-function fail(attempt: Attempt, reason: string): Step {
+function fail(attempt: Attempt, reason: string): Transition {
   return [
     { phase: "failed", attempt, reason },
     { do: "end", status: "failed", reason },
   ];
 }
 
-/** `refusesTool`: the model has been asked for a swap, and must not get one. */
-function dismiss(attempt: Attempt, reason: string, refusesTool = false): Step {
+/** `refusesTool` means that the model was already asked for a swap, so its call of the tool must be refused. */
+function dismiss(attempt: Attempt, reason: string, refusesTool = false): Transition {
   return [
     { phase: "dismissed", attempt, reason, ...(refusesTool && { refusesTool }) },
     { do: "end", status: "cancelled", reason },

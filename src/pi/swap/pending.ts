@@ -1,6 +1,6 @@
-// A pending record is a swap that has been decided and not yet delivered. Its file is named `<id>.<owner>.json`, where
-// the owner is a process id, or 0 for nobody. A process takes a record by renaming it, so only one process can win. A record
-// is only ever removed by its own id.
+// A pending record is a swap that was decided, but has not reached its new session yet. Its file is named
+// `<id>.<owner>.json`, where the owner is a process id, or 0 for nobody. A process takes a record by renaming the file,
+// so only one process can get it. A record is always removed by its id.
 
 import { readFileSync, renameSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
@@ -46,7 +46,7 @@ export class PendingStore {
     return this.files().some((each) => each.id === id);
   }
 
-  /** Writes a record that this process owns. It replaces any abandoned ones for its checkpoint. */
+  /** Writes a record that this process owns, and removes any abandoned records for the same checkpoint. */
   put(record: Pending): void {
     makeFolder(this.folder, 0o700);
     replaceFile(this.folder, `${record.id}.${process.pid}.json`, `${JSON.stringify(record, null, 2)}\n`, 0o600);
@@ -86,7 +86,7 @@ export class PendingStore {
   }
 }
 
-/** Newest first. A damaged record, or one of a later version, is left alone. */
+/** Newest first. A record that is damaged, or from a later version, is ignored but not removed. */
 function readRecords(files: { file: string }[]): Pending[] {
   return files.flatMap(({ file }) => readRecord(file) ?? []).sort((a, b) => b.created.localeCompare(a.created));
 }

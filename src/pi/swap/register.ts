@@ -1,14 +1,14 @@
-// Turns Pi's events into the machine's.
+// Converts Pi's events to the events of the state machine.
 
 import type { ExtensionAPI, TurnEndEvent } from "@earendil-works/pi-coding-agent";
 import { explain } from "../../base/errors.js";
-import { isOver } from "../../session/threshold.js";
+import { isOverThreshold } from "../../session/threshold.js";
 import { hasConversation, isFeedOff, TOOL, tell, watchLoop } from "../session.js";
 import { handoffCommand } from "./command.js";
 import { Driver } from "./driver.js";
 import { isBusy } from "./machine.js";
 import { arrive, recover } from "./sessions.js";
-import { continueTool, saveAndArm } from "./tool.js";
+import { continueTool, saveAndScheduleSwap } from "./tool.js";
 
 const HARMLESS_TOOLS = [TOOL, "read", "grep", "find", "ls"];
 
@@ -55,7 +55,7 @@ export function registerSwap(pi: ExtensionAPI): void {
     clearTimeout(recovery);
     unsubscribe();
     driver?.destination?.tidy();
-    // The user has left a swap undelivered, in a process that lives on.
+    // The user left this session before the swap was complete, and the process keeps running, so release the record.
     if (reason !== "reload" && driver?.arrival) driver.pending.release(driver.arrival.id);
   });
 
@@ -90,7 +90,7 @@ export function registerSwap(pi: ExtensionAPI): void {
     if (driver.state.phase !== "writing" || last?.role !== "assistant" || last.stopReason !== "stop") return;
     const checkpoint = driver.destination?.written();
     const { reason = "the model stopped without writing a checkpoint" } = checkpoint
-      ? await saveAndArm(driver, { checkpoint })
+      ? await saveAndScheduleSwap(driver, { checkpoint })
       : {};
     if (driver.state.phase === "writing") await driver.send({ type: "gaveUp", reason });
   });
@@ -99,7 +99,7 @@ export function registerSwap(pi: ExtensionAPI): void {
     await driver.send({ type: "settled", aborted });
   });
 
-  // An overflow is never cancelled: the run would end without an answer.
+  // A compaction after an overflow is never cancelled, because the run would end without an answer.
   pi.on("session_before_compact", async ({ reason }) =>
     reason === "threshold" && (await driver.send({ type: "compacting", isGoingOn: isLooping() }))
       ? { cancel: true }
@@ -114,5 +114,5 @@ export function registerSwap(pi: ExtensionAPI): void {
 function beganOverThreshold({ settings, ctx }: Driver, { message }: TurnEndEvent): boolean {
   if (message.role !== "assistant" || !ctx.model) return false;
   const { input, cacheRead, cacheWrite } = message.usage;
-  return isOver(settings, input + cacheRead + cacheWrite, ctx.model.contextWindow);
+  return isOverThreshold(settings, input + cacheRead + cacheWrite, ctx.model.contextWindow);
 }

@@ -8,7 +8,7 @@ import type { Driver } from "./driver.js";
 import type { Attempt } from "./machine.js";
 import type { Pending } from "./pending.js";
 
-/** `wasRecorded`: the attempt has a record, which another session may have taken in the meantime. */
+/** `wasRecorded` means that the attempt has a pending record, which another session may have taken in the meantime. */
 export async function leave(
   driver: Driver,
   ctx: ExtensionCommandContext,
@@ -42,7 +42,7 @@ export async function leave(
   await driver.send({ type: "vetoed" });
 }
 
-/** A new session would fall back to the default model and thinking level. */
+/** Restores the model and the thinking level, because a new session starts with the defaults. */
 export async function arrive(driver: Driver, record: Pending): Promise<void> {
   const { pi, ctx } = driver;
   const { model, thinkingLevel, checkpoint, requestId } = record;
@@ -55,7 +55,7 @@ export async function arrive(driver: Driver, record: Pending): Promise<void> {
   driver.report({ id: requestId, status: "swapped", checkpoint });
 }
 
-/** Finishes, in this untouched session, a swap that a crash, a kill or a veto left pending. */
+/** Finishes a swap that a crash, a kill or a veto left pending, if the user has not used this session yet. */
 export async function recover(driver: Driver, isUntouched: () => boolean): Promise<void> {
   const { pi, ctx, pending } = driver;
   const { briefingFor, statusOfPending } = await import("./checkpoints.js");

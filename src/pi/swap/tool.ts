@@ -13,14 +13,14 @@ export function continueTool(driver: () => Driver): ToolDefinition {
     label: "Handoff",
     description:
       "Saves the handoff checkpoint that you have written, then continues the task in a fresh session. Call it only when " +
-      "the user or a handoff-pack message asks to go on in a fresh session; a request for a handoff document alone is not that.",
+      "the user or a handoff-pack message asks to continue in a fresh session, and not when the user only asks for a handoff document.",
     // Plain JSON Schema: importing TypeBox would slow Pi's start.
     parameters: {
       type: "object",
       properties: {
         checkpoint: {
           type: "string",
-          description: "Its path or slug. Default: the one with unsaved edits, else the latest.",
+          description: "The checkpoint's path or slug. Default: the checkpoint with unsaved edits, or else the latest.",
         },
         goal: { type: "string", description: "What the next session should focus on." },
       },
@@ -28,15 +28,15 @@ export function continueTool(driver: () => Driver): ToolDefinition {
     // A write in the same batch must land before the save.
     executionMode: "sequential",
     async execute(_id, parameters) {
-      const { ok, text } = await saveAndArm(driver(), parameters as Arguments);
+      const { ok, text } = await saveAndScheduleSwap(driver(), parameters as Arguments);
       if (!ok) throw new Error(text);
       return { content: [{ type: "text", text }], details: undefined, terminate: true };
     },
   };
 }
 
-/** Saves the checkpoint and, if nothing forbids it, arms the swap for when the run settles. `text` is for the model. */
-export async function saveAndArm(
+/** Saves the checkpoint and, if allowed, schedules the swap for the end of the run. `text` is for the model. */
+export async function saveAndScheduleSwap(
   driver: Driver,
   { checkpoint, goal }: Arguments,
 ): Promise<{ ok: boolean; text: string; reason?: string }> {
@@ -48,11 +48,8 @@ export async function saveAndArm(
   if (state.phase === "dismissed" && state.refusesTool) return stay("The user cancelled the handoff.");
 
   const { saveForSwap } = await import("./checkpoints.js");
-  const saved = await saveForSwap(
-    ctx.cwd,
-    checkpoint?.replace(/^@/, "") || undefined,
-    ctx.sessionManager.getSessionFile(),
-  );
+  const name = checkpoint?.replace(/^@/, "") || undefined;
+  const saved = await saveForSwap(ctx.cwd, name, ctx.sessionManager.getSessionFile());
   if (!saved.ok) {
     await driver.send({ type: "saveFailed", reason: saved.reason });
     const isLastTry = state.phase === "writing" && driver.state.phase === "failed";
