@@ -95,10 +95,10 @@ rmSync(planning);
 
 const [path] = repo.handoff("new", "rate-limit").stdout.split("\n");
 repo.write(path, checkpoint("- [x] Sliding window: `src/limits.ts`."));
-show("The model cites a file that does not exist.", 1, "save");
+show("You ask for a handoff. The model cites a file that does not exist.", 1, "save");
 
 repo.write(path, checkpoint("- [x] Sliding window: `src/limit.ts:1-2`, `npm test` → 4 passed."));
-show("It fixes the checkpoint.", 0, "save");
+show("The model corrects the path.", 0, "save");
 repo.commit("Add the checkpoint");
 
 repo.write("src/limit.ts", "export const attempts = 3;\nexport function limit() {}\n");
@@ -113,7 +113,7 @@ repo.write(
     .replace(/- \[ \] .*/, "None")
     .replace(/1\. Call.*/, "None"),
 );
-show("That task comes to its end.", 0, "close");
+show("The task is finished.", 0, "close");
 repo.commit("Close the checkpoint");
 
 repo.write("src/export.ts", "export const header = [];\n");

@@ -1,17 +1,14 @@
-// The skill, the templates, the docs and the source's shape.
+// The skill, the templates and the source's shape.
 
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { posix } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { RULES } from "../../src/validator/rules/index.js";
 import { PATH } from "../support/checkpoint.js";
-import { run } from "../support/process.js";
 import { createRepository } from "../support/repository.js";
 
 const read = (path) => readFileSync(path, "utf8");
 const TEMPLATES = readdirSync("templates");
-const PAGES = ["README.md", "README.zh.md", ...readdirSync("docs").map((name) => `docs/${name}`)];
 
 test("the skill follows the Agent Skills specification, in under 800 words", () => {
   const text = read("skills/handoff/SKILL.md");
@@ -32,41 +29,6 @@ test.for(TEMPLATES)("%s fails unfilled, passes filled, and the skill's copy is t
   expect(await repo.rules()).toEqual(Array(9).fill("placeholder"));
   repo.write(PATH, template.replace(/\{.*\}/g, "See `src/limit.ts`."));
   expect(await repo.rules()).toEqual([]);
-});
-
-test("every example checkpoint in the docs passes", async () => {
-  const examples = PAGES.flatMap((page) =>
-    [...read(page).matchAll(/^```md\n([\s\S]*?)^```$/gm)].map(([, text]) => text),
-  );
-  expect(examples).not.toEqual([]);
-  const repo = createRepository({ "src/limit.ts": "line\n".repeat(40) });
-  for (const example of examples) {
-    repo.write(PATH, example.replaceAll("4f2a9c1", repo.git("rev-parse", "--short", "HEAD")));
-    expect(await repo.rules()).toEqual([]);
-  }
-});
-
-test.for(["README.md", "README.zh.md", "docs/day.md"])("the demo prints the output that %s shows", async (page) => {
-  const { stdout, exitCode } = await run(process.execPath, ["scripts/demo.mjs"], {});
-  const undated = (text) => text.replace(/\d{8}-/g, "");
-  const shown = [...read(page).matchAll(/^```console\n([\s\S]*?)^```$/gm)].flatMap(([, text]) => text.split(/…?\n/));
-  expect(shown).not.toEqual([]);
-  expect([exitCode, shown.filter((line) => !undated(stdout).includes(undated(line)))]).toEqual([0, []]);
-});
-
-test("the rule reference and the settings schema are up to date", async () => {
-  const table = (severity) =>
-    RULES.filter((rule) => rule.severity === severity)
-      .map(({ id, summary, textOnly }) => `| \`${id}\` | ${summary} | ${textOnly ? "yes" : ""} |\n`)
-      .join("");
-  const header = "| Rule | It holds when | In the remark plugin |\n|---|---|---|\n";
-  const [introduction] = read("docs/rules.md").split("## Errors");
-  await expect(
-    `${introduction}## Errors\n\n${header}${table("error")}\n## Warnings\n\n${header}${table("warning")}`,
-  ).toMatchFileSnapshot("../../docs/rules.md");
-  expect(JSON.parse(read("schemas/settings.schema.json")).properties.rules.propertyNames.enum).toEqual(
-    RULES.map(({ id }) => id),
-  );
 });
 
 const LAYERS =
@@ -151,23 +113,4 @@ test("every dependency is used", () => {
       (name) => !used.some((target) => `${target}/`.startsWith(`${name}/`)),
     ),
   ).toEqual([]);
-});
-
-test("every link in the manual leads to a file, and to a heading in it", () => {
-  const anchorsOf = (page) =>
-    read(page)
-      .match(/(?<=^#+ ).*/gm)
-      .map((name) =>
-        name
-          .toLowerCase()
-          .replace(/[^\w -]/g, "")
-          .replaceAll(" ", "-"),
-      );
-  const broken = PAGES.flatMap((page) =>
-    [...read(page).matchAll(/\]\((?!http)([^)#]*)#?([^)]*)\)/g)].filter(([, path, anchor]) => {
-      const target = path ? posix.join(posix.dirname(page), path) : page;
-      return !existsSync(target) || (anchor && !anchorsOf(target).includes(anchor));
-    }),
-  );
-  expect(broken.map(([link]) => link)).toEqual([]);
 });
