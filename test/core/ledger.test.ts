@@ -45,9 +45,12 @@ describe("the task of one session", () => {
     ["loaded A+x, say go on", "-?"],
     ["loaded A, say Add a column, edit a.ts, resumed A", "A"],
     ["loaded A, say Add a column, edit a.ts, saved A", "A"],
+    ["loaded B, saved A, say go on", "A"],
+    ["say go on, edit new.ts, loaded A", "-"],
     ["saved A, say Now the logo, refused N", "A"],
     ["saved A, say Now the logo, refused N, saved N", "A N@1"],
     ["saved A, say Split off the docs, saved N --from A, edit new.ts, limit", "A"],
+    ["saved A, say Split off the docs, wrote N, saved N --from A, wrote N, saved N", "A"],
     ["saved A, say Split off the docs, saved N --from A, say Do the docs here, resumed N, edit n.ts", "A N@3"],
   ])("a session that goes %s belongs to %s", ([steps, expected]) => {
     const spans = historyOf(`s: ${steps}`)
@@ -206,6 +209,15 @@ describe("the news since a save", () => {
     expect(newsIn(history)).toEqual([]);
   });
 
+  test("a session begins at its briefing, so a rule that was said before its first message is news too", () => {
+    const history = historyOf(
+      "a: loaded A",
+      "b: loaded A, say go on, say Never edit the views.",
+      "a: say go on, saved A",
+    );
+    expect(newsIn(history).flatMap(wordsIn)).toEqual(["Never edit the views."]);
+  });
+
   test("a rule from before the saving session began is no news, because that session was told of it", () => {
     expect(newsIn(historyOf("b: loaded A, say go on, say Never edit the views.", "a: loaded A, saved A"))).toEqual([]);
   });
@@ -245,6 +257,12 @@ describe("the recent tasks", () => {
 
   test.for([
     ["three sessions did separate work", "z y x", ["w", "x", "y", "z"].map(work)],
+    ["the newest is headless", "headless z y x", ["w", "x", "y", "z", "headless"].map(work)],
+    [
+      "the newest work is headless",
+      "q3 q2 q1 headless x",
+      [...["w", "x", "headless"].map(work), ...times(3, question)],
+    ],
     ["questions follow the work", "q4 q3 q2 q1 x", [work("w"), work("x"), ...times(4, question)]],
     [
       "a session may belong to an earlier one",
@@ -267,6 +285,7 @@ describe("the recent tasks", () => {
 
 test.for([
   ["questions follow the work", "w", [work("w"), question(1)]],
+  ["a question that took a tool call follows the work", "w", [work("w"), "q: say What is in src?, run ls, reply"]],
   ["there are only questions", "q2", times(2, question)],
   ["a discussion follows the work", "d", [work("w"), "d: say Plan the export, reply, say Add a header row, reply"]],
   ["other work follows a limit", "cut", [CUT_OFF, work("w")]],
