@@ -35,8 +35,8 @@ const STEPS = {
   limit: () => ended("limit"),
   error: () => ended("error"),
   /** "loaded A+x" is a briefing that holds the checkpoint A and the recap of the session x. */
-  loaded: (names) => [{ type: "fed", text: wrap("", markOf(names)) }],
-  continued: () => [{ type: "fed", text: toldToContinue() }],
+  loaded: (names) => [{ type: "injected", text: wrap("", markOf(names)) }],
+  continued: () => [{ type: "injected", text: toldToContinue() }],
   resumed: (name) => ran(`handoff resume ${name}`, wrap("", markOf(name))),
   read: (letter) => [{ type: "read", path: `/shop/${pathOf(letter)}` }],
   wrote: (letter) => write(pathOf(letter)),
