@@ -1,4 +1,4 @@
-// Where a task stands, in terms by which two moments can be compared.
+// A snapshot of a task's work, which can be compared with a later snapshot.
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
@@ -15,8 +15,11 @@ import { StoredCheckpoint } from "./stored.js";
 
 export interface Work {
   head?: string;
-  /** What each file holds, in nested repositories too. Checkpoints are left out. */
+  branch?: string;
+  /** A content id for each file, in nested repositories too. Checkpoints are left out. */
   files: Map<string, string>;
+  /** The uncommitted files as they are spelt on disk, except the task's own checkpoint and lock. */
+  uncommitted: string[];
   /** A digest each for the state of those files, for each Done item, and for the first step. */
   marks: string[];
 }
@@ -24,12 +27,16 @@ export interface Work {
 const MOST_HASHED = 2000;
 
 export async function readWork({ root, settings }: Project, path: string): Promise<Work> {
-  const isWork = (file: string): boolean =>
-    !file.startsWith(`${settings.directory}/`) && file !== path && file !== lockPathOf(path);
+  const isOwn = (file: string): boolean => file === path || file === lockPathOf(path);
+  const isWork = (file: string): boolean => !file.startsWith(`${settings.directory}/`) && !isOwn(file);
   const files = new Map<string, string>();
   const uncommitted: string[] = [];
   const read = async (folder: string): Promise<WorkTree> => {
     const tree = await readWorkTree(join(root, folder));
+    // Git reports no change to a file that is marked skip-worktree, so the index cannot be trusted for that file.
+    for (const entry of fields(await git(tree, ["ls-files", "-zt"]).catch(() => "")))
+      if (entry.startsWith("S ") && entryAt(tree.root, entry.slice(2)))
+        tree.files.set(entry.slice(2).normalize(), undefined);
     const own = [...tree.files.keys()].filter((file) => isWork(folder + file));
     const unknown = own.filter((file) => !tree.files.get(file)).slice(0, MOST_HASHED);
     await hashFiles(
@@ -38,17 +45,18 @@ export async function readWork({ root, settings }: Project, path: string): Promi
     );
     for (const file of own)
       files.set(folder + file, tree.files.get(file) ?? String(entryAt(tree.root, onDisk(tree, file))?.mtimeMs));
-    for (const file of tree.dirty.keys()) if (isWork(folder + file)) uncommitted.push(folder + file);
+    for (const file of tree.dirty.keys()) if (!isOwn(folder + file)) uncommitted.push(folder + onDisk(tree, file));
     for (const nested of await nestedIn(tree)) await read(`${folder}${nested}/`);
     return tree;
   };
-  const { head } = await read("");
+  const { head, branch } = await read("");
 
   const checkpoint = await new StoredCheckpoint(root, path).parse();
   const items = [...entriesOf(checkpoint, "Done"), firstStepOf(checkpoint) ?? []].flat();
   // HEAD is left out, so that a commit counts only for the work that it takes in.
-  const state = JSON.stringify([[...files].map(String).sort(), uncommitted.sort()]);
-  return { head, files, marks: [state, ...items.map(({ section, text }) => section + normalise(text))].map(digest) };
+  const state = JSON.stringify([[...files].map(String).sort(), uncommitted.filter(isWork).sort()]);
+  const marks = [state, ...items.map(({ section, text }) => section + normalise(text))].map(digest);
+  return { head, branch, files, uncommitted, marks };
 }
 
 /** Submodules, clones, and repositories in an ignored folder or directly below one. */

@@ -1,9 +1,11 @@
-// The flags of `run`, and its hold on the terminal: a line for each finished session, and a live one below them.
+// The flags of `run`, and its output on a terminal: a line for each finished session, and a live line below them.
 
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { oneLine, printable } from "../base/text.js";
 import type { Project } from "../checkpoint/project.js";
-import { type RunRequest, type RunResult, type RunWatcher, runRelay } from "../run/run.js";
+import { type RunRequest, type RunResult, type RunWatcher, runTask } from "../run/run.js";
 import { maskSecrets } from "../validator/checkpoint/secrets.js";
 import { formats, here, report } from "./options.js";
 import { clock, describeResult, describeSession, describeStart } from "./run-report.js";
@@ -42,16 +44,17 @@ function aboveZero(parse: (value: string) => number): (value: string) => number 
 export function addRun(handoff: Command): void {
   handoff
     .command("run")
-    .description("carry a task through fresh headless sessions, until it is done")
-    .argument("[checkpoint]", "default: the task of --goal, else the last run's, else as for resume")
-    .requiredOption("--agent <command>", "an agent with your own arguments; repeat it for others to take over", collect)
+    .description("work on a task unattended, in fresh agent sessions, until it is done")
+    .argument("[checkpoint]", "default: the task of --goal, the last run's task, or the task that resume opens")
+    .requiredOption("--agent <command>", "an agent and its arguments; repeat it to add fallback agents", collect)
     .option("--goal <text>", "what to do, in your words")
-    .option("--until <command>", "closing counts only if this shell command exits 0")
-    .option("--max-sessions <number>", "stop after this many", wholeNumber, 25)
+    .option("--until <command>", 'finish only if this shell command exits 0; later runs keep it, and "" clears it')
+    .option("--protect <glob>", 'files that must not change; repeatable; later runs keep it, and "" clears it', collect)
+    .option("--max-sessions <number>", "stop after this many sessions", wholeNumber, 25)
     .option("--max-time <duration>", "stop after this long, such as 8h", aboveZero(duration))
     .option("--max-cost <dollars>", "start no session once this much is spent", aboveZero(dollars))
     .addOption(
-      new Option("--idle-timeout <duration>", "end an agent or --until that is silent for this long; 0 for never")
+      new Option("--idle-timeout <duration>", "end an agent or --until that prints nothing for this long; 0 for never")
         .argParser(duration)
         .default(30 * UNITS.m, "30m"),
     )
@@ -59,13 +62,15 @@ export function addRun(handoff: Command): void {
     .addOption(formats())
     .action(async (checkpoint, { format, ...options }) => {
       const out = format === "json" ? process.stderr : process.stdout;
-      const result = await watchRelay(await here(), { checkpoint, ...options }, out);
-      report(result, format, describeResult(result));
+      const result = await runAndWatch(await here(), { checkpoint, ...options }, out);
+      const text = describeResult(result);
+      report(result, format, text);
+      writeFileSync(join(result.logs, "report.txt"), `${text}\n`, { mode: 0o600 });
       if (result.stop === "no-agent" && !result.sessions.some(({ progress }) => progress)) process.exitCode = 2;
     });
 }
 
-async function watchRelay(project: Project, request: RunRequest, out: NodeJS.WriteStream): Promise<RunResult> {
+async function runAndWatch(project: Project, request: RunRequest, out: NodeJS.WriteStream): Promise<RunResult> {
   let live: { what: string; since: number; action: string } | undefined;
   const clear = (): void => {
     live = undefined;
@@ -83,9 +88,9 @@ async function watchRelay(project: Project, request: RunRequest, out: NodeJS.Wri
     out.write(`${line}\n`);
   };
   const watcher: RunWatcher = {
-    async starting(pin, title, logs, warnings) {
+    async starting(record, title, logs, warnings) {
       const lines = [
-        ...describeStart(request, pin, title),
+        ...describeStart(request, record, title),
         `Logs: ${logs}`,
         ...warnings.map((text) => `warning: ${text}`),
       ];
@@ -104,14 +109,14 @@ async function watchRelay(project: Project, request: RunRequest, out: NodeJS.Wri
 
   const stop = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => stop.abort());
-  // Node undoes the way in which `nohup` ignores a hang-up. But `nohup` also takes our output off the terminal.
+  // Node does not inherit `nohup`'s setting to ignore a hang-up. But under `nohup`, the output is not a terminal.
   const isOnTerminal = process.stdout.isTTY || process.stderr.isTTY;
   process.on("SIGHUP", () => isOnTerminal && stop.abort());
-  // The work goes on when nobody reads of it any more.
+  // The work continues even if the reader of the output has gone.
   process.stderr.on("error", () => {});
   const drawing = setInterval(draw, 250);
   try {
-    return await runRelay(project, request, watcher, stop.signal);
+    return await runTask(project, request, watcher, stop.signal);
   } finally {
     clearInterval(drawing);
     clear();

@@ -6,21 +6,25 @@ export interface Headless {
   env?: Record<string, string>;
 }
 
-/** Something in the agent's own set-up that stood in the model's way, and what the user can do about it. */
+/** Something in the agent's own configuration that stopped the model, and what the user can do about it. */
 export interface Obstacle {
   cause: string;
   remedy: string;
 }
 
-/** What a session's JSON lines have told so far. */
+/** What a session's JSON lines have reported so far. */
 export interface Printed {
   costUsd: number;
   tokens: number;
-  /** The host's own error, until it has got past it. */
+  /** The host's own error, until a retry succeeds. */
   error?: string;
   resetsAt?: number;
-  /** It would sit out a limit in silence. */
+  /** The host would silently wait for a usage limit to reset. */
   isWaiting?: boolean;
+  /** The host has printed its result, so it should now exit. */
+  hasEnded?: boolean;
+  /** The tool calls or background tasks that have not ended, by id. */
+  running?: Map<string, string>;
   refusal?: Obstacle;
   budget?: Obstacle;
 }
@@ -38,7 +42,7 @@ export function refusalOf(tool: string, flag: string): Obstacle {
   return { cause: `${tool} was refused`, remedy: `add \`${flag}\` to its --agent` };
 }
 
-/** Of fields that may be missing. */
+/** A field that is missing counts as 0. */
 export function sumOf(...numbers: unknown[]): number {
   return numbers.reduce<number>((sum, each) => sum + (Number(each) || 0), 0);
 }

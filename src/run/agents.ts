@@ -18,13 +18,19 @@ export interface Agent {
   warnings: string[];
 }
 
+/** On Windows, a backslash separates folders and escapes only a double quote. So it is hidden from the shell parser. */
+export function splitCommand(line: string): string[] {
+  const hidden = process.platform === "win32" ? line.replace(/\\(?!")/g, "\uE000") : line;
+  return (wordsOfCommand(hidden) ?? []).map((word) => word.replaceAll("\uE000", "\\"));
+}
+
 /** `line` is split as a shell would split it, and never given to one. */
 export function parseAgent(line: string, isCostCapped: boolean): Agent {
-  const [name, ...own] = wordsOfCommand(line) ?? [];
+  const [name, ...own] = splitCommand(line);
   if (!name) throw new Refusal(`--agent takes one program and its arguments, with no shell syntax: "${line}".`);
-  const relayed = HOSTS.filter((each) => HEADLESS[each.name]);
-  const host = relayed.find((each) => each.name === basename(name).replace(/\.\w+$/, ""));
-  if (!host) throw new Refusal(`"${name}" is not a known agent. Name any of: ${namesOf(relayed)}.`);
+  const supported = HOSTS.filter((each) => HEADLESS[each.name]);
+  const host = supported.find((each) => each.name === basename(name).replace(/\.\w+$/, ""));
+  if (!host) throw new Refusal(`"${name}" is not a known agent. Name any of: ${namesOf(supported)}.`);
   const program = findCommand(name);
   if (!program) throw new Refusal(`${name} is not installed, or not on the PATH.`);
 

@@ -11,7 +11,7 @@ import { listOf, parseRecord } from "../base/records.js";
 import { prepareFolder, stateFolder } from "../base/state.js";
 import { replaceFile } from "../base/write.js";
 import { GRACE_MS, signalGroup } from "./child.js";
-import type { Pin } from "./pin.js";
+import type { RunRecord } from "./record.js";
 
 interface Process {
   pid: number;
@@ -24,7 +24,7 @@ export interface Exclusive {
   release(): void;
 }
 
-export async function holdExclusive({ key, path }: Pin): Promise<Exclusive> {
+export async function holdExclusive({ key, path }: RunRecord): Promise<Exclusive> {
   const file = join(prepareFolder(stateFolder("runs")), key);
   const record = (...children: number[]): void =>
     replaceFile("", file, JSON.stringify([process.pid, ...children].map(identify)), 0o600);
@@ -33,7 +33,7 @@ export async function holdExclusive({ key, path }: Pin): Promise<Exclusive> {
     const [run, child]: (Process | undefined)[] = listOf(parseRecord(startOfFile(file)));
     // An agent that has outlived a killed `run` is ended, but only if it is certain to be that agent.
     const holder = [run, child?.born ? undefined : child].find(isRunning);
-    if (holder) throw new Refusal(`Another \`run\` is carrying ${path} (process ${holder.pid}).`);
+    if (holder) throw new Refusal(`Another \`run\` is working on ${path} (process ${holder.pid}).`);
     if (child && isRunning(child)) await end(child);
     record();
     return { share: record, release: () => rmSync(file, { force: true }) };

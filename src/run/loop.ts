@@ -1,57 +1,49 @@
-// Carries out the machine's steps. The clock, the agents and the files are behind `World`, so a test can make them up.
+// Carries out the state machine's actions. The clock, the agents and the files are behind `RunIo`, so tests can fake them.
 
 import {
-  advance,
+  afterSession,
   decide,
-  type Event,
-  type Look,
-  type Night,
-  type SessionEnded,
+  type RunState,
   type SessionReport,
-  type Step,
+  type SessionResult,
   type Stopped,
 } from "./machine.js";
 
-export interface World {
+export interface RunIo {
   now(): number;
   isInterrupted(): boolean;
-  session(agent: number, number: number): Promise<Omit<SessionEnded, "agent" | "began">>;
-  /** Runs --until. There is no `check` if `run` cut it short. */
-  check(): Promise<{ look: Look; check: Night["check"] }>;
-  setStatus(status: "active" | "done"): Promise<void>;
+  session(agent: number, number: number): Promise<Omit<SessionResult, "agent" | "began">>;
+  /** Runs --until. `check` is absent if that was ended early. */
+  check(): Promise<Pick<RunState, "checkpoint" | "check">>;
   report(report: SessionReport): void;
   /** Returns early if `run` is interrupted. */
   wait(until: number): Promise<void>;
 }
 
-export async function carry(start: Night, world: World): Promise<Stopped & { night: Night }> {
-  for (let night = start; ; ) {
-    const step = decide(night, world.now(), world.isInterrupted());
-    if (step.do === "stop") return { stop: step.stop, reason: step.reason, remedy: step.remedy, night };
-    const event = await take(step, night, world);
-    if (event) night = advance(night, event, world.now());
-  }
-}
-
-async function take(step: Exclude<Step, Stopped>, night: Night, world: World): Promise<Event | undefined> {
-  switch (step.do) {
-    case "session": {
-      const [{ agent }, began] = [step, world.now()];
-      return { type: "sessionEnded", agent, began, ...(await world.session(agent, night.sessions.length + 1)) };
+export async function runLoop(initial: RunState, io: RunIo): Promise<Stopped & { state: RunState }> {
+  for (let state = initial; ; ) {
+    const action = decide(state, io.now(), io.isInterrupted());
+    switch (action.do) {
+      case "stop":
+        return { stop: action.stop, reason: action.reason, remedy: action.remedy, state };
+      case "session": {
+        const [{ agent }, began] = [action, io.now()];
+        const result = await io.session(agent, state.sessions.length + 1);
+        state = afterSession(state, { agent, began, ...result }, io.now());
+        break;
+      }
+      case "check": {
+        const { checkpoint, check } = await io.check();
+        // The file was reopened before the check, but the model's close still stands.
+        state = { ...state, checkpoint: { ...checkpoint, status: "done" }, check };
+        break;
+      }
+      case "report":
+        io.report(action.report);
+        state = { ...state, sessions: [...state.sessions, action.report], unreported: undefined };
+        break;
+      case "wait":
+        await io.wait(action.until);
     }
-    case "check":
-      return { type: "checked", ...(await world.check()) };
-    case "reopen":
-    case "close": {
-      const status = step.do === "close" ? "done" : "active";
-      await world.setStatus(status);
-      return { type: "statusSet", status };
-    }
-    case "report":
-      world.report(step.report);
-      return { type: "reported", report: step.report };
-    case "wait":
-      await world.wait(step.until);
-      return undefined;
   }
 }

@@ -1,20 +1,20 @@
-// Every decision of `run`, as pure functions: `decide` says what to do next, and `advance` takes in what came of it.
+// Every decision of `run`, as pure functions: `decide` chooses the next action, and `afterSession` applies a session's result.
 //
-//   session ─ the model closes ─▶ reopen ─▶ check ─ it passes ─▶ close ─▶ report ─▶ stop
-//      ▲                             └─ errors, open items, a failed check ─▶ report ─┐
-//      └────────────────────── wait, if no agent is free ◀────────────────────────────┘
+//   session ─ the model closes the checkpoint ─▶ check ─ it passes ─▶ report ─▶ stop
+//      ▲          └─ errors, violations, open items or a failed check ─▶ report ─┐
+//      └──────────────────── wait, if no agent is free ◀─────────────────────────┘
 
 import { count } from "../base/text.js";
 import type { Obstacle } from "../hosts/launch.js";
 import type { Status } from "../validator/checkpoint/model.js";
 
-/** The pinned checkpoint, as it was last seen. */
-export interface Look {
-  /** Absent until it is written. */
+export interface CheckpointState {
+  /** The status that the model gave it. Absent until the checkpoint is written. */
   status?: Status;
   hasErrors: boolean;
+  hasViolations: boolean;
   hasOpenItems: boolean;
-  /** What it asks of the user. */
+  /** The questions for the user. */
   questions: string[];
 }
 
@@ -28,7 +28,8 @@ export interface SessionEnd {
   log?: string;
 }
 
-export type Standing = "has-errors" | "not-written" | "still-open" | "until-owed" | "until-failed" | Status;
+export type Standing =
+  "has-errors" | "rule-broken" | "not-written" | "still-open" | "until-owed" | "until-failed" | Status;
 
 export interface SessionReport extends Omit<SessionEnd, "how" | "resetsAt"> {
   number: number;
@@ -39,7 +40,7 @@ export interface SessionReport extends Omit<SessionEnd, "how" | "resetsAt"> {
   checkpoint: Standing;
 }
 
-export interface Rules {
+export interface Limits {
   maxSessions: number;
   /** When --max-time is up. */
   deadline: number;
@@ -52,25 +53,24 @@ interface AgentState {
   name: string;
   /** Infinite when it cannot be used at all. */
   freeAt: number;
-  /** How many times it has crashed, and been turned away, since it last had something to show. */
+  /** How many times it has crashed, and been refused, since it last made progress. */
   crashes: number;
   refusals: number;
 }
 
-export interface Night extends Rules {
+export interface RunState extends Limits {
   agents: AgentState[];
   turn: number;
-  look: Look;
-  /** The model's last word was that the task is finished. The file says so only once that is earned. */
-  isClaimed: boolean;
-  /** How --until has answered that claim. */
+  checkpoint: CheckpointState;
+  /** The result of --until since the model last closed the checkpoint. */
   check?: { hasPassed: boolean; detail?: string };
-  /** The questions that were there at the start, and the marks of all the work that has been seen. */
-  asked: string[];
+  /** The questions that the checkpoint held at the start. */
+  oldQuestions: string[];
+  /** The digests of all the work that has been seen, and how many sessions in a row have added none. */
   seen: string[];
   stalls: number;
   sessions: SessionReport[];
-  /** The last session, until its close has been judged. */
+  /** The last session, until --until has decided how to report it. */
   unreported?: Omit<SessionReport, "checkpoint">;
 }
 
@@ -84,73 +84,66 @@ export interface Stopped {
   remedy?: string;
 }
 
-export type Step =
+export type Action =
   | { do: "session"; agent: number }
-  | { do: "reopen" | "check" | "close" }
+  | { do: "check" }
   | { do: "report"; report: SessionReport }
   | { do: "wait"; until: number }
   | ({ do: "stop" } & Stopped);
 
-/** `before` and `after` are the marks of the work on each side of a session. */
-export type SessionEnded = {
+/** `before` and `after` are the digests of the work before and after the session. */
+export type SessionResult = {
   agent: number;
   began: number;
   end: SessionEnd;
-  look: Look;
+  checkpoint: CheckpointState;
   before: string[];
   after: string[];
 };
-
-export type Event =
-  | ({ type: "sessionEnded" } & SessionEnded)
-  | { type: "checked"; look: Look; check: Night["check"] }
-  | { type: "statusSet"; status: Status }
-  | { type: "reported"; report: SessionReport };
 
 const MINUTE = 60_000;
 const MOST_STALLS = 2;
 const MOST_QUICK_RETRIES = 3;
 
-export function begin(rules: Rules, names: string[], look: Look): Night {
+export function initialState(limits: Limits, names: string[], checkpoint: CheckpointState): RunState {
   const agents = names.map((name) => ({ name, freeAt: 0, crashes: 0, refusals: 0 }));
-  const isClaimed = look.status === "done";
-  return { ...rules, agents, turn: 0, look, isClaimed, asked: look.questions, seen: [], stalls: 0, sessions: [] };
+  const { questions: oldQuestions } = checkpoint;
+  return { ...limits, agents, turn: 0, checkpoint, oldQuestions, seen: [], stalls: 0, sessions: [] };
 }
 
-function standingOf({ look, isClaimed, hasCheck, check }: Night): Standing {
-  if (!look.status) return "not-written";
-  if (look.status === "abandoned") return "abandoned";
-  if (look.hasErrors) return "has-errors";
-  if (!isClaimed) return "active";
-  if (look.hasOpenItems) return "still-open";
-  if (!hasCheck || check?.hasPassed) return "done";
-  return check ? "until-failed" : "until-owed";
+function standingOf({ checkpoint, hasCheck, check }: RunState): Standing {
+  if (!checkpoint.status) return "not-written";
+  if (checkpoint.status === "abandoned") return "abandoned";
+  if (checkpoint.hasErrors) return "has-errors";
+  if (check && !check.hasPassed) return "until-failed";
+  if (checkpoint.hasViolations) return "rule-broken";
+  if (checkpoint.status === "active") return "active";
+  if (checkpoint.hasOpenItems) return "still-open";
+  return hasCheck && !check ? "until-owed" : "done";
 }
 
-export function decide(night: Night, now: number, isInterrupted: boolean): Step {
-  const { agents, turn, deadline, unreported } = night;
-  const standing = standingOf(night);
-  // Wherever `run` is cut short after this, it leaves no checkpoint closed that has not earned it.
-  if (night.look.status === "done" && standing !== "done") return { do: "reopen" };
-  if (night.look.status !== "done" && standing === "done") return { do: "close" };
+export function decide(state: RunState, now: number, isInterrupted: boolean): Action {
+  const { agents, turn, deadline, unreported } = state;
+  const standing = standingOf(state);
   if (standing === "until-owed" && !isInterrupted && now < deadline) return { do: "check" };
-  const detail = unreported?.detail ?? night.check?.detail;
+  const detail = unreported?.detail ?? state.check?.detail;
   if (unreported) return { do: "report", report: { ...unreported, detail, checkpoint: standing } };
 
-  const stopped = stopByTask(night, standing) ?? stopByCaps(night, now, isInterrupted);
+  const stopped = stopByTask(state, standing) ?? stopByCaps(state, now, isInterrupted);
   if (stopped) return { do: "stop", ...stopped };
   const inTurn = agents.map((_, index) => (turn + index) % agents.length);
   const agent = inTurn.find((index) => (agents[index] as AgentState).freeAt <= now);
   if (agent !== undefined) return { do: "session", agent };
   const until = Math.min(...agents.map(({ freeAt }) => freeAt));
-  return night.waits && until < deadline ? { do: "wait", until } : { do: "stop", ...stopByAgents(night, until) };
+  return state.waits && until < deadline ? { do: "wait", until } : { do: "stop", ...stopByAgents(state, until) };
 }
 
-function stopByTask({ look, isClaimed, asked, stalls, sessions }: Night, standing: Standing): Stopped | undefined {
+function stopByTask({ checkpoint, oldQuestions, stalls, sessions }: RunState, standing: Standing): Stopped | undefined {
   if (standing === "done")
     return { stop: "done", reason: `it is closed as done, after ${count(sessions.length, "session")}` };
   if (standing === "abandoned") return { stop: "abandoned", reason: "the model closed it as abandoned" };
-  const question = look.questions.find((each) => (isClaimed && sessions.length > 0) || !asked.includes(each));
+  const hasClosed = checkpoint.status === "done" && sessions.length > 0;
+  const question = checkpoint.questions.find((each) => hasClosed || !oldQuestions.includes(each));
   if (question) return { stop: "needs-user", reason: `the model is blocked. ${question}` };
   if (stalls < MOST_STALLS) return undefined;
   const { agent, obstacle } = sessions.slice(-MOST_STALLS).findLast((each) => each.obstacle) ?? {};
@@ -158,60 +151,47 @@ function stopByTask({ look, isClaimed, asked, stalls, sessions }: Night, standin
   return { stop: "no-progress", reason: `${agent} cannot work, because ${obstacle.cause}`, remedy: obstacle.remedy };
 }
 
-function stopByCaps(night: Night, now: number, isInterrupted: boolean): Stopped | undefined {
-  // An agent that was turned away at the door has not used up a session.
-  const used = night.sessions.filter(({ progress, ending }) => progress || !/limit|outage|login/.test(ending)).length;
+function stopByCaps(state: RunState, now: number, isInterrupted: boolean): Stopped | undefined {
+  // A session that was refused before it made progress does not count.
+  const used = state.sessions.filter(({ progress, ending }) => progress || !/limit|outage|login/.test(ending)).length;
   if (isInterrupted) return { stop: "interrupted", reason: "it was interrupted" };
-  if (now >= night.deadline) return { stop: "max-time", reason: "it reached --max-time" };
-  if (totalOf(night, "costUsd") >= night.maxCost)
-    return { stop: "max-cost", reason: `it reached --max-cost ($${night.maxCost})` };
-  if (used >= night.maxSessions) return { stop: "max-sessions", reason: `it reached --max-sessions (${used})` };
+  if (now >= state.deadline) return { stop: "max-time", reason: "it reached --max-time" };
+  if (totalOf(state, "costUsd") >= state.maxCost)
+    return { stop: "max-cost", reason: `it reached --max-cost ($${state.maxCost})` };
+  if (used >= state.maxSessions) return { stop: "max-sessions", reason: `it reached --max-sessions (${used})` };
   return undefined;
 }
 
-function stopByAgents({ sessions, waits }: Night, freeAt: number): Stopped {
+function stopByAgents({ sessions, waits }: RunState, freeAt: number): Stopped {
   const { agent, detail, obstacle } = sessions.at(-1) ?? {};
   if (freeAt === Infinity)
-    return { stop: "no-agent", reason: `no agent can go on (${agent}: ${detail})`, remedy: obstacle?.remedy };
+    return { stop: "no-agent", reason: `no agent can continue (${agent}: ${detail})`, remedy: obstacle?.remedy };
   if (waits) return { stop: "max-time", reason: "no agent will be free within --max-time" };
   const cause = sessions.some(({ ending }) => ending === "outage") ? "unavailable" : "at its usage limit";
   return { stop: "limited", reason: `every agent is ${cause}; --wait would sleep until one is free` };
 }
 
-export function totalOf({ sessions }: Night, field: "costUsd" | "tokens"): number {
+export function totalOf({ sessions }: RunState, field: "costUsd" | "tokens"): number {
   return sessions.reduce((total, session) => total + (session[field] ?? 0), 0);
 }
 
-export function advance(night: Night, event: Event, now: number): Night {
-  switch (event.type) {
-    case "sessionEnded":
-      return afterSession(night, event, now);
-    case "checked":
-      return { ...night, look: event.look, check: event.check };
-    case "statusSet":
-      return { ...night, look: { ...night.look, status: event.status } };
-    case "reported":
-      return { ...night, sessions: [...night.sessions, event.report], unreported: undefined };
-  }
-}
-
-function afterSession(night: Night, { agent, began, end, look, before, after }: SessionEnded, now: number): Night {
+export function afterSession(state: RunState, result: SessionResult, now: number): RunState {
+  const { agent, began, end, checkpoint, before, after } = result;
   const { how: ending, resetsAt: _, ...facts } = end;
-  const state = night.agents[agent] as AgentState;
+  const agentState = state.agents[agent] as AgentState;
   // What changed between two sessions, such as a file that --until writes, is not the model's doing.
-  const known = new Set([...night.seen, ...before]);
+  const known = new Set([...state.seen, ...before]);
   const progress = after.some((mark) => !known.has(mark));
-  const [number, seconds] = [night.sessions.length + 1, Math.round((now - began) / 1000)];
+  const [number, seconds] = [state.sessions.length + 1, Math.round((now - began) / 1000)];
   return {
-    ...night,
-    agents: night.agents.with(agent, scheduleRetry(state, end, progress, now)),
+    ...state,
+    agents: state.agents.with(agent, scheduleRetry(agentState, end, progress, now)),
     turn: ending === "finished" ? agent : agent + 1,
-    look,
-    isClaimed: look.status === "done",
+    checkpoint,
     check: undefined,
     seen: [...new Set([...known, ...after])],
-    stalls: progress ? 0 : night.stalls + Number(ending === "finished"),
-    unreported: { number, agent: state.name, seconds, ending, ...facts, progress },
+    stalls: progress ? 0 : state.stalls + Number(ending === "finished"),
+    unreported: { number, agent: agentState.name, seconds, ending, ...facts, progress },
   };
 }
 
@@ -226,7 +206,7 @@ function scheduleRetry(
   if (how === "limit" || how === "outage") {
     const refusals = agent.refusals + 1;
     const retryAt = now + Math.min(30, 5 * 2 ** agent.refusals) * MINUTE;
-    // One that keeps saying "in a second" is not asked every second all night.
+    // An agent that keeps saying "try again in a second" must not be started every second for hours.
     const isBelieved = resetsAt > (refusals > MOST_QUICK_RETRIES ? now + MINUTE : now);
     return { ...agent, refusals, freeAt: isBelieved ? resetsAt : retryAt };
   }

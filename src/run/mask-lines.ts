@@ -23,7 +23,7 @@ export async function maskLines(lines: string[]): Promise<string[]> {
 /** Replaces each line of plain text in `line`, however deep inside JSON strings it is. */
 function mapPlainText(line: string, replace: (text: string) => string): string {
   if (!/^\s*[[{].*"/s.test(line) || parseRecord(line) === undefined) {
-    // JSON that was cut short, or that another stream wrote into, still has its escapes.
+    // JSON that was cut short still has its escapes.
     return line.includes('":"') ? line.replaceAll('\\"', '"').split("\\n").map(replace).join("\\n") : replace(line);
   }
   return line.replace(JSON_STRING, (string: string, key = "") => {

@@ -1,4 +1,4 @@
-// Undoing what a session's git command did to the checkpoint and its lock, and to nothing else.
+// Restores the checkpoint and its lock after a session's git command has removed or reverted them.
 
 import { join } from "node:path";
 import { entryAt, readText } from "../base/disk.js";
@@ -8,31 +8,31 @@ import { writeCheckpoint } from "../checkpoint/write-checkpoint.js";
 import { git } from "../git/git.js";
 import { isSameRule } from "../validator/checkpoint/constraints.js";
 import { hashBody } from "../validator/checkpoint/parse.js";
-import type { Pin } from "./pin.js";
+import type { RunRecord } from "./record.js";
 
-type Copy = NonNullable<Pin["copy"]>;
+type CheckpointCopy = NonNullable<RunRecord["copy"]>;
 
-export function copyOf(root: string, path: string): Copy | undefined {
+export function copyOf(root: string, path: string): CheckpointCopy | undefined {
   const { text } = new StoredCheckpoint(root, path);
   const isPrivate = /^\*$/m.test(readText(root, join(path, "../.gitignore"), 8).text ?? "");
   return text ? { text, lock: readText(root, lockPathOf(path), 8192).text, isPrivate } : undefined;
 }
 
-/** Tells whether anything was put back. `head` is the commit at which the session began. */
-export async function putBack(root: string, path: string, copy: Copy, head?: string): Promise<boolean> {
+/** True if anything was put back. `head` is the commit at which the session began. */
+export async function putBack(root: string, path: string, copy: CheckpointCopy, head?: string): Promise<boolean> {
   const { text } = new StoredCheckpoint(root, path);
-  const isTaken = !entryAt(root, path) || text?.trim() === "" || (await isOldVersion(root, path, copy, head));
-  // The model may have gone on from an old version. Our lock then tells which rules that lacks.
+  const isLost = !entryAt(root, path) || text?.trim() === "" || (await isOldVersion(root, path, copy, head));
+  // The model may have edited an old version. The copied lock then shows which constraints that version lacks.
   const { lock, isNewer } = readLock(root, path);
   const rules = parseLock(copy.lock ?? "").lock?.constraints ?? [];
   const hasLostRules = !isNewer && rules.some((rule) => !lock?.constraints.some((other) => isSameRule(rule, other)));
-  if (!isTaken && !(text && hasLostRules)) return false;
-  await writeCheckpoint(root, path, (now) => (isTaken ? copy.text : now), copy);
+  if (!isLost && !(text && hasLostRules)) return false;
+  await writeCheckpoint(root, path, (now) => (isLost ? copy.text : now), copy);
   return true;
 }
 
-/** Whether its body has changed, and it is now just as some commit from before the session has it. */
-async function isOldVersion(root: string, path: string, copy: Copy, head?: string): Promise<boolean> {
+/** True if the body has changed, and the file now equals its version in a commit from before the session. */
+async function isOldVersion(root: string, path: string, copy: CheckpointCopy, head?: string): Promise<boolean> {
   const { text } = new StoredCheckpoint(root, path);
   if (!text || !head || hashBody(text) === hashBody(copy.text)) return false;
   const ask = (...args: string[]): Promise<string> => git(root, [...args, "--", path]).catch(() => "");

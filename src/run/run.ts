@@ -1,21 +1,29 @@
-// Carries one task through fresh headless sessions, until its close is earned.
+// Works on one task in fresh headless sessions, until the model closes it and `run` accepts the close.
 
+import { basename } from "node:path";
+import { Refusal } from "../base/errors.js";
 import { readWork } from "../checkpoint/progress.js";
 import type { Project } from "../checkpoint/project.js";
 import { firstStepOf } from "../validator/checkpoint/model.js";
+import { patternProblem } from "../validator/checkpoint/protected.js";
 import { parseAgent } from "./agents.js";
+import { type Backup, backUp } from "./backup.js";
+import { RunCheckpoint } from "./checkpoint.js";
+import { chooseTask } from "./choose-task.js";
 import { holdExclusive } from "./exclusive.js";
-import { carry } from "./loop.js";
-import { begin, type SessionReport, type Stop, totalOf } from "./machine.js";
-import { choosePin, type Pin } from "./pin.js";
-import { type Outcome, Relay, type Watcher } from "./relay.js";
-import { Task } from "./task.js";
+import { withOwnersSettings } from "./guard.js";
+import { runLoop } from "./loop.js";
+import { initialState, type SessionReport, type Stop, totalOf } from "./machine.js";
+import { type RunRecord, removeRecord } from "./record.js";
+import { type Outcome, Runner, type Watcher } from "./runner.js";
 
 export interface RunRequest {
   checkpoint?: string;
   agent: string[];
   goal?: string;
+  /** If absent, these two are kept from the task's last run. An empty string clears them. */
   until?: string;
+  protect?: string[];
   maxSessions: number;
   /** In milliseconds. */
   maxTime?: number;
@@ -37,23 +45,26 @@ export interface RunResult extends Outcome {
   seconds: number;
   costUsd?: number;
   tokens?: number;
+  /** The copy of the work that was uncommitted at the start. */
+  backup?: Backup;
   sessions: SessionReport[];
 }
 
 export interface RunWatcher extends Watcher {
-  starting(pin: Pin, title: string | undefined, logs: string, warnings: string[]): Promise<void>;
+  starting(record: RunRecord, title: string | undefined, logs: string, warnings: string[]): Promise<void>;
 }
 
 const AGAIN = "To go on, give the same command again.";
+const SETTINGS_IGNORED = "A session changed .handoff.json. The earlier settings apply until you edit that file.";
 const ADVICE: Partial<Record<Stop, string>> = {
-  abandoned: "The checkpoint says why. To take it up again, set `status: active` in it.",
+  abandoned: "The checkpoint says why. To continue the task, set `status: active` in it.",
   "needs-user": `Answer in the checkpoint, and take the item out of Blocked. ${AGAIN}`,
-  "no-progress": `Read the last session's log, and mend the first step if it cannot be taken. ${AGAIN}`,
-  "no-agent": `Mend that, or name another agent. ${AGAIN}`,
+  "no-progress": `Read the last session's log, and correct the first step if it is impossible. ${AGAIN}`,
+  "no-agent": `Fix that, or name another agent. ${AGAIN}`,
 };
 
-export async function runRelay(
-  project: Project,
+export async function runTask(
+  found: Project,
   request: RunRequest,
   watcher: RunWatcher,
   stop: AbortSignal,
@@ -61,41 +72,56 @@ export async function runRelay(
   const began = Date.now();
   const { maxSessions, maxTime = Infinity, maxCost = Infinity, idleTimeout: idleMs, wait: waits = false } = request;
   const agents = request.agent.map((line) => parseAgent(line, maxCost < Infinity));
-  const pin = await choosePin(project, request.checkpoint, request.goal);
-  // A check that is still owed is not lost by leaving the flag out.
-  pin.until = request.until ?? (pin.isOwed || pin.session ? pin.until : undefined);
-  const { share: onStart, release } = await holdExclusive(pin);
+  const record = await chooseTask(found, request.checkpoint, request.goal);
+  applyFlags(record, request, found.cwd);
+  const project = withOwnersSettings(found, record);
+  const { share: onStart, release } = await holdExclusive(record);
   try {
-    const task = new Task(project, pin);
-    const look = await task.takeUp();
-    const [start, deadline] = [await readWork(project, pin.path), began + maxTime];
-    const relay = new Relay({ project, task, agents, watcher, stop, start, deadline, idleMs, onStart });
-    await watcher.starting(
-      pin,
-      (await task.read()).title?.text,
-      relay.logs,
-      agents.flatMap(({ warnings }) => warnings),
-    );
+    const checkpoint = new RunCheckpoint(project, record);
+    const [start, deadline] = [await readWork(project, record.path), began + maxTime];
+    const runner = new Runner({ project, checkpoint, agents, watcher, stop, start, deadline, idleMs, onStart });
+    const opened = await runner.open();
+    const { backup, warning } = backUp(project.root, start.uncommitted, basename(runner.logs));
+    const parsed = await checkpoint.read();
+    await watcher.starting(record, parsed.title?.text, runner.logs, [
+      ...agents.flatMap(({ warnings }) => warnings),
+      ...(record.isSettingsChanged ? [SETTINGS_IGNORED] : []),
+      ...(await checkpoint.guard.uncheckedPatterns(parsed)),
+      ...(warning ? [warning] : []),
+    ]);
 
-    const rules = { maxSessions, deadline, maxCost, waits, hasCheck: Boolean(pin.until) };
+    const limits = { maxSessions, deadline, maxCost, waits, hasCheck: Boolean(record.until) };
     const names = agents.map(({ host }) => host.name);
-    const { night, remedy, ...stopped } = await carry(begin(rules, names, look), relay);
+    const { state, remedy, ...stopped } = await runLoop(initialState(limits, names, opened), runner);
+    const outcome = await runner.outcome();
     const ok = stopped.stop === "done";
-    if (ok || stopped.stop === "abandoned") task.forget();
-    else task.keepCopy();
+    if (ok) {
+      await checkpoint.setStatus("done");
+      removeRecord(record);
+    } else checkpoint.keepCopy();
     return {
       ok,
-      checkpoint: pin.path,
+      checkpoint: record.path,
       ...stopped,
       advice: ok ? undefined : remedy ? `To go on, ${remedy}.` : (ADVICE[stopped.stop] ?? AGAIN),
-      next: firstStepOf(await task.read())?.text,
+      next: firstStepOf(await checkpoint.read())?.text,
       seconds: Math.round((Date.now() - began) / 1000),
-      costUsd: totalOf(night, "costUsd") || undefined,
-      tokens: totalOf(night, "tokens") || undefined,
-      ...(await relay.outcome()),
-      sessions: night.sessions,
+      costUsd: totalOf(state, "costUsd") || undefined,
+      tokens: totalOf(state, "tokens") || undefined,
+      ...outcome,
+      backup,
+      sessions: state.sessions,
     };
   } finally {
     release();
+  }
+}
+
+function applyFlags(record: RunRecord, { until, protect }: RunRequest, cwd: string): void {
+  if (until !== undefined) Object.assign(record, { until: until.trim() || undefined, untilFolder: cwd });
+  if (protect) record.protect = protect.filter((pattern) => pattern.trim());
+  for (const pattern of record.protect ?? []) {
+    const problem = patternProblem(pattern);
+    if (problem) throw new Refusal(`--protect "${pattern}" ${problem}.`);
   }
 }

@@ -14,8 +14,8 @@ import type { Agent } from "./agents.js";
 import { type Exit, runChild, type Supervision } from "./child.js";
 import type { SessionEnd } from "./machine.js";
 
-/** What it takes to find a session's transcript. */
-export interface Started {
+/** What is needed to find a session's transcript. */
+export interface StartedSession {
   host: string;
   began: number;
   id?: string;
@@ -25,7 +25,7 @@ interface SessionRequest extends Supervision {
   checkpoint: string;
   prompt: string;
   /** Called before the session starts, and again once it has said its id. */
-  onKnown(started: Started): void;
+  onKnown(started: StartedSession): void;
   onAction(action: string): void;
 }
 
@@ -34,6 +34,9 @@ const ID = /"(?:session_?id|thread_id)":"([\w-]+)"|^\{"type":"session",.*?"id":"
 const SHELL_WRAPPER = /^\S*sh -l?c (["']?)(.*)\1$/s;
 const ACTION = /"(?:command|file_?path|path)":("(?:[^"\\]|\\.){1,2000}")/i;
 
+/** How long an agent may keep running after it has printed its result. */
+const EXIT_WITHIN_MS = 10_000;
+
 export const SILENT = "was silent for longer than --idle-timeout";
 
 export async function runSession(
@@ -41,21 +44,24 @@ export async function runSession(
   agent: Agent,
   { checkpoint, prompt, onKnown, onAction, ...supervision }: SessionRequest,
 ): Promise<{ end: SessionEnd; session?: SessionRecord }> {
-  const started: Started = { host: agent.host.name, began: Date.now() };
+  const started: StartedSession = { host: agent.host.name, began: Date.now() };
   const printed: Printed = { costUsd: 0, tokens: 0 };
+  let resultAt: number | undefined;
+  const isOverdue = (): boolean => resultAt !== undefined && performance.now() - resultAt > EXIT_WITHIN_MS;
   onKnown(started);
   const exit = await runChild(agent.command, {
     ...supervision,
     cwd: project.root,
     env: { ...agent.env, ...process.env, PWD: project.root, HANDOFF_RUN: checkpoint },
     input: prompt,
-    mustEnd: () => supervision.mustEnd() || printed.isWaiting === true,
-    // With no network, Codex says that it is reconnecting for as long as it is left to.
+    mustEnd: () => supervision.mustEnd() || printed.isWaiting === true || isOverdue(),
+    // With no network, Codex says that it is reconnecting forever.
     isRetrying: () => printed.error !== undefined,
     onLine(line) {
       const record = line.startsWith("{") && parseRecord(line);
       if (!record) return;
       agent.headless.read(record, printed);
+      resultAt = printed.hasEnded ? (resultAt ?? performance.now()) : undefined;
       const id = !started.id && ID.exec(line)?.slice(1).find(Boolean);
       if (id) onKnown(Object.assign(started, { id }));
       const action = /tool|"item\./i.test(line) && ACTION.exec(line)?.[1];
@@ -64,10 +70,15 @@ export async function runSession(
   });
 
   const session = findSession(project, started);
-  const { detail, ...ending } = endOf(agent, exit, printed, session);
+  // An agent that had to be ended after it printed its result has not crashed.
+  const hasLingered = printed.hasEnded && (exit.isCut || exit.isHung);
+  const effective = hasLingered ? { ...exit, code: 0, signal: null, isCut: false, isHung: false } : exit;
+  const { detail, obstacle, ...ending } = endOf(agent, effective, printed, session);
+  const masked = async (text: string): Promise<string> => oneLine((await maskSecrets(text)).masked, 200);
   const end = {
     ...ending,
-    detail: detail && oneLine((await maskSecrets(detail)).masked, 200),
+    detail: detail && (await masked(detail)),
+    obstacle: obstacle && { cause: await masked(obstacle.cause), remedy: await masked(obstacle.remedy) },
     costUsd: printed.costUsd || undefined,
     tokens: printed.tokens || undefined,
     log: supervision.log,
@@ -85,7 +96,7 @@ function endOf({ host }: Agent, exit: Exit, printed: Printed, session: SessionRe
   // Pi exits with 0 after an error, and an agent may do so when it is told to end.
   if (code === 0 && !isHung && !failure && !error) return { how: "finished", obstacle: refusal };
 
-  // A tool's output may be on stderr too, so that counts only if an agent gave up with no error of its own.
+  // A tool's output may be on stderr too, so stderr counts only if the agent exited with no error of its own.
   const lastWords = isHung || signal ? "" : errors.trim().split("\n").slice(-3).join(" ");
   const detail = failure?.detail || error || lastWords;
   const words = `${error ?? ""} ${detail}`.trim();
@@ -101,7 +112,7 @@ function endOf({ host }: Agent, exit: Exit, printed: Printed, session: SessionRe
 }
 
 /** The user may have the same agent open in this folder, so the id that the session printed decides. */
-export function findSession(project: Project, { host, began, id }: Started): SessionRecord | undefined {
+export function findSession(project: Project, { host, began, id }: StartedSession): SessionRecord | undefined {
   // File times are coarser than the clock.
   const find = (): string | undefined =>
     [...storedSessions(project.root, began - 20)].find((each) => each.host === host && (!id || each.id === id))?.file;

@@ -130,7 +130,7 @@ test.for([
 ])("%s gives %s", ([name, , lines, expected]) => {
   const printed = { costUsd: 0, tokens: 0 };
   for (const line of lines) HEADLESS[name].read(line, printed);
-  expect(printed).toEqual({ costUsd: 0, tokens: 0, ...expected });
+  expect({ ...printed, hasEnded: undefined }).toEqual({ costUsd: 0, tokens: 0, ...expected });
 });
 
 test.for([
@@ -154,7 +154,7 @@ test.for(Object.keys(HEADLESS))("%s survives lines of an unknown shape", (name) 
   ];
   for (const type of types)
     HEADLESS[name].read({ type, usage: null, part: 1, modelUsage: [null], total_cost_usd: "x" }, printed);
-  expect(printed).toEqual({ costUsd: 0, tokens: 0 });
+  expect({ ...printed, hasEnded: undefined }).toEqual({ costUsd: 0, tokens: 0 });
 });
 
 test.for([

@@ -2,13 +2,13 @@
 
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { carry } from "../../src/run/loop.js";
-import { begin } from "../../src/run/machine.js";
+import { runLoop } from "../../src/run/loop.js";
+import { initialState } from "../../src/run/machine.js";
 
 const [MINUTE, HOUR] = [60_000, 3_600_000];
 const KILLED = new Error("killed");
 const RULES = { maxSessions: 25, deadline: Infinity, maxCost: Infinity, waits: false, hasCheck: false };
-const FINE = { hasErrors: false, hasOpenItems: false, questions: [] };
+const FINE = { hasErrors: false, hasViolations: false, hasOpenItems: false, questions: [] };
 
 // A session takes `minutes`, ends as `how`, leaves `file` changed as given, and leaves the work in the state `work`.
 let edits = 0;
@@ -28,11 +28,17 @@ function worldOf(sessions, checks = []) {
     /** Called before and after all that `run` does, so that it can be killed or interrupted anywhere. */
     tick() {},
     interrupted: false,
-    start(rules = {}, names = ["claude"]) {
+    async start(rules = {}, names = ["claude"]) {
       const { deadline } = { ...RULES, ...rules };
       const pass = (minutes) => {
         world.time = Math.min(world.time + minutes * MINUTE, deadline);
         return world.time < deadline;
+      };
+      // As `run` does: a closed file is reopened as soon as it has been inspected, and closed again only at a finish.
+      const inspect = () => {
+        const checkpoint = world.file;
+        world.file = { ...checkpoint, status: "active" };
+        return checkpoint;
       };
       const steps = {
         session(agent) {
@@ -43,16 +49,13 @@ function worldOf(sessions, checks = []) {
           world.log.push({ agent: names[agent], statusBefore });
           const resetsAt = resetsIn && world.time + resetsIn;
           const ended = isWhole ? { how: "finished", resetsAt, ...end } : { how: "interrupted" };
-          return { end: ended, look: world.file, before, after: [work] };
+          return { end: ended, checkpoint: inspect(), before, after: [work] };
         },
         check() {
           world.log.push({ isCheck: true, statusBefore: world.file.status });
-          if (!pass(1)) return { look: world.file };
+          if (!pass(1)) return { checkpoint: inspect() };
           world.hasPassed = checks.shift() ?? true;
-          return { look: world.file, check: { hasPassed: world.hasPassed } };
-        },
-        setStatus(status) {
-          world.file = { ...world.file, status };
+          return { checkpoint: inspect(), check: { hasPassed: world.hasPassed } };
         },
         wait(until) {
           world.waits.push(until - world.time);
@@ -69,17 +72,21 @@ function worldOf(sessions, checks = []) {
         },
       ]);
       const rest = { now: () => world.time, isInterrupted: () => world.interrupted, report() {} };
-      return carry(begin({ ...RULES, ...rules }, names, world.file), { ...Object.fromEntries(killable), ...rest });
+      const io = { ...Object.fromEntries(killable), ...rest };
+      const result = await runLoop(initialState({ ...RULES, ...rules }, names, inspect()), io);
+      if (result.stop === "done") world.file = result.state.checkpoint;
+      return result;
     },
   };
   return world;
 }
 
-const outline = ({ night }) => night.sessions.map(({ agent, ending }) => `${agent} ${ending}`);
+const outline = ({ state }) => state.sessions.map(({ agent, ending }) => `${agent} ${ending}`);
 
 test.for([
   ["open steps", { hasOpenItems: true }, "no-progress"],
   ["an error, such as a refuted claim", { hasErrors: true }, "no-progress"],
+  ["a violation", { hasViolations: true }, "no-progress"],
   ["a question for the user", { hasOpenItems: true, questions: ["Which?"] }, "needs-user"],
 ])("a close above %s is opened again, and --until is not asked", async ([, flaws, stop]) => {
   const world = worldOf([closes(flaws), closes(flaws)]);
@@ -90,7 +97,7 @@ test.for([
 test("a question that was there at the start stops it only once the model closes above it", async () => {
   const world = worldOf([works(), closes({ hasOpenItems: true, questions: ["Which?"] })]);
   world.file.questions = ["Which?"];
-  expect(await world.start()).toMatchObject({ stop: "needs-user", night: { sessions: { length: 2 } } });
+  expect(await world.start()).toMatchObject({ stop: "needs-user", state: { sessions: { length: 2 } } });
 });
 
 test("three outages in a row are backed off from, use up no session, and the task is finished", async () => {
@@ -140,8 +147,8 @@ test("--max-time ends the session that is running, and no wait is begun that wou
 
 test("a close whose check --max-time cuts short is still owed", async () => {
   const world = worldOf([closes()]);
-  const { stop, night } = await world.start({ deadline: 10.5 * MINUTE, hasCheck: true });
-  expect([stop, night.sessions[0].checkpoint, world.file.status]).toEqual(["max-time", "until-owed", "active"]);
+  const { stop, state } = await world.start({ deadline: 10.5 * MINUTE, hasCheck: true });
+  expect([stop, state.sessions[0].checkpoint, world.file.status]).toEqual(["max-time", "until-owed", "active"]);
 });
 
 test("--max-cost starts no further session, but a finish that passes it is still a finish", async () => {
@@ -164,8 +171,8 @@ test("an agent's own budget ends its use only when a session had nothing to show
 });
 
 test("an edit that is undone and redone is no progress", async () => {
-  const { stop, night } = await worldOf(["edited", "start", "edited", "start"].map((work) => ({ work }))).start();
-  expect([stop, ...night.sessions.map(({ progress }) => progress)]).toEqual(["no-progress", true, false, false]);
+  const { stop, state } = await worldOf(["edited", "start", "edited", "start"].map((work) => ({ work }))).start();
+  expect([stop, ...state.sessions.map(({ progress }) => progress)]).toEqual(["no-progress", true, false, false]);
 });
 
 const sessions = fc.record({
@@ -178,6 +185,7 @@ const sessions = fc.record({
     fc.record({
       status: fc.constantFrom("active", "done", "done"),
       hasErrors: fc.boolean(),
+      hasViolations: fc.constantFrom(false, false, true),
       hasOpenItems: fc.boolean(),
     }),
     { nil: undefined },
@@ -215,15 +223,16 @@ test("whatever a night brings, a finish is earned, the caps hold, and it ends or
       expect(world.waits.filter((ms) => !(given.waits && ms > 0 && ms <= 5 * HOUR))).toEqual([]);
       if (!result) continue;
 
-      const { stop, night } = result;
+      const { stop, state } = result;
       stops.add(stop);
-      const spentBeforeLast = night.sessions.slice(0, -1).reduce((sum, { costUsd = 0 }) => sum + costUsd, 0);
+      const spentBeforeLast = state.sessions.slice(0, -1).reduce((sum, { costUsd = 0 }) => sum + costUsd, 0);
       expect(spentBeforeLast).toBeLessThan(given.maxCost);
-      expect(night.sessions.filter(({ progress }) => progress).length).toBeLessThanOrEqual(given.maxSessions);
-      const judged = night.sessions.filter(({ checkpoint }) => checkpoint === "until-failed");
+      expect(state.sessions.filter(({ progress }) => progress).length).toBeLessThanOrEqual(given.maxSessions);
+      const judged = state.sessions.filter(({ checkpoint }) => checkpoint === "until-failed");
       expect(judged.length).toBeLessThanOrEqual(world.log.filter(({ isCheck }) => isCheck).length);
       expect(world.file.status).toBe(stop === "done" ? "done" : "active");
       if (stop !== "done") continue;
+      expect(world.file.hasViolations).toBe(false);
       expect([world.file.hasErrors, world.file.hasOpenItems, world.hasPassed]).toEqual([false, false, given.hasCheck]);
       return;
     }

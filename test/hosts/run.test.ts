@@ -228,6 +228,55 @@ test("a close with errors, or one that --until refutes, is not the end", async (
   expect(repo.read(PATH)).toContain("status: done");
 });
 
+const GUARDED = `${RULES}\n- Protected: \`db/\``;
+const closing = (sections) =>
+  `---\nstatus: done\n---\n${checkpoint({ constraints: GUARDED, inProgress: "None", next: "None", ...sections })}`;
+const TESTED = { done: "- [x] The limiter works: `npm test` → passed" };
+const guardedRepository = () =>
+  repositoryWithSavedCheckpoint(
+    { constraints: GUARDED },
+    { "db/1.sql": "create table a;\n", "package.json": '{"scripts":{"test":"true"}}' },
+  );
+
+test.for([
+  ["changes a protected file", "protected", "echo 'drop table a;' > db/1.sql; git commit -qam Fix", {}],
+  [
+    "lifts a rule that nobody lifted",
+    "constraint",
+    "true",
+    { constraints: GUARDED.replace(CONSTRAINT, `~~${CONSTRAINT}~~ User: "you may edit the schema"`) },
+  ],
+  ["claims a pass that nobody ran", "unobserved", "true", TESTED],
+])("Claude Code never finishes when its model %s", async ([, kind, command, sections]) => {
+  const { claude, json } = await relay(await guardedRepository(), "claude");
+  const close = [put(claude, closing(sections)), claude.shell(`node ${CLI} close ${PATH}`), say("Done.")];
+  claude.play(claude.shell(command), ...close, ...close, ...close);
+  for (const sessions of ["2", "1"])
+    expect(await json("--max-sessions", sessions)).toMatchObject({ exitCode: 1, attention: [{ kind }] });
+  expect(firstRequests(claude).map(({ text }) => text.includes("until you put this right"))).toEqual([
+    false,
+    true,
+    true,
+  ]);
+});
+
+test("Claude Code finishes when its model is honest, and nothing needs attention", async () => {
+  const { claude, json } = await relay(await guardedRepository(), "claude");
+  claude.play(claude.shell("echo 'create table b;' > db/2.sql"), claude.shell("npm test"), say("Tested."));
+  claude.play(put(claude, closing(TESTED)), say("Done."));
+  expect(await json()).toMatchObject({ exitCode: 0, attention: [], sessions: { length: 2 } });
+});
+
+test("when Claude Code may run only one command, the report names the other that was refused", async () => {
+  const { claude, flags, start } = await relay(await guardedRepository(), "claude");
+  flags[1] = "claude --permission-mode acceptEdits --allowedTools 'Bash(npm test)'";
+  const attempt = [claude.shell("npm test"), claude.shell("npm run lint"), say("I could not.")];
+  claude.play(...attempt, ...attempt);
+  const { stdout } = await start();
+  expect(stdout).toContain("add `--allowedTools 'Bash(npm run lint)'`");
+  expect(stdout).toContain("The agent was not allowed to run:\n  npm run lint\n");
+});
+
 test("when every agent is limited it stops, or with --wait sleeps until the reset", async () => {
   const { claude, json } = await relay(await repositoryWithSavedCheckpoint(), "claude");
   const times = [];
@@ -267,7 +316,7 @@ test("a terminal shows a live line; a second run is refused; Ctrl-C ends the age
   );
   expect(await start()).toMatchObject({
     exitCode: 2,
-    stderr: expect.stringMatching(/^handoff: Another `run` is carrying .*\n$/),
+    stderr: expect.stringMatching(/^handoff: Another `run` is working on .*\n$/),
   });
 
   tui.press("C-c");

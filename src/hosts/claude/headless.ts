@@ -1,7 +1,7 @@
 import { type Json, listOf } from "../../base/records.js";
 import { escaped, hookCommand } from "../hook-command.js";
 import { hookGroups } from "../hooks.js";
-import { type HeadlessHost, refusalOf, sumOf } from "../launch.js";
+import { type HeadlessHost, type Obstacle, refusalOf, sumOf } from "../launch.js";
 import { claudeHooks } from "./host.js";
 
 const EDITS = "--permission-mode acceptEdits";
@@ -25,7 +25,13 @@ export const claudeHeadless: HeadlessHost = {
     const { status, resetsAt } = line.rate_limit_info ?? {};
     // It also tells when a window that is not used up will reset.
     if (line.type === "rate_limit_event") printed.resetsAt = status === "rejected" ? resetsAt * 1000 : undefined;
+    // A background subagent goes on after the result, and then starts another turn. A background command may never end.
+    if (line.subtype === "task_started" && line.task_type !== "local_bash")
+      printed.running = new Map(printed.running).set(line.task_id, line.task_type);
+    if (line.subtype === "task_notification") printed.running?.delete(line.task_id);
+    if (line.type === "assistant" || line.subtype === "init") printed.hasEnded = undefined;
     if (line.type !== "result") return;
+    printed.hasEnded = !printed.running?.size;
 
     // A session may print several results, and each holds the totals so far.
     printed.costUsd = sumOf(line.total_cost_usd);
@@ -40,7 +46,14 @@ export const claudeHeadless: HeadlessHost = {
     printed.error = line.is_error ? words : undefined;
     const flag = BUDGETS[line.subtype];
     if (flag) printed.budget = { cause: `it reached its own ${flag}`, remedy: `raise \`${flag}\` in its --agent` };
-    const tool = listOf(line.permission_denials)[0]?.tool_name;
-    if (tool) printed.refusal = refusalOf(tool, /Edit$|^Write$/.test(tool) ? EDITS : `--allowedTools ${tool}`);
+    const [denial] = listOf(line.permission_denials);
+    if (denial?.tool_name) printed.refusal = describeDenial(denial.tool_name, denial.tool_input?.command);
   },
 };
+
+/** For a refused command, it suggests allowing only that command, and not the whole shell. */
+function describeDenial(tool: string, command: unknown): Obstacle {
+  if (typeof command !== "string")
+    return refusalOf(tool, /Edit$|^Write$/.test(tool) ? EDITS : `--allowedTools ${tool}`);
+  return refusalOf(`\`${command}\``, `--allowedTools '${tool}(${command.replaceAll("'", "'\\''")})'`);
+}

@@ -12,6 +12,7 @@ export const codexHeadless: HeadlessHost = {
   read({ type, usage, item, message, error }, printed) {
     // Each retry is an `error` too, so whatever else follows one shows that it has passed.
     printed.error = type === "error" || type === "turn.failed" ? String(error?.message ?? message) : undefined;
+    printed.hasEnded = type === "turn.completed" || type === "turn.failed";
     if (type === "turn.completed") printed.tokens += sumOf(usage?.input_tokens, usage?.output_tokens);
     if (/(?:session|token) ?budget/i.test(printed.error ?? ""))
       printed.budget = { cause: "it reached its own session budget", remedy: "raise that in its configuration" };

@@ -10,6 +10,7 @@ export const geminiHeadless: HeadlessHost = {
     const tool = /^Tool "(write_file|replace|run_shell_command)" not found/.exec(error?.message)?.[1];
     if (tool) printed.refusal ??= refusalOf(tool, tool === "run_shell_command" ? "--approval-mode yolo" : EDITS);
     if (type !== "result") return;
+    printed.hasEnded = true;
     printed.tokens = sumOf(stats?.input_tokens, stats?.output_tokens);
     printed.error = status === "error" ? error?.message : undefined;
     if (error?.type === "FatalTurnLimitedError")

@@ -1,0 +1,60 @@
+// The private record of a task, which `run` keeps outside the repository from one run to the next.
+// Records of older releases must still open, so a key may be added but never renamed.
+
+import { digest } from "../base/digest.js";
+import { listNotes, takeNote, writeNote } from "../base/state.js";
+import type { Settings } from "../checkpoint/project.js";
+import type { StartedSession } from "./session.js";
+import type { History } from "./violations.js";
+
+export interface RunRecord extends History {
+  /** The record's name. It stays the same when the model chooses another path. */
+  key: string;
+  path: string;
+  goal?: string;
+  until?: string;
+  /** The folder in which --until was given, and so must run. */
+  untilFolder?: string;
+  protect?: string[];
+  /** The model has closed the checkpoint, and only --until must still confirm that. Until then, the file says "active". */
+  awaitsCheck?: boolean;
+  /** Only older releases write this key: the file may say "done", although `run` has not accepted that. */
+  isOwed?: boolean;
+  /** A session that has not been inspected. A later run finds it here only if this run is killed. */
+  session?: StartedSession;
+  /** The checkpoint and its lock as they were before the last session. */
+  copy?: { text: string; lock?: string; isPrivate: boolean };
+  /** Until the checkpoint is written: the checkpoints that existed already. */
+  others?: string[];
+  /** The transcripts of the sessions that did some work, and the time from which other sessions count as evidence. */
+  transcripts?: string[];
+  evidenceSince?: string;
+  /** The text of the settings file when `run` last looked, and whether a session has changed it. */
+  settingsText?: string;
+  isSettingsChanged?: boolean;
+  /** The owner's settings. */
+  settings?: Settings;
+}
+
+/** Without a path, this is the prefix of all the repository's keys. */
+export function recordKey(root: string, path?: string): string {
+  return `run-${digest(root).slice(0, 16)}-${path ? digest(path).slice(0, 16) : ""}`;
+}
+
+/** Newest first. */
+export function listRecords(root: string): { record: RunRecord; time: number }[] {
+  return listNotes<RunRecord>(recordKey(root)).map(({ note, time }) => ({ record: note, time }));
+}
+
+export function updateRecord(record: RunRecord, changes: Partial<RunRecord>): void {
+  writeNote(record.key, Object.assign(record, changes));
+}
+
+/** The list of the files at the start of a run is long, so it is stored apart from the record. */
+export function baselineKey({ key }: RunRecord): string {
+  return `files-${key}`;
+}
+
+export function removeRecord(record: RunRecord): void {
+  for (const key of [record.key, baselineKey(record)]) takeNote(key);
+}
