@@ -82,6 +82,12 @@ class Tracker<T extends TaskLike> {
     return this.firstMessage !== undefined && this.laterRequests === 0;
   }
 
+  /** "Continue" states a task only if a single task was loaded. */
+  private get statesLoadedTask(): boolean {
+    const isSingle = this.loaded.every(({ task, isInferred }) => task === this.loaded[0]?.task && !isInferred);
+    return isSingle && saysToContinue(this.firstMessage?.text ?? "");
+  }
+
   onUserMessage(message: Message): void {
     if (message.question) return;
     this.firstMessage ??= message;
@@ -116,7 +122,7 @@ class Tracker<T extends TaskLike> {
     const loaded = this.isSettled ? undefined : this.loaded.findLast((each) => each.task?.involves(edit))?.task;
     const takenUp = isOwnFile ? undefined : (opened ?? (loaded ? undefined : this.lastOpened()));
     if (takenUp) this.moveTo(takenUp.task, "worked", takenUp);
-    else if (!isOwnFile && loaded) this.moveTo(loaded, "worked", { isInferred: true });
+    else if (!isOwnFile && loaded) this.moveTo(loaded, "worked", { isInferred: !this.statesLoadedTask });
     else if (!this.isSettled) this.moveTo(task, "worked", { isInferred });
   }
 
@@ -134,12 +140,10 @@ class Tracker<T extends TaskLike> {
     return this.confidence === "worked" ? this.opened.findLast(isTakenUp) : undefined;
   }
 
-  /** If several tasks were loaded, "continue" does not say which is meant. */
   private presumeLoadedTask(): void {
     const last = this.loaded.at(-1);
     if (!last || this.isSettled || this.lastEditAt >= 0 || !saysToContinue(this.firstMessage?.text ?? "")) return;
-    const isInferred = last.isInferred || this.loaded.some(({ task }) => task !== last.task);
-    this.moveTo(last.task, "presumed", { isInferred });
+    this.moveTo(last.task, "presumed", { isInferred: !this.statesLoadedTask });
   }
 
   /** A session's first task gets all of its words. A later task gets them from the request that led to the move. */

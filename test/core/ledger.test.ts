@@ -32,7 +32,7 @@ describe("the task of one session", () => {
     ["loaded B, say Continue the export, read A, limit", "A"],
     ["loaded B, say Continue the export, resumed A, limit", "A"],
     ["loaded A, say go on, read B, edit a.ts", "A"],
-    ["loaded A, say go on, resumed B, edit a.ts", "A?"],
+    ["loaded A, say go on, resumed B, edit a.ts", "A"],
     ["loaded A, say go on, edit a.ts, resumed B, edit new.ts, limit", "A"],
     ["loaded A, say go on, edit a.ts, say Switch to B, resumed B, edit new.ts", "A B@3"],
     ["saved A, resumed B, edit both.ts, edit new.ts, limit", "A"],
