@@ -8,8 +8,9 @@ export default defineConfig({
   test: {
     globalSetup: "test/support/setup.ts",
     maxWorkers: 2,
+    reporters: ["dot"],
     projects: [
-      { test: { ...project("core").test, setupFiles: "test/support/home.ts" } },
+      ...["core", "slow"].map((name) => ({ test: { ...project(name).test, setupFiles: "test/support/home.ts" } })),
       project("pi", "test/support/node-for-pi.mjs"),
       project("hosts", "test/support/node-for-pi.mjs"),
       project("install", "test/support/node-for-pi.mjs"),

@@ -17,6 +17,6 @@ jobs:
         with:
           node-version: 22
       - run: npm ci
-      - run: npx vitest run --project core
+      - run: npx vitest run --project core --project slow
       - run: npx vitest run --project install last-release
         if: runner.os == 'Linux'

@@ -30,8 +30,8 @@ export interface Printed {
 }
 
 export interface HeadlessHost {
-  /** Adds to the user's own arguments. `scripts` is the skill's folder of that name, for hooks that last one run. */
-  start(args: string[], scripts: string): Headless;
+  /** Adds to the user's own arguments for `program`. `scripts` is the skill's folder, for hooks that last one run. */
+  start(args: string[], scripts: string, program?: string[]): Headless;
   read(line: Json, printed: Printed): void;
   reportsCost?: true;
   /** For a host that edits no file unless it is told that it may: the flag for that, and all the arguments that do it. */

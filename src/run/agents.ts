@@ -43,6 +43,6 @@ export function parseAgent(line: string, isCostCapped: boolean): Agent {
     );
   if (isCostCapped && !reportsCost)
     warnings.push(`${host.name} reports no cost, so --max-cost does not count its sessions.`);
-  const { args, env } = headless.start(own, SCRIPTS);
+  const { args, env } = headless.start(own, SCRIPTS, program);
   return { host, headless, command: [...program, ...args], env, warnings };
 }

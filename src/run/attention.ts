@@ -3,6 +3,7 @@
 import { count, oneLine } from "../base/text.js";
 import type { CommandResults } from "../session/command-results.js";
 import type { Checkpoint } from "../validator/checkpoint/model.js";
+import { UNVERIFIED } from "../validator/rules/claims.js";
 import { isPartOf, labelled, type Violation } from "./violations.js";
 
 export interface Attention {
@@ -27,7 +28,6 @@ export interface Observations extends CommandResults {
   branches: (string | undefined)[];
 }
 
-const UNVERIFIED = /^[^a-z\u4e00-\u9fff]*(?:unverified|未验证|未核实)\s*[:：]/i;
 export const TEST_FILE =
   /(?:^|\/)(?:tests?|specs?|__tests__)\/|(?:^|\/)test_[^/]+$|(?:[._-](?:test|spec)|[a-z]Tests?)\.\w+$/;
 

@@ -2,7 +2,7 @@
 
 import { readText } from "../base/disk.js";
 import { readNote, writeNote } from "../base/state.js";
-import type { Project, Settings } from "../checkpoint/project.js";
+import { type Project, SETTINGS_FILE, type Settings } from "../checkpoint/project.js";
 import { StoredCheckpoint } from "../checkpoint/stored.js";
 import { readWorkTree } from "../git/work-tree.js";
 import type { SessionRecord } from "../session/summary.js";
@@ -35,7 +35,7 @@ export function withOwnersSettings(project: Project, record: RunRecord): Project
 }
 
 function settingsText({ root }: Project): string {
-  return readText(root, ".handoff.json", 64).text ?? "";
+  return readText(root, SETTINGS_FILE, 64).text ?? "";
 }
 
 export class Guard {

@@ -1,7 +1,6 @@
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { digest } from "../../base/digest.js";
-import { findCommand } from "../../base/programs.js";
 import { prepareFolder, stateFolder } from "../../base/state.js";
 import { replaceFile } from "../../base/write.js";
 import { type HeadlessHost, refusalOf, sumOf } from "../launch.js";
@@ -10,8 +9,8 @@ import { PLUGIN, pluginForwarder } from "./host.js";
 import { isVersion1 } from "./program.js";
 
 export const opencodeHeadless: HeadlessHost = {
-  start(args, scripts, command = findCommand("opencode")) {
-    const isVersion2 = args.includes("--standalone") || (command && !isVersion1(command));
+  start(args, scripts, program) {
+    const isVersion2 = args.includes("--standalone") || (program && !isVersion1(program));
     const own = args.slice(args[0] === "run" ? 1 : 0).filter((arg) => arg !== "--standalone");
     const plugin = isVersion2 ? pluginFolder(scripts) : join(scripts, PLUGIN);
     return {
@@ -31,6 +30,7 @@ export const opencodeHeadless: HeadlessHost = {
     }
     if (/rejected permission|cannot ask the user for permission/.test(part?.state?.error))
       printed.refusal ??= refusalOf(part.tool, "--auto");
+    printed.hasEnded = type === "step_finish" && part?.reason === "stop";
     if (type !== "step_finish") return;
     const { input, output, reasoning, cache } = part?.tokens ?? {};
     printed.tokens += sumOf(input, output, reasoning, cache?.read, cache?.write);
