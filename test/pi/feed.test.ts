@@ -96,7 +96,7 @@ piTest("the user's words are observed, while those of the briefing and the skill
     .map((words) => `- [x] Agreed. User: "${words}"`)
     .join("\n");
   const model = await scriptedModel(
-    call("read", { path: "@./src/login.ts" }),
+    call("read", { path: "./src/login.ts" }),
     write({ done }),
     bash(`node ${CLI} save`),
   );
