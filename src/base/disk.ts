@@ -14,7 +14,7 @@ import {
   statSync,
 } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
-import { causeOf, codeOf } from "./errors.js";
+import { attempt, causeOf, codeOf } from "./errors.js";
 
 /** `path` in the form that all output uses: relative to the root, with forward slashes. */
 export function fromRoot(root: string, path: string): string {
@@ -28,11 +28,8 @@ export function isOutside(path: string): boolean {
 
 /** Resolves the symlinks in a path. The end of the path need not exist. */
 export function realPath(path: string): string {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path));
-  }
+  const real = attempt(() => realpathSync.native(path));
+  return real ?? (dirname(path) === path ? path : join(realPath(dirname(path)), basename(path)));
 }
 
 /** Like `fromRoot`, but with symlinks resolved. */
@@ -46,11 +43,7 @@ export function escapes(root: string, path: string): boolean {
 }
 
 export function entryAt(root: string, path: string): Stats | undefined {
-  try {
-    return lstatSync(resolve(root, path));
-  } catch {
-    return undefined;
-  }
+  return attempt(() => lstatSync(resolve(root, path)));
 }
 
 /** Makes a folder and its missing parents. */
@@ -77,11 +70,8 @@ export type Reading = { text: string; problem?: undefined } | { text?: undefined
 const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 
 export function decode(bytes: Buffer): Reading {
-  try {
-    return { text: utf8.decode(bytes) };
-  } catch {
-    return { problem: "is binary, or text in another encoding: save it as UTF-8" };
-  }
+  const text = attempt(() => utf8.decode(bytes));
+  return text === undefined ? { problem: "is binary, or text in another encoding: save it as UTF-8" } : { text };
 }
 
 /** The text of a file of at most `kilobytes`, or why it cannot be read. */
@@ -126,9 +116,5 @@ export function pathsIn(folder: string, test: (name: string) => boolean = () => 
 
 /** When a file was last written, or 0 if the file does not exist. */
 export function modified(file: string): number {
-  try {
-    return lstatSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  } catch {
-    return 0;
-  }
+  return attempt(() => lstatSync(file, { throwIfNoEntry: false }))?.mtimeMs ?? 0;
 }

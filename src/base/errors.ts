@@ -20,6 +20,15 @@ const CAUSES: Record<string, string> = {
   ENAMETOOLONG: "the name is too long",
 };
 
+/** Returns undefined if `work` throws. */
+export function attempt<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}
+
 export function codeOf(error: unknown): string {
   return String((error as NodeJS.ErrnoException | undefined)?.code);
 }

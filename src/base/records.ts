@@ -2,7 +2,7 @@
 
 import { closeSync, openSync, readFileSync, readSync, statSync } from "node:fs";
 import { entryAt, startOfFile } from "./disk.js";
-import { Refusal } from "./errors.js";
+import { attempt, Refusal } from "./errors.js";
 
 /** A value in another program's internal format, which may have any shape. */
 // biome-ignore lint/suspicious/noExplicitAny: read with optional chaining, and coerced where it is used
@@ -88,12 +88,8 @@ function decompressed(file: string): Buffer {
 
 /** Undefined for a damaged line, such as the last one of a session that is still being written. */
 export function parseRecord(line: Buffer | string): Json {
-  try {
-    const value = JSON.parse(line.toString().trim());
-    return (typeof value === "object" && value) || undefined;
-  } catch {
-    return undefined;
-  }
+  const value = attempt(() => JSON.parse(line.toString().trim()));
+  return (typeof value === "object" && value) || undefined;
 }
 
 /** The value of a JSON string, given with its quotes. */

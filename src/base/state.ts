@@ -1,5 +1,5 @@
-// The state that is kept outside the repository: one private folder, whose contents expire. An idle hook loads this
-// file.
+// The state that is kept outside the repository: one private folder, whose contents expire. An idle hook loads this file.
+// A hook must answer even if the folder cannot be used, so a note that cannot be read or written is not an error.
 
 import {
   chmodSync,
@@ -16,7 +16,7 @@ import Module from "node:module";
 import { homedir } from "node:os";
 import { dirname, isAbsolute, join } from "node:path";
 import { entryAt, makeFolder, modified, pathsIn } from "./disk.js";
-import { Refusal } from "./errors.js";
+import { attempt, Refusal } from "./errors.js";
 import { SCRIPTS } from "./programs.js";
 import { DAY_MS } from "./time.js";
 
@@ -97,15 +97,6 @@ function store(key: string, note: object, publish: typeof renameSync): boolean {
     return false;
   } finally {
     attempt(() => unlinkSync(temporary));
-  }
-}
-
-/** Returns undefined if `work` throws. A hook must answer even if the state folder cannot be used. */
-function attempt<T>(work: () => T): T | undefined {
-  try {
-    return work();
-  } catch {
-    return undefined;
   }
 }
 

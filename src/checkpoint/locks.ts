@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import validate from "validator:lock";
 import { entryAt, readText } from "../base/disk.js";
+import { attempt } from "../base/errors.js";
 import { findByPattern } from "../validator/checkpoint/find-secrets.js";
 import { maskFound } from "../validator/checkpoint/secrets.js";
 import { LOCK_VERSION, type Lock } from "../validator/evidence/lock.js";
@@ -31,12 +32,8 @@ export function parseLock(text: string): LockReading {
     const lockProblem = "The lock has a merge conflict. Do not edit it: run `save`, which resolves the conflict.";
     return { lockProblem, isConflicted: true };
   }
-  let value: { version?: unknown } | null;
-  try {
-    value = JSON.parse(text.replace(/^\uFEFF/, ""));
-  } catch {
-    return damaged("is damaged: it is not valid JSON");
-  }
+  const value: { version?: unknown } | null | undefined = attempt(() => JSON.parse(text.replace(/^\uFEFF/, "")));
+  if (value === undefined) return damaged("is damaged: it is not valid JSON");
   if (typeof value?.version === "number" && value.version > LOCK_VERSION) {
     const lockProblem = `The lock has version ${value.version}, which is newer than this release: upgrade handoff-pack.`;
     return { lockProblem, isNewer: true };

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { parse } from "node:path";
+import { attempt } from "../base/errors.js";
 import { findRoot } from "../checkpoint/project.js";
 import { storedFiles } from "./index.js";
 import { storedSessions, transcriptAt } from "./transcripts.js";
@@ -13,16 +14,8 @@ export function* sessionsWithId(root: string, start: string): Generator<{ file: 
 
   const isLikely = ({ file }: { file: string }): number => Number(file.includes(start));
   for (const { file, host } of storedFiles(parse(root).root, 0).sort((a, b) => isLikely(b) - isLikely(a))) {
-    const { id = "", folder, isSubagent } = headerOf(file, host) ?? {};
+    const { id = "", folder, isSubagent } = attempt(() => transcriptAt(file, host)) ?? {};
     const isMatch = id === start || (start.length >= LEAST_ID_LENGTH && String(id).startsWith(start));
     if (isMatch && !isSubagent) yield { file, root: folder && existsSync(folder) ? findRoot(folder) : root };
-  }
-}
-
-function headerOf(file: string, host: string): ReturnType<typeof transcriptAt> {
-  try {
-    return transcriptAt(file, host);
-  } catch {
-    return undefined;
   }
 }

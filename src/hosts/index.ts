@@ -1,4 +1,5 @@
 import { modified } from "../base/disk.js";
+import { attempt } from "../base/errors.js";
 import type { Json } from "../base/records.js";
 import { claude } from "./claude/host.js";
 import { codex } from "./codex/host.js";
@@ -30,7 +31,7 @@ export interface StoredFile {
 
 /** The files in the hosts' stores that may be sessions of the work tree at `root`, newest first. None is parsed. */
 export function storedFiles(root: string, since: number, hosts = HOSTS, isQuickScan = false): StoredFile[] {
-  const filesOf = ({ stored }: Host): string[] => orNone(() => stored?.(root, since, isQuickScan) ?? []);
+  const filesOf = ({ stored }: Host): string[] => orNone(() => stored?.(root, since, isQuickScan));
   return hosts
     .flatMap((host) => filesOf(host).map((file) => ({ host: host.name, file, time: modified(file) })))
     .filter(({ time }) => time >= since)
@@ -38,10 +39,6 @@ export function storedFiles(root: string, since: number, hosts = HOSTS, isQuickS
 }
 
 /** One host's broken store must not hide the sessions of the others. */
-export function orNone(list: () => string[]): string[] {
-  try {
-    return list();
-  } catch {
-    return [];
-  }
+export function orNone(list: () => string[] | undefined): string[] {
+  return attempt(list) ?? [];
 }

@@ -3,7 +3,7 @@
 import { existsSync, statSync } from "node:fs";
 import { sep } from "node:path";
 import { entryAt, follow, fromRoot, isOutside, modified } from "../base/disk.js";
-import { Refusal } from "../base/errors.js";
+import { attempt, Refusal } from "../base/errors.js";
 import { type Extent, recordsOf } from "../base/records.js";
 import type { Session, SessionEvent } from "../session/events.js";
 import { claudeTranscripts } from "./claude/transcript.js";
@@ -59,7 +59,7 @@ export function findTranscript(root: string): string | undefined {
 
 /** The host that is calling, according to its transcript or, if there is no transcript yet, to the environment. */
 export function callingHost(root: string, transcript: string | undefined): string | undefined {
-  const [written] = orNone(() => (transcript ? [transcriptAt(transcript)?.host ?? ""] : []));
+  const written = transcript && attempt(() => transcriptAt(transcript))?.host;
   return written || READERS.find(({ reader }) => orNone(() => reader.calling(root)).length > 0)?.host;
 }
 
@@ -124,7 +124,7 @@ function* withSubagents({ file, reader, ...header }: Transcript, extent: Extent)
 export function storedSessions(root: string, since: number, named?: string): Generator<Transcript & { time: number }> {
   const files = storedFiles(root, since);
   for (const { host, reader } of named ? READERS : [])
-    for (const file of orNone(() => reader.findArchived?.(named ?? "") ?? []))
+    for (const file of orNone(() => reader.findArchived?.(named ?? "")))
       if (!files.some((each) => each.file === file)) files.push({ host, file, time: modified(file) });
   return sessionsAmong(root, files);
 }
@@ -146,5 +146,5 @@ export function* sessionsAmong(root: string, files: StoredFile[]): Generator<Tra
 /** Exports the newest session of a host whose store we cannot read, so that `storedSessions` finds it. */
 export function fetchNewest(root: string, since: number, ofHost?: string): boolean {
   const readers = READERS.filter(({ host }) => !ofHost || host === ofHost);
-  return readers.flatMap(({ reader }) => orNone(() => reader.fetchNewest?.(root, since) ?? [])).length > 0;
+  return readers.flatMap(({ reader }) => orNone(() => reader.fetchNewest?.(root, since))).length > 0;
 }

@@ -4,7 +4,7 @@ import { truncateSync, writeFileSync } from "node:fs";
 import { Readable } from "node:stream";
 import { expect, test } from "vitest";
 import { checkpoint, LOCK, PATH } from "../support/checkpoint.js";
-import { claudeSession, edit, limited, prompt } from "../support/claude-transcript.js";
+import { claudeSession, edit, limited, prompt, usage } from "../support/claude-transcript.js";
 import { justBefore } from "../support/interrupt.js";
 import { scratchFolder } from "../support/process.js";
 import { createRepository, repositoryWithSavedCheckpoint } from "../support/repository.js";
@@ -55,4 +55,20 @@ test("a first save on a read-only file system gives that cause", async () => {
   const options = { input: checkpoint(), ...justBefore("accessSync", 1, readOnly) };
   const { stderr } = await repo.run(["save", PATH, "--stdin"], options);
   expect(stderr).toContain(`Cannot create ${PATH}: the file system is read-only.`);
+});
+
+test("an autosave on a read-only file system gives that cause", async () => {
+  const repo = createRepository();
+  const transcript_path = claudeSession(
+    repo,
+    "a",
+    prompt("Add limits"),
+    edit(repo.path("src/limit.ts")),
+    usage(190_000),
+  );
+  const readOnly = `calls--; if (args[1] === fs.constants.W_OK && args[0].startsWith(${JSON.stringify(repo.root)}))
+    throw Object.assign(new Error(), { code: "EROFS" });`;
+  const event = { hook_event_name: "PostToolBatch", session_id: "a", transcript_path, tool_calls: [] };
+  const { stderr } = await repo.hook("claude", event, justBefore("accessSync", 1, readOnly));
+  expect(stderr).toContain("the file system is read-only");
 });

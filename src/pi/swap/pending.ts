@@ -7,7 +7,7 @@ import { join, resolve } from "node:path";
 import validate from "validator:pending";
 import { digest } from "../../base/digest.js";
 import { listFolder, makeFolder } from "../../base/disk.js";
-import { codeOf } from "../../base/errors.js";
+import { attempt, codeOf } from "../../base/errors.js";
 import { isAlive } from "../../base/programs.js";
 import { replaceFile } from "../../base/write.js";
 import { piFolder } from "../../hosts/pi/host.js";
@@ -92,10 +92,6 @@ function readRecords(files: { file: string }[]): Pending[] {
 }
 
 function readRecord(file: string): Pending | undefined {
-  try {
-    const record = JSON.parse(readFileSync(file, "utf8"));
-    return validate(record) ? (record as Pending) : undefined;
-  } catch {
-    return undefined;
-  }
+  const record = attempt(() => JSON.parse(readFileSync(file, "utf8")));
+  return validate(record) ? (record as Pending) : undefined;
 }
