@@ -1,11 +1,11 @@
 // The READMEs and the manual say what the product does. `npm run docs` runs this file to update the generated parts.
 
-import { chmodSync, existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { posix } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { pictureOf } from "../../scripts/demo-picture.mjs";
 import { RULES } from "../../src/validator/rules/index.js";
-import { checkpoint, PATH } from "../support/checkpoint.js";
+import { PATH } from "../support/checkpoint.js";
 import { codeBlocksOf } from "../support/markdown.js";
 import { run } from "../support/process.js";
 import { createRepository } from "../support/repository.js";
@@ -53,16 +53,6 @@ test("every example checkpoint in the docs passes", async () => {
     repo.write(PATH, example.replaceAll("4f2a9c1", repo.git("rev-parse", "--short", "HEAD")));
     expect(await repo.rules()).toEqual([]);
   }
-});
-
-test.for(["claude", "codex"])("the pre-commit recipe works after a project install for %s", async (agent) => {
-  const repo = createRepository();
-  await repo.handoff("install", agent);
-  repo.write(".git/hooks/pre-commit", codeBlocksOf("docs/ci.md", "sh").at(-1));
-  chmodSync(repo.path(".git/hooks/pre-commit"), 0o755);
-  repo.commit();
-  repo.write(PATH, checkpoint({ done: "- [x] Added `src/ghost.ts`." }));
-  expect(() => repo.commit()).toThrow("evidence-not-found");
 });
 
 test("the rule reference and the settings schema are up to date", async () => {

@@ -137,13 +137,6 @@ test("actionlint accepts our workflows, the documented one, and its use of the a
   await succeed(repo, actionlint);
 });
 
-const PRE_COMMIT = `#!/bin/sh
-for script in .agents/skills/handoff/scripts/handoff.mjs .claude/skills/handoff/scripts/handoff.mjs; do
-  if [ -f "$script" ]; then exec node "$script" check --since HEAD; fi
-done
-exec node_modules/.bin/handoff check --since HEAD
-`;
-
 function withDevDependency(repo) {
   repo.write("node_modules/.bin/.keep", "");
   symlinkSync(CLI, repo.path("node_modules/.bin/handoff"));
@@ -175,7 +168,7 @@ test("the pre-commit hook stops a lie, and lets other work through", async () =>
 test("a pre-commit hook can run the copy that a project install leaves, with no node_modules", async () => {
   const repo = await repositoryWithSavedCheckpoint();
   await repo.handoff("install", "claude");
-  repo.write(".git/hooks/pre-commit", PRE_COMMIT);
+  repo.write(".git/hooks/pre-commit", recipe("A git pre-commit hook"));
   chmodSync(join(repo.root, ".git/hooks/pre-commit"), 0o755);
   CHANGES["is unrelated"](repo);
   repo.commit();
