@@ -42,7 +42,7 @@ export function escapes(root: string, path: string): boolean {
   return !isOutside(path) && isOutside(follow(root, path));
 }
 
-export function entryAt(root: string, path: string): Stats | undefined {
+export function statOf(root: string, path: string): Stats | undefined {
   return attempt(() => lstatSync(resolve(root, path)));
 }
 
@@ -50,7 +50,7 @@ export function entryAt(root: string, path: string): Stats | undefined {
 export function makeFolder(folder: string, mode?: number): void {
   // A recursive `mkdir` reports a read-only file system as a missing file, so test the nearest existing parent first.
   let parent = resolve(folder);
-  while (!entryAt("", parent) && dirname(parent) !== parent) parent = dirname(parent);
+  while (!statOf("", parent) && dirname(parent) !== parent) parent = dirname(parent);
   if (parent !== resolve(folder)) accessSync(parent, constants.W_OK);
   mkdirSync(folder, { recursive: true, mode });
 }

@@ -3,7 +3,7 @@
 import { chmodSync, closeSync, mkdirSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { entryAt, realPath } from "./disk.js";
+import { realPath, statOf } from "./disk.js";
 import { codeOf, Refusal } from "./errors.js";
 import { acquireLock } from "./file-lock.js";
 import { BUSY_MS, cannotWrite, removeAbandoned, replaceFile } from "./write.js";
@@ -34,7 +34,7 @@ export async function editFile(
   const clearStaging = (): void => rmSync(staging, { recursive: true, force: true, maxRetries: 3 });
   const stage = (name: string, text: string): string => {
     writeFileSync(join(staging, name), text, { mode, flush: true });
-    const existing = entryAt("", file);
+    const existing = statOf("", file);
     if (existing) chmodSync(join(staging, name), existing.mode & 0o666);
     return join(staging, name);
   };
@@ -68,7 +68,7 @@ export async function editFile(
 }
 
 function readIfPresent(file: string): string | undefined {
-  return entryAt("", file) ? readFileSync(file, "utf8") : undefined;
+  return statOf("", file) ? readFileSync(file, "utf8") : undefined;
 }
 
 function replaceIfUnchanged(file: string, staged: string, before: string | undefined, path: string): void {

@@ -1,7 +1,7 @@
 // Reads JSON Lines files without loading them into memory.
 
 import { closeSync, openSync, readFileSync, readSync, statSync } from "node:fs";
-import { entryAt, startOfFile } from "./disk.js";
+import { startOfFile, statOf } from "./disk.js";
 import { attempt, Refusal } from "./errors.js";
 
 /** A value in another program's internal format, which may have any shape. */
@@ -112,7 +112,7 @@ export function listOf(value: Json): Json[] {
 
 /** The last `bytes` of a file, and where they begin. Empty if there is no such file. */
 export function tailOf(file: string, bytes: number): { tail: Buffer; offset: number } {
-  const stats = entryAt("", file);
+  const stats = statOf("", file);
   if (!stats?.isFile()) return { tail: Buffer.alloc(0), offset: 0 };
   const descriptor = openSync(file, "r");
   try {

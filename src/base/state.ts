@@ -15,7 +15,7 @@ import {
 import Module from "node:module";
 import { homedir } from "node:os";
 import { dirname, isAbsolute, join } from "node:path";
-import { entryAt, makeFolder, modified, pathsIn } from "./disk.js";
+import { makeFolder, modified, pathsIn, statOf } from "./disk.js";
 import { attempt, Refusal } from "./errors.js";
 import { SCRIPTS } from "./programs.js";
 import { DAY_MS } from "./time.js";
@@ -33,17 +33,17 @@ export function stateFolder(name: string): string {
 
 /** A symlink could lead to files that we must not remove, and another user's folder cannot be trusted. */
 function isOurs(folder: string): boolean {
-  const stats = entryAt("", folder);
+  const stats = statOf("", folder);
   return isAbsolute(folder) && stats?.isDirectory() === true && stats.uid === (process.getuid?.() ?? stats.uid);
 }
 
 /** Creates a `stateFolder`, replacing any file of that name, and removes its expired entries. */
 export function prepareFolder(folder: string): string {
   const top = stateFolder("");
-  if (isAbsolute(top) && !entryAt("", top)) makeFolder(top, 0o700);
+  if (isAbsolute(top) && !statOf("", top)) makeFolder(top, 0o700);
   if (!isOurs(top)) throw new Refusal(`${top} is not a plain folder of yours. Move it away, or set XDG_STATE_HOME.`);
   chmodSync(top, 0o700);
-  if (entryAt("", folder)?.isDirectory() === false) rmSync(folder, { force: true });
+  if (statOf("", folder)?.isDirectory() === false) rmSync(folder, { force: true });
   makeFolder(folder, 0o700);
   for (const file of pathsIn(folder)) {
     const time = modified(file);
@@ -76,7 +76,7 @@ function fileOf(key: string): string {
 
 /** Undefined if the note is missing or damaged, or if its path contains a symlink. */
 function load<T>(file: string): Note<T> | undefined {
-  if (!entryAt("", file)?.isFile() || ![stateFolder(""), dirname(file)].every(isOurs)) return undefined;
+  if (!statOf("", file)?.isFile() || ![stateFolder(""), dirname(file)].every(isOurs)) return undefined;
   return attempt(() => {
     const { key, note } = JSON.parse(readFileSync(file, "utf8"));
     return note && fileOf(key) === file ? { key, note, time: modified(file) } : undefined;
@@ -90,7 +90,7 @@ function store(key: string, note: object, publish: typeof renameSync): boolean {
   try {
     if (!load(file)) prepareFolder(dirname(file));
     writeFileSync(temporary, JSON.stringify({ key, note }), { flag: "wx", mode: 0o600 });
-    if (entryAt("", file)?.isDirectory()) rmSync(file, { recursive: true });
+    if (statOf("", file)?.isDirectory()) rmSync(file, { recursive: true });
     publish(temporary, file);
     return true;
   } catch {

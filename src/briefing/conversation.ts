@@ -25,7 +25,7 @@ export interface Said {
 type Turn = Said & Timed;
 
 /** No recap has room for more of the model's words than this. */
-const MOST_MODEL_BYTES = 150_000;
+const MAX_MODEL_BYTES = 150_000;
 /** A message is not cut below a few sentences. */
 const LEAST_BYTES = 300;
 const SHORT_REQUEST_BYTES = 160;
@@ -57,7 +57,7 @@ export function turnsOf({ messages, notes, plans, summaries }: SessionSummary, i
   };
   const users = folded(SPEAKERS.user, withQuestions(messages, notes));
   if (isUserOnly) return users;
-  let room = MOST_MODEL_BYTES;
+  let room = MAX_MODEL_BYTES;
   const newest = folded(SPEAKERS.model, notes)
     .reverse()
     .filter(({ text }) => {

@@ -2,7 +2,7 @@
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { entryAt, modified } from "../base/disk.js";
+import { modified, statOf } from "../base/disk.js";
 import { SCRIPTS } from "../base/programs.js";
 import { count, oneLine } from "../base/text.js";
 import { DAY_MS } from "../base/time.js";
@@ -61,30 +61,36 @@ const INTRODUCTIONS: Record<SeparateWork["reason"], Omit<RecapSection, "recap">>
   },
 };
 const GUESS =
-  "That is a guess, because a checkpoint was loaded too. If it is unclear which of the two the user means, ask.";
+  "That is a guess, because another task was loaded too. If it is unclear which of the two the user means, ask.";
 
 export interface Subjects {
   checkpoint?: DatedCheckpoint;
   /** The checkpoints to point to. */
   active?: RelatedCheckpoint[];
   isCompacted?: boolean;
-  /** An earlier hook has given the session a checkpoint. */
-  isCheckpointLoaded?: boolean;
+  /** An earlier hook has given the session a checkpoint, or a recap. */
+  isOtherWorkLoaded?: boolean;
   /** More lines for the head of each recap. */
   about?: string[];
 }
 
 export async function gather(scan: Scan, tree: WorkTree, plan: Plan, subjects: Subjects): Promise<BriefingParts> {
-  const { checkpoint, active = [], isCompacted, isCheckpointLoaded = Boolean(checkpoint), about = [] } = subjects;
-  const { sinceSave, separate, recent, incomplete } = plan;
+  const {
+    checkpoint,
+    active = [],
+    isCompacted,
+    isOtherWorkLoaded = Boolean(checkpoint ?? plan.limited),
+    about = [],
+  } = subjects;
+  const { sinceSave, separate, recent, incompleteCount } = plan;
   const takenOver = separate.findLast(({ reason }) => reason === "cutOff" || reason === "continue");
   return {
     report: checkpoint && (await reportOn(scan, tree, checkpoint)),
     sinceSave: sinceSave && (await recapOfWork(sinceSave, { about, isUserOnly: isCompacted })),
-    caveat: incomplete
-      ? `${count(incomplete, "session")} since the save ${incomplete === 1 ? "is" : "are"} too large to read now, so some of the user's words may be left out. \`recover --list\` shows the newest.`
+    caveat: incompleteCount
+      ? `${count(incompleteCount, "session")} since the save ${incompleteCount === 1 ? "is" : "are"} too large to read now, so some of the user's words may be left out. \`recover --list\` shows the newest.`
       : undefined,
-    separate: await Promise.all(separate.map((each) => sectionOf(each, tree, isCheckpointLoaded, isCompacted))),
+    separate: await Promise.all(separate.map((each) => sectionOf(each, tree, isOtherWorkLoaded, isCompacted))),
     otherCheckpoints: await linesFor(active.filter(({ path }) => path !== checkpoint?.path)),
     recentSessions: recent && (await describeRecent(recent.tasks, recent.withQuotes, cliCommand())),
     isCompacted,
@@ -95,18 +101,18 @@ export async function gather(scan: Scan, tree: WorkTree, plan: Plan, subjects: S
 async function sectionOf(
   { reason, work, checkpoint }: SeparateWork,
   tree: WorkTree,
-  isBesideCheckpoint: boolean,
+  isBesideOtherWork: boolean,
   isUserOnly?: boolean,
 ): Promise<RecapSection> {
   const { heading, preface } = INTRODUCTIONS[reason];
   const about = [
-    ...(checkpoint && entryAt(tree.root, checkpoint)
+    ...(checkpoint && statOf(tree.root, checkpoint)
       ? [`Its checkpoint is ${checkpoint}. Read it: its Constraints bind.`]
       : []),
     ...(isUserOnly ? [] : cautionsAbout(work.sessions.at(-1) as SessionRecord, tree)),
     describeGit(tree, 250),
   ];
-  const isGuess = reason === "continue" && isBesideCheckpoint;
+  const isGuess = reason === "continue" && isBesideOtherWork;
   return {
     heading,
     preface: isGuess ? `${preface} ${GUESS}` : preface,
@@ -122,7 +128,7 @@ export function recapOfWork(
   return recapOf(summary, { about: options.isUserOnly ? about : lines, id: sessions.at(-1)?.id, ...options });
 }
 
-/** What a session's transcript cannot show: that it may wake, and that a person or an editor has worked on since. */
+/** Warns that the session may resume by itself, and lists the files that changed after it stopped. */
 export function cautionsAbout({ host, time, summary }: SessionRecord, { root, dirty }: WorkTree): string[] {
   const wakes = HOSTS.some(({ name, resumesAfterLimit }) => name === host && resumesAfterLimit);
   const mayWake = wakes && summary.ending?.how === "limit" && Date.now() - time < DAY_MS;
@@ -153,8 +159,9 @@ export async function reportOn(scan: Scan, tree: WorkTree, checkpoint: DatedChec
     commitCount: commits.count,
     uncommitted: editedSince(tree, review, checkpoint).filter((file) => !file.startsWith(`${directory}/`)),
     author: authors.get(path)?.name,
-    isColleagues: !hasUncommittedEdits && isSomebodyElse(project, authors.get(path)),
+    isByColleague: !hasUncommittedEdits && isSomebodyElse(project, authors.get(path)),
     hasUncommittedEdits,
+    isConflicted,
   };
 }
 
@@ -163,7 +170,7 @@ function failedChecks(findings: Finding[]): Finding[] {
   return [...findings.filter(isError), ...warnings];
 }
 
-/** The uncommitted files that the lock does not already know as they are. */
+/** The uncommitted files that have changed since the last save. */
 function editedSince(
   { root, dirty }: WorkTree,
   { lock, drift }: Review,
@@ -173,7 +180,7 @@ function editedSince(
   const hasChanged = (path: string): boolean =>
     lock.files[path] && !lock.files[path].unrelated
       ? drift.some((each) => each.path === path)
-      : (entryAt(root, path)?.mtimeMs ?? Infinity) >= time;
+      : (statOf(root, path)?.mtimeMs ?? Infinity) >= time;
   return [...dirty.keys()].filter((path) => path !== own && path !== lockPathOf(own) && hasChanged(path));
 }
 
@@ -185,7 +192,10 @@ export async function linesFor(checkpoints: RelatedCheckpoint[]): Promise<string
   return merged.length > 1 ? [...lines, mergedLine(merged.map(({ path }) => slugOf(path)))] : lines;
 }
 
-/** How a model's shell starts our CLI, with neither the skill nor the PATH. Pi's package runs from `dist`. */
+/**
+ * The command that runs our CLI by its full path. In Pi's package this code is in `dist`, and the script is not beside
+ * it.
+ */
 function cliCommand(): string {
   const beside = join(SCRIPTS, "handoff.mjs");
   const script = existsSync(beside) ? beside : join(SCRIPTS, "../skills/handoff/scripts/handoff.mjs");

@@ -13,8 +13,8 @@ type Lines = (bytes: number) => string[];
 type Part = [heading: string, lines: Lines];
 type Shorten = (text: string, length?: number) => string;
 
-const MOST_CHECKS = 4;
-const MOST_SIDE_EFFECTS = 5;
+const MAX_CHECKS = 4;
+const MAX_SIDE_EFFECTS = 5;
 
 /** Every text that the head may show, so that the secrets in it can be found. */
 export function textsOfHead(summary: SessionSummary, { checks, sideEffects }: CommandResults): string[] {
@@ -105,9 +105,9 @@ function sideEffectLines(all: SideEffect[], shorten: Shorten): Lines {
   const newest = [...subjects.values()].slice(0, 2).join(", ");
   const text = `Commits: ${newest}${subjects.size > 2 ? ` and ${subjects.size - 2} earlier` : ""}`;
   if (newest) lines.set("", { text, group: 2, rank: 1 });
-  const chosen = [...lines.values()].sort((a, b) => a.rank - b.rank).slice(0, MOST_SIDE_EFFECTS);
+  const chosen = [...lines.values()].sort((a, b) => a.rank - b.rank).slice(0, MAX_SIDE_EFFECTS);
   const texts = chosen.sort((a, b) => a.group - b.group).map(({ text }) => text);
-  return bullets(texts, MOST_SIDE_EFFECTS, lines.size);
+  return bullets(texts, MAX_SIDE_EFFECTS, lines.size);
 }
 
 function checkLines(summary: SessionSummary, all: Check[], show: Sanitise): Lines {
@@ -126,7 +126,7 @@ function checkLines(summary: SessionSummary, all: Check[], show: Sanitise): Line
   });
   const failure = checks.find((check) => isOpenFailure(check, summary, all));
   return (room) => {
-    const lines = bullets(outcomes, MOST_CHECKS, all.length)(room);
+    const lines = bullets(outcomes, MAX_CHECKS, all.length)(room);
     const left = Math.min(room - sizeOf(...lines) - 30, 500);
     const end = failure && left > 60 && clip(show(endOf(failure)), left, 0);
     return end ? [...lines, `- The newest failure ends: ${end}`] : lines;
@@ -136,7 +136,7 @@ function checkLines(summary: SessionSummary, all: Check[], show: Sanitise): Line
 /** Open failures come first, so that later checks do not push them out. */
 function checksToShow(summary: SessionSummary, checks: Check[]): Check[] {
   const failures = checks.filter((check) => isOpenFailure(check, summary, checks));
-  return [...new Set([...failures, ...checks])].slice(0, MOST_CHECKS);
+  return [...new Set([...failures, ...checks])].slice(0, MAX_CHECKS);
 }
 
 /** A failure has probably been fixed once code was edited and some check passed after it. */

@@ -5,7 +5,7 @@ import { type BranchRelation, isForBranch } from "../checkpoint/choose.js";
 import type { Privacy } from "../checkpoint/privacy.js";
 import { didWork, filesEdited, lastRequest, type SessionRecord } from "../session/summary.js";
 import { hasEditedSince, type Ledger, placeOf, type Segment, type Task, taskOfCheckpoint } from "../task/ledger.js";
-import { RECENT_MS, recentTasks } from "../task/recent.js";
+import { isSubstantial, RECENT_MS, recentTasks } from "../task/recent.js";
 import { hasNews, type LastSave, newsSinceSave, since, type Work, workOf } from "../task/work.js";
 
 /** Work that is not known to be the checkpoint's, so it stands under a heading of its own. */
@@ -25,7 +25,7 @@ export interface Plan {
   /** The session that a usage limit cut off, if the briefing holds its work. */
   limited?: SessionRecord;
   /** How many transcripts since the save were too large to read whole. */
-  incomplete?: number;
+  incompleteCount?: number;
 }
 
 export interface Situation {
@@ -43,7 +43,7 @@ const RUNNING_MS = 60_000;
 
 /** The task that a usage limit cut off within a day, unless the user has moved on since. */
 export function findCutOff({ ledger, privacy, now, checkpoints = [] }: Situation): Task | undefined {
-  if (privacy.sessions !== "words") return undefined;
+  if (privacy.sessions !== "quoted") return undefined;
   const segments = ledger.tasks.flatMap((task) => task.segments);
   const onBranch = checkpoints.filter(isForBranch);
   const waiting = ledger.tasks.filter(({ cutOff, isClosed, checkpoint }) => {
@@ -55,7 +55,7 @@ export function findCutOff({ ledger, privacy, now, checkpoints = [] }: Situation
     const hasMovedOn = isAnotherSavedSince || segments.some((segment) => hasEditedSince(segment, cutOff));
     return (summary.hasWorked || lastRequest(summary)) && !hasMovedOn;
   });
-  // A question that hit the same limit at once must not hide the session that was at work.
+  // Prefer a session that did work to a session that hit the limit at its first prompt.
   return waiting.find(({ cutOff }) => cutOff?.session.summary.hasWorked) ?? waiting[0];
 }
 
@@ -68,7 +68,7 @@ export function planCheckpoint({ ledger, privacy, save }: Situation): Plan {
   return {
     sinceSave: workOf(news.filter(({ isInferred }) => !isInferred)),
     separate: inferred ? [{ reason: "inferred", work: inferred }] : [],
-    incomplete: ledger.incomplete.filter((time) => time >= save.time).length,
+    incompleteCount: ledger.incomplete.filter((time) => time >= save.time).length,
   };
 }
 
@@ -84,15 +84,15 @@ export interface NewSession {
 
 export function planNewSession(situation: Situation, session: NewSession): Plan {
   const { ledger, privacy, now, save } = situation;
-  const cutOff = session.mayTakeOver ? findCutOff(situation) : undefined;
-  const plan = { ...planCheckpoint(situation), limited: cutOff?.cutOff?.session };
+  const cutOffTask = session.mayTakeOver ? findCutOff(situation) : undefined;
+  const plan = { ...planCheckpoint(situation), limited: cutOffTask?.cutOff?.session };
   const loaded = taskOfCheckpoint(ledger, save?.path);
-  if (cutOff && cutOff !== loaded) plan.separate.push(wholeTask("cutOff", cutOff));
+  if (cutOffTask && cutOffTask !== loaded) plan.separate.push(wholeTask("cutOff", cutOffTask));
   else if (plan.limited && placeOf(ledger, plan.limited).segment.isInferred)
     plan.separate = plan.separate.map((inferred) => ({ ...inferred, reason: "cutOff" }));
 
-  const covered = new Set([loaded, cutOff]);
-  const continued = session.isContinuing ? findContinued(situation, session.cleared) : undefined;
+  const covered = new Set([loaded, cutOffTask]);
+  const continued = session.isContinuing ? findContinued(situation, session.cleared, cutOffTask) : undefined;
   if (continued && !covered.has(continued)) plan.separate.push(wholeTask("continue", continued));
   covered.add(continued);
 
@@ -101,16 +101,23 @@ export function planNewSession(situation: Situation, session: NewSession): Plan 
     ledger.tasks.filter((task) => !covered.has(task)),
     now,
   );
-  return { ...plan, recent: { tasks, withQuotes: privacy.sessions === "words" } };
+  return { ...plan, recent: { tasks, withQuotes: privacy.sessions === "quoted" } };
 }
 
 function wholeTask(reason: SeparateWork["reason"], { segments, checkpoint }: Task): SeparateWork {
   return { reason, checkpoint, work: workOf(segments) as Work };
 }
 
-/** The task that a bare "continue" most likely means: that of the cleared session, else of the newest session at work. */
-function findContinued({ ledger, privacy, now, save }: Situation, cleared?: SessionRecord): Task | undefined {
-  if (privacy.sessions !== "words") return undefined;
+/**
+ * The task that a bare "continue" most likely means: the cleared session's, else that of the newest session that did
+ * work.
+ */
+function findContinued(
+  { ledger, privacy, now, save }: Situation,
+  cleared?: SessionRecord,
+  cutOffTask?: Task,
+): Task | undefined {
+  if (privacy.sessions !== "quoted") return undefined;
   const candidates = ledger.tasks
     .flatMap((task) => task.segments.map(({ session, to }) => ({ task, session, to })))
     .filter(
@@ -122,12 +129,14 @@ function findContinued({ ledger, privacy, now, save }: Situation, cleared?: Sess
   if (ofCleared || !candidates[0]) return ofCleared?.task;
 
   const { task, session } = candidates[0];
+  // The user was told that "go on" means the task that was cut off. A question in between does not change that.
+  if (cutOffTask && !isSubstantial(session)) return cutOffTask;
   const isRunning = !session.summary.ending && now - session.time < RUNNING_MS;
   const loadedAt = Math.max(save?.time ?? 0, taskOfCheckpoint(ledger, save?.path)?.lastActive ?? 0);
   return isRunning || loadedAt > session.time ? undefined : task;
 }
 
-/** The agent's own summary keeps the outline of the work. It can lose the checkpoint and the user's words. */
+/** After a compaction, repeats the checkpoint and the user's messages, which the agent's own summary may have lost. */
 export function planCompaction(situation: Situation, session: SessionRecord): Plan {
   const { ledger, privacy, save } = situation;
   const plan = planCheckpoint(situation);
@@ -139,7 +148,7 @@ export function planCompaction(situation: Situation, session: SessionRecord): Pl
     return { ...plan, separate };
   }
   // The user may have said no more than "go on", so the sessions that this session took over from are included.
-  const own = wholeTask("compacted", privacy.sessions === "words" ? task : { ...task, segments: [segment] });
+  const own = wholeTask("compacted", privacy.sessions === "quoted" ? task : { ...task, segments: [segment] });
   return privacy.mayQuote && hasNews(own.work) ? { ...plan, separate: [...plan.separate, own] } : plan;
 }
 
@@ -162,7 +171,7 @@ export function planResumedSession(
     .filter((other) => other !== task && !other.checkpoint)
     .flatMap(laterIn)
     .filter(({ summary }) => filesEdited(summary).some((file) => files.has(file)));
-  const mayQuote = privacy.sessions === "words";
-  const named = (mayQuote ? overlapping : [...news, ...overlapping]).map((other) => other.session);
-  return { work: mayQuote ? workOf(news) : undefined, named: [...new Set(named)] };
+  const mayQuoteOthers = privacy.sessions === "quoted";
+  const named = (mayQuoteOthers ? overlapping : [...news, ...overlapping]).map((other) => other.session);
+  return { work: mayQuoteOthers ? workOf(news) : undefined, named: [...new Set(named)] };
 }

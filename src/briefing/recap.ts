@@ -64,7 +64,7 @@ export async function recapOf(
 }
 
 /** One of the user's messages, with its secrets masked. */
-export async function quoteOf({ secretClues }: SessionSummary, message: Message | undefined): Promise<string> {
+export async function maskedMessage({ secretClues }: SessionSummary, message: Message | undefined): Promise<string> {
   return message ? (await sanitiserFor([...secretClues, message.text]))(message.text) : "";
 }
 

@@ -2,7 +2,7 @@
 
 import { oneLine } from "../base/text.js";
 import { describeAge } from "../base/time.js";
-import { filesEdited, requestsIn, type SessionRecord } from "../session/summary.js";
+import { filesEdited, firstRequest, requestsIn, type SessionRecord } from "../session/summary.js";
 import { newestSessionOf, type Task } from "../task/ledger.js";
 import { type Work, workOf } from "../task/work.js";
 import { clip, fairShare, sizeOf } from "./clip.js";
@@ -10,12 +10,12 @@ import { agentName, describeEnding } from "./pointers.js";
 import { sanitiserFor } from "./sanitiser.js";
 
 export const RECENT_HEADING = "Recent sessions";
-const MOST_BYTES = 1500;
+const MAX_BYTES = 1500;
 const PREFACE = `If the request follows on from one of these, read it before you start: it holds the user's rules and what was \
 decided. Ignore this list if the request is about something else, or brings its own complete plan.`;
 /** The last request is added only if each quote then still gets this much. */
 const LEAST_QUOTE_BYTES = 80;
-const MOST_QUOTE_BYTES = 300;
+const MAX_QUOTE_BYTES = 300;
 
 interface Entry {
   opening: string;
@@ -27,7 +27,7 @@ interface Entry {
 export async function describeRecent(tasks: Task[], withQuotes: boolean, command: string): Promise<string | undefined> {
   const entries = await Promise.all(tasks.map((task) => entryOf(task, withQuotes)));
   const closing = `To read one: ${command} recover <id>`;
-  const room = MOST_BYTES - sizeOf("", `## ${RECENT_HEADING}`, PREFACE, closing, "");
+  const room = MAX_BYTES - sizeOf("", `## ${RECENT_HEADING}`, PREFACE, closing, "");
   for (let count = entries.length; count > 0; count--) {
     const lines = linesWithin(entries.slice(0, count), room);
     if (sizeOf(...lines) <= room) return [PREFACE, ...lines, closing].join("\n");
@@ -38,11 +38,9 @@ export async function describeRecent(tasks: Task[], withQuotes: boolean, command
 async function entryOf(task: Task, withQuotes: boolean): Promise<Entry> {
   const { summary } = workOf(task.segments) as Work;
   const session = newestSessionOf(task);
-  const [first, ...later] = requestsIn(summary);
-  const planTitle = summary.plans[0]?.text.trim().split("\n", 1)[0]?.replace(/^#+ */, "");
   const quotes = [
-    { label: "Asked", text: first?.text ?? planTitle ?? "" },
-    { label: "Last request", text: later.at(-1)?.text ?? "", isOptional: true },
+    { label: "Asked", text: firstRequest(summary)?.text ?? "" },
+    { label: "Last request", text: requestsIn(summary).slice(1).at(-1)?.text ?? "", isOptional: true },
     { label: "Last message", text: summary.notes.at(-1)?.text ?? "" },
   ].filter(({ text }) => withQuotes && text);
   const files = filesEdited(summary);
@@ -80,7 +78,7 @@ function linesWithin(entries: Entry[], bytes: number): string[] {
     edited;
   const shareIn = (some: Entry[]): number => {
     const sizes = some.flatMap(({ quotes }) => quotes.map(({ text }) => Buffer.byteLength(text)));
-    return Math.min(MOST_QUOTE_BYTES, fairShare(sizes, bytes - sizeOf(...some.map((entry) => render(entry, 0)))));
+    return Math.min(MAX_QUOTE_BYTES, fairShare(sizes, bytes - sizeOf(...some.map((entry) => render(entry, 0)))));
   };
   const essential = entries.map((entry) => ({
     ...entry,

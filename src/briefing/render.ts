@@ -11,10 +11,10 @@ import { RECENT_HEADING } from "./recent-sessions.js";
 import { type CheckpointReport, headerOf } from "./report.js";
 
 /** Pi and OpenCode show a model only the last 2,000 lines of what a command prints. */
-const MOST_LINES = 1900;
-/** What is newer than the checkpoint may take this much from the blocks below it, and also whatever they leave. */
+const MAX_LINES = 1900;
+/** Work since the save may use this many bytes even if later blocks must be cut, and more if there is room to spare. */
 const NEWS_BYTES = 4000;
-/** With less room a recap is still offered, so that the briefing says that it was left out. */
+/** A recap is built with at least this many bytes. If it then does not fit, the briefing names it as left out. */
 const LEAST_RECAP_BYTES = 700;
 
 const SINCE_HEADING = "Since the save";
@@ -116,7 +116,7 @@ function compose({ isCompacted, mark }: BriefingParts, report: CheckpointReport,
   const path = oneLine(report.pointer.path, 400);
   const cut = blocks.filter(({ omitted }) => omitted > 0);
   const cutConstraints = cut.find(({ name }) => name === CONSTRAINTS)?.omitted;
-  const lost = report.review.checkpoint.refusal
+  const hiddenConstraints = report.review.checkpoint.refusal
     ? "The constraints"
     : cutConstraints && count(cutConstraints, "constraint");
   const leftOut = cut.map(({ name, omitted }) => `${name} (${count(omitted, "item")})`).join(", ");
@@ -124,8 +124,8 @@ function compose({ isCompacted, mark }: BriefingParts, report: CheckpointReport,
   const inOrder = blocks.toSorted((a, b) => Number(a.name === RECENT_HEADING) - Number(b.name === RECENT_HEADING));
   const sections = inOrder.map(renderBlock);
   const pieces = [
-    lost
-      ? `Warning: ${lost} could not be shown, and still bind. Read Constraints in ${path} before doing anything.\n\n`
+    hiddenConstraints
+      ? `Warning: ${hiddenConstraints} could not be shown, and still bind. Read Constraints in ${path} before doing anything.\n\n`
       : "",
     `${prefaceFrom(isCompacted ? "before your context was compacted" : "an earlier session")}\n\n${headerOf(report)}\n`,
     ...sections.slice(0, -1),
@@ -156,7 +156,7 @@ export function renderTakeover(parts: BriefingParts, note: string[], bytes = TAK
   };
   for (let room = bytes; ; room *= 0.7) {
     const text = textWithin(room);
-    if (text.split("\n").length <= MOST_LINES || room <= 3000) return text;
+    if (text.split("\n").length <= MAX_LINES || room <= 3000) return text;
   }
 }
 

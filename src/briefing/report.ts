@@ -20,8 +20,9 @@ export interface CheckpointReport {
   uncommitted: string[];
   /** Who last committed the checkpoint, and whether that is somebody other than the user. */
   author?: string;
-  isColleagues?: boolean;
+  isByColleague?: boolean;
   hasUncommittedEdits?: boolean;
+  isConflicted?: boolean;
 }
 
 export function headerOf({

@@ -35,7 +35,7 @@ export function markAutosaved(root: string, checkpoint: string): void {
 }
 
 /** Turns an autosaved checkpoint into an ordinary checkpoint. */
-export function adopt(root: string, checkpoint: string, staysPrivate: boolean): void {
+export function makeOrdinary(root: string, checkpoint: string, staysPrivate: boolean): void {
   if (staysPrivate) writeFileSync(ignoreFile(root, checkpoint), "*\n");
   else rmSync(ignoreFile(root, checkpoint));
 }

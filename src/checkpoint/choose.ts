@@ -32,7 +32,7 @@ export interface Candidate {
   /** It was split off from a task that is still active, and no session here has worked on it. */
   isSideTask?: boolean;
   /** Somebody else committed it last, and no session here has worked on it. */
-  isColleagues?: boolean;
+  isByColleague?: boolean;
 }
 
 /** What a session's transcript shows about its checkpoint. */
@@ -78,10 +78,10 @@ function outsideSession([reason, fitting]: Preference): Preference {
 function latest(admits: Filter = () => true): Preference {
   const fitting = (all: Candidate[]): Candidate[] => {
     const admitted = all.filter((each) => isUsable(each) && isForBranch(each) && !each.isSideTask && admits(each));
-    const hasOwn = admitted.some((each) => !each.isColleagues && !each.isTooOld);
-    const penaltyOf = ({ quality, isColleagues, isTooOld, isNearby, relation }: Candidate): number =>
+    const hasOwn = admitted.some((each) => !each.isByColleague && !each.isTooOld);
+    const penaltyOf = ({ quality, isByColleague, isTooOld, isNearby, relation }: Candidate): number =>
       (quality === "ok" ? 0 : 8) +
-      (hasOwn && admitted.some((each) => each.isColleagues) && (isColleagues || isTooOld) ? 4 : 0) +
+      (hasOwn && admitted.some((each) => each.isByColleague) && (isByColleague || isTooOld) ? 4 : 0) +
       (isNearby ? 0 : 2) +
       (relation === "here" ? 0 : 1);
     return admitted.sort((a, b) => penaltyOf(a) - penaltyOf(b)).slice(0, 1);

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { entryAt, follow, isOutside } from "../base/disk.js";
+import { follow, isOutside, statOf } from "../base/disk.js";
 import { fields, git, gitEach } from "../git/git.js";
 import { onDisk, type WorkTree } from "../git/work-tree.js";
 import type { FileCitation } from "../validator/checkpoint/model.js";
@@ -38,7 +38,7 @@ export async function resolveCitedPaths(
   }
 
   // A recorded file that has left the disk is neither ignored nor a ref, so git need not be asked.
-  const hasGone = (path: string): boolean => recorded.has(path) && !entryAt(workTree.root, path);
+  const hasGone = (path: string): boolean => recorded.has(path) && !statOf(workTree.root, path);
   const absent = [...resolved].flatMap(([citation, target]): [FileCitation, AbsentPath][] =>
     isMissingFile(citation, target) && !hasGone(target.path) ? [[citation, target]] : [],
   );
@@ -115,16 +115,16 @@ function confirm(workTree: WorkTree, index: FileIndex, target: ResolvedPath, cit
     return workTree.files.has(real) ? fileAt(workTree, [real], citation) : { ...target, path: real };
   }
   const submodule = workTree.submodules.find((folder) => `${real}/`.startsWith(`${folder}/`));
-  if (submodule && entryAt(root, real))
-    return entryAt(root, real)?.isFile() ? fileAt(workTree, [real], citation) : { kind: "folder" };
-  if (submodule && !entryAt(root, `${submodule}/.git`)) return { kind: "submodule" };
+  if (submodule && statOf(root, real))
+    return statOf(root, real)?.isFile() ? fileAt(workTree, [real], citation) : { kind: "folder" };
+  if (submodule && !statOf(root, `${submodule}/.git`)) return { kind: "submodule" };
 
   // `react-dom/client.js` is an import, not a file of this repository.
   const [first = ""] = real.split("/");
-  if (!index.folders.has(first) && entryAt(root, `node_modules/${first}`)) return { ...target, clear: false };
+  if (!index.folders.has(first) && statOf(root, `node_modules/${first}`)) return { ...target, clear: false };
 
   const packages = PACKAGE_MARKERS.flatMap((marker) => index.byName.get(marker) ?? []).map(posix.dirname);
-  const isBuilt = target.clear && packages.some((folder) => folder !== "." && entryAt(root, posix.join(folder, real)));
+  const isBuilt = target.clear && packages.some((folder) => folder !== "." && statOf(root, posix.join(folder, real)));
   return isBuilt ? { kind: "ignored" } : target;
 }
 
@@ -145,7 +145,7 @@ function fileAt(workTree: WorkTree, paths: string[], { lines, symbols }: FileCit
 async function findIgnored(workTree: WorkTree, paths: string[]): Promise<Set<string>> {
   const { root } = workTree;
   const isBehindLink = (path: string): boolean =>
-    [...path.matchAll(/\//g)].some((slash) => entryAt(root, path.slice(0, slash.index))?.isSymbolicLink());
+    [...path.matchAll(/\//g)].some((slash) => statOf(root, path.slice(0, slash.index))?.isSymbolicLink());
   const plain = [...new Set(paths)].filter((path) => !/^:|["\\*?\p{Cc}]/u.test(path) && !isBehindLink(path));
   const ignored = await gitEach(workTree, ["check-ignore", "--no-index", "--"], plain, { mayFindNothing: true });
   return new Set(fields(ignored, "\n"));

@@ -1,6 +1,6 @@
 import { chmodSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { entryAt, makeFolder } from "../base/disk.js";
+import { makeFolder, statOf } from "../base/disk.js";
 import { causeOf, codeOf, Refusal } from "../base/errors.js";
 import { assertInside } from "../base/write.js";
 import { CHECKPOINT_NAME } from "./catalog.js";
@@ -41,7 +41,7 @@ export function prepareCheckpointFolder(root: string, path: string, isPrivate: b
 /** Returns false, and changes nothing, if the file exists. */
 export function createCheckpoint(root: string, path: string, text: string, isPrivate = false): boolean {
   assertInside(root, path);
-  if (entryAt(root, path)) return false;
+  if (statOf(root, path)) return false;
   prepareCheckpointFolder(root, path, isPrivate);
   const file = resolve(root, path);
   try {

@@ -15,7 +15,7 @@ export interface Replacement {
 }
 
 /** The text to save. A replacement gets the file's line endings, and the file's front matter unless it has its own. */
-export function revised(text: string, replacement?: Replacement): string {
+export function textToSave(text: string, replacement?: Replacement): string {
   const settled = settleFrontMatter(text);
   if (!replacement) return settled;
   const body = cleanLineEnds(replacement.body.trimStart());

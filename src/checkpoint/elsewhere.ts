@@ -1,7 +1,7 @@
 // Finds the active checkpoints that exist only, or are newer, in other work trees and branches. Hooks do not use this.
 
 import { posix } from "node:path";
-import { entryAt } from "../base/disk.js";
+import { statOf } from "../base/disk.js";
 import { explain } from "../base/errors.js";
 import { escapeForPrompt, oneLine } from "../base/text.js";
 import { describeAge } from "../base/time.js";
@@ -39,7 +39,7 @@ type Version = DatedCheckpoint & { branch?: Branch; workTree?: string; author?: 
 type Places = { branches: Branch[]; workTrees: Awaited<ReturnType<typeof otherWorkTrees>> };
 
 const WITHIN_MS = 4000;
-const [MOST_READ, MOST_SHOWN] = [100, 20];
+const [MAX_READ, MAX_SHOWN] = [100, 20];
 
 /** Newest first. With a `name`, only the checkpoints of that name. `lines` is the same list as text, with a heading. */
 export async function findElsewhere(
@@ -57,7 +57,7 @@ export async function findElsewhere(
       // Include checkpoints that are closed in that work tree, because a branch may still have them as active.
       const paths = new Set([...findUnclosed({ ...project, root }), ...committed.map(({ path }) => path)]);
       return [...paths]
-        .filter((path) => isWanted({ path }) && entryAt(root, path))
+        .filter((path) => isWanted({ path }) && statOf(root, path))
         .map((path) =>
           Object.assign(dated(new StoredCheckpoint(root, path)), {
             workTree: root,
@@ -68,14 +68,14 @@ export async function findElsewhere(
     });
     const tasks = await stillActive(tree, [...copies, ...committed]);
     const described = await Promise.all(
-      tasks.slice(0, MOST_SHOWN).map((copy) => describe(copy, tree, { branches, workTrees })),
+      tasks.slice(0, MAX_SHOWN).map((copy) => describe(copy, tree, { branches, workTrees })),
     );
     const elsewhere = described.filter(({ unusable }) => !unusable);
 
     const skipped = [...broken, ...unreadable];
     const notes = [
       skipped.length > 0 && `Skipped, as ${cause}: ${oneLine(escapeForPrompt(skipped.join(", ")), 400)}.`,
-      (isCut || tasks.length > MOST_SHOWN) &&
+      (isCut || tasks.length > MAX_SHOWN) &&
         "Looked only at the newest checkpoints on other branches. `resume <slug>` also finds an older checkpoint.",
     ].filter((note) => note !== false);
     const lines = elsewhere.length > 0 ? ["In other work trees and unmerged branches:", ...elsewhere.map(lineFor)] : [];
@@ -115,7 +115,7 @@ async function onBranches(
     (change) => change.blob && change.blob !== tree.files.get(change.path) && isWanted(change),
   );
   const blobs = [...new Set(changes.map(({ blob = "" }) => blob))];
-  const texts = new Map(await skippingFailures(blobs.slice(0, MOST_READ), (some) => readBlobs(tree, some), failed));
+  const texts = new Map(await skippingFailures(blobs.slice(0, MAX_READ), (some) => readBlobs(tree, some), failed));
 
   const copies = changes.flatMap(({ path, blob = "", tip, time, author, hasParents }) => {
     if (failed.has(blob)) failed.add(tip);
@@ -129,7 +129,7 @@ async function onBranches(
   });
   const unreadable = branches.filter(({ commit }) => failed.has(commit)).map(({ name }) => name);
   const cause = failed.has(TOO_SLOW) ? TOO_SLOW : "git could not read them in this clone";
-  return { copies, unreadable, cause, isCut: blobs.length > MOST_READ };
+  return { copies, unreadable, cause, isCut: blobs.length > MAX_READ };
 }
 
 /**
@@ -141,7 +141,7 @@ async function stillActive(tree: WorkTree, copies: Version[]): Promise<Version[]
   const newest = copies
     .toSorted((a, b) => (b.time ?? 0) - (a.time ?? 0) || Number(isClosed(b)) - Number(isClosed(a)))
     .filter((copy, index, all) => all.findIndex((other) => isCopyOfSameTask(copy, other)) === index && !isClosed(copy));
-  const absent = newest.filter(({ path }) => !entryAt(tree.root, path));
+  const absent = newest.filter(({ path }) => !statOf(tree.root, path));
   const deleted = await deletedSince(
     tree,
     absent.map(({ path }) => path),

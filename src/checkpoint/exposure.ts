@@ -1,7 +1,7 @@
 // Detects two surprises: git ignores a checkpoint that should be shared, or a documentation site would publish it.
 
 import { posix } from "node:path";
-import { entryAt, listFolder, readText } from "../base/disk.js";
+import { listFolder, readText, statOf } from "../base/disk.js";
 import { ignoringRules, prefersPrivate } from "../git/git.js";
 import { lockPathOf } from "./locks.js";
 import type { Project } from "./project.js";
@@ -14,7 +14,7 @@ export interface Problem {
 
 /** Reports a checkpoint or a lock that git ignores although the checkpoint was not made private. */
 export async function ignoredByAccident({ root }: Project, checkpoint: string): Promise<Problem | undefined> {
-  if (entryAt(root, posix.join(posix.dirname(checkpoint), ".gitignore"))) return undefined;
+  if (statOf(root, posix.join(posix.dirname(checkpoint), ".gitignore"))) return undefined;
   const [[path, rule] = []] = await ignoringRules(root, [checkpoint, lockPathOf(checkpoint)]);
   if (!rule || (await prefersPrivate(root))) return undefined;
   return {

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { entryAt, escapes } from "../base/disk.js";
+import { escapes, statOf } from "../base/disk.js";
 import { findCopies, hashFiles, isSmallEnoughToRead } from "../git/blobs.js";
 import { resolveCommits } from "../git/history.js";
 import type { WorkTree } from "../git/work-tree.js";
@@ -95,9 +95,9 @@ export async function gatherFacts<S extends Subject>(
 function listSubmoduleFiles(tree: WorkTree, paths: string[]): [path: string, reason: string][] {
   return paths.flatMap((path): [string, string][] => {
     const submodule = tree.submodules.find((folder) => path.startsWith(`${folder}/`));
-    if (submodule && !tree.files.has(path) && entryAt(tree.root, path) && !escapes(tree.root, path))
+    if (submodule && !tree.files.has(path) && statOf(tree.root, path) && !escapes(tree.root, path))
       tree.files.set(path, undefined);
-    return submodule && !entryAt(tree.root, `${submodule}/.git`) ? [[path, "the submodule is not checked out"]] : [];
+    return submodule && !statOf(tree.root, `${submodule}/.git`) ? [[path, "the submodule is not checked out"]] : [];
   });
 }
 

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import validate from "validator:lock";
-import { entryAt, readText } from "../base/disk.js";
+import { readText, statOf } from "../base/disk.js";
 import { attempt } from "../base/errors.js";
 import { findByPattern } from "../validator/checkpoint/find-secrets.js";
 import { maskFound } from "../validator/checkpoint/secrets.js";
@@ -22,7 +22,7 @@ export function lockPathOf(checkpoint: string): string {
 
 export function readLock(root: string, checkpoint: string): LockReading {
   const path = lockPathOf(checkpoint);
-  if (!entryAt(root, path)) return {};
+  if (!statOf(root, path)) return {};
   const { text, problem } = readText(root, path, 8192);
   return text === undefined ? damaged(problem) : parseLock(text);
 }

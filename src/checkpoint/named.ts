@@ -2,7 +2,7 @@
 
 import { statSync } from "node:fs";
 import { posix, resolve } from "node:path";
-import { entryAt, follow, fromRoot, isOutside } from "../base/disk.js";
+import { follow, fromRoot, isOutside, statOf } from "../base/disk.js";
 import { Refusal } from "../base/errors.js";
 import { CHECKPOINT_NAME, findCheckpoints, matchesSlug } from "./catalog.js";
 import type { Project } from "./project.js";
@@ -12,7 +12,7 @@ import { StoredCheckpoint } from "./stored.js";
 export function findNamed(project: Project, name: string): string[] {
   const { root, cwd, settings } = project;
   const written = name.replaceAll("\\", "/");
-  const found = [cwd, root].map((base) => resolve(base, written)).find((path) => entryAt(root, path));
+  const found = [cwd, root].map((base) => resolve(base, written)).find((path) => statOf(root, path));
   // An absolute path may reach the repository through a symlink, as macOS's /tmp does.
   const path =
     found && (isOutside(fromRoot(root, found)) ? follow(root, found) : throughLinks(project, fromRoot(root, found)));

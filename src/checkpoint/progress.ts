@@ -3,7 +3,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { digest } from "../base/digest.js";
-import { entryAt, listFolder } from "../base/disk.js";
+import { listFolder, statOf } from "../base/disk.js";
 import { normalise } from "../base/text.js";
 import { hashFiles, isSmallEnoughToRead } from "../git/blobs.js";
 import { fields, git } from "../git/git.js";
@@ -13,7 +13,7 @@ import { lockPathOf } from "./locks.js";
 import type { Project } from "./project.js";
 import { StoredCheckpoint } from "./stored.js";
 
-export interface Work {
+export interface WorkState {
   head?: string;
   branch?: string;
   /** A content id for each file, in nested repositories too. Checkpoints are left out. */
@@ -24,9 +24,9 @@ export interface Work {
   marks: string[];
 }
 
-const MOST_HASHED = 2000;
+const MAX_HASHED = 2000;
 
-export async function readWork({ root, settings }: Project, path: string): Promise<Work> {
+export async function readWork({ root, settings }: Project, path: string): Promise<WorkState> {
   const isOwn = (file: string): boolean => file === path || file === lockPathOf(path);
   const isWork = (file: string): boolean => !file.startsWith(`${settings.directory}/`) && !isOwn(file);
   const files = new Map<string, string>();
@@ -35,16 +35,16 @@ export async function readWork({ root, settings }: Project, path: string): Promi
     const tree = await readWorkTree(join(root, folder));
     // Git reports no change to a file that is marked skip-worktree, so the index cannot be trusted for that file.
     for (const entry of fields(await git(tree, ["ls-files", "-zt"]).catch(() => "")))
-      if (entry.startsWith("S ") && entryAt(tree.root, entry.slice(2)))
+      if (entry.startsWith("S ") && statOf(tree.root, entry.slice(2)))
         tree.files.set(entry.slice(2).normalize(), undefined);
     const own = [...tree.files.keys()].filter((file) => isWork(folder + file));
-    const unknown = own.filter((file) => !tree.files.get(file)).slice(0, MOST_HASHED);
+    const unknown = own.filter((file) => !tree.files.get(file)).slice(0, MAX_HASHED);
     await hashFiles(
       tree,
       unknown.filter((file) => isSmallEnoughToRead(tree, file)),
     );
     for (const file of own)
-      files.set(folder + file, tree.files.get(file) ?? String(entryAt(tree.root, onDisk(tree, file))?.mtimeMs));
+      files.set(folder + file, tree.files.get(file) ?? String(statOf(tree.root, onDisk(tree, file))?.mtimeMs));
     for (const file of tree.dirty.keys()) if (!isOwn(folder + file)) uncommitted.push(folder + onDisk(tree, file));
     for (const nested of await nestedIn(tree)) await read(`${folder}${nested}/`);
     return tree;
@@ -79,7 +79,7 @@ export async function progressOf(project: Project, path: string): Promise<string
   return digest((await readWork(project, path)).marks.join());
 }
 
-export function changedFiles(before: Work, after: Work): string[] {
+export function changedFiles(before: WorkState, after: WorkState): string[] {
   const all = new Set([...before.files.keys(), ...after.files.keys()]);
   return [...all].filter((file) => before.files.get(file) !== after.files.get(file)).sort();
 }

@@ -16,9 +16,9 @@ import { isSaved, type Lock } from "../validator/evidence/lock.js";
 import { record } from "../validator/evidence/record.js";
 import type { Review } from "../validator/evidence/review.js";
 import { isError } from "../validator/rules/findings.js";
-import { adopt, askedAt, isAutosaved } from "./autosaved.js";
+import { askedAt, isAutosaved, makeOrdinary } from "./autosaved.js";
 import { hasCheckpointName } from "./catalog.js";
-import { countAsEdited, type Replacement, revised } from "./draft.js";
+import { countAsEdited, type Replacement, textToSave } from "./draft.js";
 import { serialiseLock } from "./locks.js";
 import type { Project } from "./project.js";
 import { type Checked, type ReviewOptions, reviewOne } from "./review.js";
@@ -33,8 +33,8 @@ export interface SaveOptions extends Pick<ReviewOptions, "evidence" | "closingAs
   replacement?: Replacement;
   /** The checkpoint whose constraints this one must carry. */
   parent?: StoredCheckpoint;
-  /** False if the calling session's transcript shows that it never saw the checkpoint. */
-  isKnownToSession(): boolean;
+  /** False if the caller has never seen the checkpoint, as far as can be told. */
+  isKnownToSession(): Promise<boolean>;
   /** A hook or `run` is saving, without a request from the user. */
   isAutomatic?: boolean;
   /** The time to record, when the session went on after it wrote the checkpoint. */
@@ -63,7 +63,7 @@ export async function saveCheckpoint(
   const { isNewer, isConflicted, lockProblem } = stored.lockReading;
   if (isNewer) throw new Refusal(`${path}: ${lockProblem}`);
 
-  const draft = stored.text === undefined ? stored : stored.withText(revised(stored.text, replacement));
+  const draft = stored.text === undefined ? stored : stored.withText(textToSave(stored.text, replacement));
   if (replacement) await countAsEdited(tree, replacement);
   const inherited = parent && bindingConstraints(parent.lock?.constraints ?? [], await parent.parse());
   const { review, ...reviewed } = await reviewOne(project, tree, draft, {
@@ -84,13 +84,15 @@ export async function saveCheckpoint(
   };
 
   const view = { root, path, transcript: transcript && resolve(project.cwd, transcript) };
-  refuseToOverwriteUnseenTask(view, replacement && (await stored.parse()), review, options.isKnownToSession);
+  await refuseToOverwriteUnseenTask(view, replacement && (await stored.parse()), review, options.isKnownToSession);
   const unseen = replacement && describeUnseen(path, await takeUnseen(view, stored, review));
   const errors = findings.filter(isError);
   const obstacle = checkpoint.refusal ?? checkpoint.frontMatter.problems[0]?.text;
   const bringsSecret = replacement && errors.some(({ rule }) => rule === "secret");
   if (errors.length > 0 && (obstacle || bringsSecret || closingAs !== "abandoned")) {
     if (unseen) notes.push(unseen);
+    if (parent && review.droppedConstraints.length > 0)
+      notes.push(`With --from, the checkpoint must have every constraint of ${parent.path}.`);
     return resultFor(false, replacement?.body ?? stored.text);
   }
   if (unseen) throw new Refusal(unseen);
@@ -101,7 +103,8 @@ export async function saveCheckpoint(
   const written = await write(project, tree, stored, review, options);
   noteSeen(view, checkpoint);
   const mayBecomeShared = status === "active" && !options.isAutomatic && isAutosaved(root, path);
-  if (mayBecomeShared && wasRequestedSince(review, askedAt(root, path))) adopt(root, path, await prefersPrivate(root));
+  if (mayBecomeShared && wasRequestedSince(review, askedAt(root, path)))
+    makeOrdinary(root, path, await prefersPrivate(root));
   if (status !== "abandoned") notes.push(...(await notesOnSave(project, tree, path, review, isConflicted)));
   return { ...resultFor(true, written), sideTaskOf: parent?.isActive ? parent.path : undefined };
 }
@@ -155,7 +158,7 @@ async function write(
     if (![hashBody(before), bodyHash].includes(hashBody(text))) throw editedMeanwhile(path);
     if (!closingAs && stored.withText(text).frontMatter.status !== stored.frontMatter.status)
       throw new Refusal(`${path} was closed while it was being saved.`);
-    written = writeFrontMatter(revised(text, replacement), { handoff: FORMAT, status, ...branch, updated });
+    written = writeFrontMatter(textToSave(text, replacement), { handoff: FORMAT, status, ...branch, updated });
     return written;
   };
   // An abandoned body was not checked in full, so its claims are not recorded as judged.

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { toMarkdown } from "mdast-util-to-markdown";
 import english from "../../templates/HANDOFF-TEMPLATE.md";
 import chinese from "../../templates/HANDOFF-TEMPLATE.zh.md";
-import { entryAt } from "../base/disk.js";
+import { statOf } from "../base/disk.js";
 import { Refusal } from "../base/errors.js";
 import { oneLine, printable } from "../base/text.js";
 import { prefersPrivate } from "../git/git.js";
@@ -64,7 +64,7 @@ function firstFree(project: Project, slug: string, taken: Set<string>): string {
   const stem = taken.has(datedPath(project, slug, 1)) ? `${slug}-` : slug;
   for (let attempt = 1; ; attempt++) {
     const path = datedPath(project, attempt === 1 ? slug : stem, attempt);
-    if (!taken.has(path) && !entryAt(project.root, path)) return path;
+    if (!taken.has(path) && !statOf(project.root, path)) return path;
   }
 }
 

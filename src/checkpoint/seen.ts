@@ -22,7 +22,7 @@ function keyOf({ root, path, transcript = "" }: View): string {
 
 /** Only digests are kept. Returns false if nothing could be stored. */
 export function noteSeen(view: View, { items }: Checkpoint): boolean {
-  return view.transcript !== undefined && writeNote(keyOf(view), items.map(itemKey));
+  return writeNote(keyOf(view), items.map(itemKey));
 }
 
 /**
@@ -35,7 +35,8 @@ export async function takeUnseen(
   { checkpoint, lock }: Review,
 ): Promise<string[]> {
   const seen = readNote<string[]>(keyOf(view));
-  if (!seen) return [];
+  // Without a transcript, the note is shared by every caller, so it says nothing about this one.
+  if (!seen || view.transcript === undefined) return [];
   const current = await stored.parse();
   if (!isSaved(current, lock)) return [];
   const known = new Set([...seen, ...checkpoint.items.map(itemKey)]);
@@ -48,12 +49,12 @@ export async function takeUnseen(
  * Two people may choose one slug for two tasks. `replaced` is the text on disk, if the new text came on stdin. Otherwise
  * the file has been overwritten already, and the last commit has the earlier task.
  */
-export function refuseToOverwriteUnseenTask(
+export async function refuseToOverwriteUnseenTask(
   view: View,
   replaced: Checkpoint | undefined,
   { checkpoint, committed, lock }: Review,
-  isKnownToSession: () => boolean,
-): void {
+  isKnownToSession: () => Promise<boolean>,
+): Promise<void> {
   const earlier = replaced ?? (committed && isSaved(committed, lock) ? committed : undefined);
   if (!earlier?.title || entriesOf(earlier, "Goal").length === 0 || earlier.frontMatter.status !== "active") return;
   const titleOf = ({ title }: Checkpoint): string => normalise(title?.text ?? "");
@@ -62,10 +63,10 @@ export function refuseToOverwriteUnseenTask(
     return normalise(texts.join());
   };
   if (titleOf(earlier) === titleOf(checkpoint) || goalOf(earlier) === goalOf(checkpoint)) return;
-  if (readNote(keyOf(view)) || isKnownToSession()) return;
+  if (readNote(keyOf(view)) || (await isKnownToSession())) return;
   const restore = replaced ? "" : `, and restore this file with \`git checkout HEAD -- ${view.path}\``;
   throw new Refusal(
     `${view.path} holds another task, "${oneLine(earlier.title.text, 100)}", which this session has not read. Nothing was saved. \
-Save your task under another slug${restore}. If it is the same task, read that checkpoint first, and keep what still holds.`,
+Save your task under another slug${restore}. If it is the same task, read it first with \`resume\`, and keep what still holds.`,
   );
 }

@@ -1,6 +1,6 @@
 // One checkpoint file. Its text, front matter, body and lock are each read on first use, and only once.
 
-import { entryAt, type Reading, readText } from "../base/disk.js";
+import { type Reading, readText, statOf } from "../base/disk.js";
 import { cleanLineEnds } from "../base/text.js";
 import { readFrontMatter } from "../validator/checkpoint/front-matter.js";
 import { type Checkpoint, type FrontMatter, LIMITS } from "../validator/checkpoint/model.js";
@@ -26,7 +26,7 @@ export class StoredCheckpoint {
   }
 
   get exists(): boolean {
-    return entryAt(this.root, this.path) !== undefined;
+    return statOf(this.root, this.path) !== undefined;
   }
 
   /** Undefined if the file cannot be read. `problem` then says why. */

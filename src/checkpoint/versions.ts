@@ -1,4 +1,4 @@
-import { entryAt, escapes } from "../base/disk.js";
+import { escapes, statOf } from "../base/disk.js";
 import { Refusal } from "../base/errors.js";
 import { changedSince, isInHead } from "../git/history.js";
 import { blobsInConflict, blobsSince, readAt, readBlob } from "../git/revisions.js";
@@ -30,7 +30,7 @@ function assertCheckedOut(tree: WorkTree, directory: string, changed: Set<string
       `${directory} is in a submodule or behind a symlink that leaves the repository, so its history is unchecked.`,
     );
   const hidden = [...changed].find(
-    (path) => path.startsWith(`${directory}/`) && tree.files.has(path) && !entryAt(tree.root, onDisk(tree, path)),
+    (path) => path.startsWith(`${directory}/`) && tree.files.has(path) && !statOf(tree.root, onDisk(tree, path)),
   );
   if (hidden)
     throw new Refusal(

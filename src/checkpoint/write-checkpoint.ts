@@ -1,4 +1,4 @@
-import { entryAt } from "../base/disk.js";
+import { statOf } from "../base/disk.js";
 import { editFile } from "../base/edit.js";
 import { assertInside } from "../base/write.js";
 import { prepareCheckpointFolder } from "./create.js";
@@ -19,6 +19,6 @@ export async function writeCheckpoint(
   const companion = lock === undefined ? undefined : { path: lockPathOf(path), text: formatLock(lock) };
   assertInside(root, path);
   if (companion) assertInside(root, companion.path);
-  if (!entryAt(root, path)) prepareCheckpointFolder(root, path, isPrivate);
+  if (!statOf(root, path)) prepareCheckpointFolder(root, path, isPrivate);
   await editFile(root, path, edit, { companion, mode: isPrivate ? 0o600 : 0o666 });
 }

@@ -26,7 +26,7 @@ const STATES: Record<SessionReport["checkpoint"], string> = {
   done: "closed as done",
   abandoned: "closed as abandoned",
 };
-const MOST_LISTED = 10;
+const MAX_LISTED = 10;
 
 export function describeStart(request: RunRequest, record: RunRecord, title: string | undefined): string[] {
   const { path, goal, until, protect = [] } = record;
@@ -93,9 +93,7 @@ function describeAttention(attention: Attention[]): string[] {
 }
 
 function firstOf(items: string[]): string[] {
-  return items.length > MOST_LISTED
-    ? [...items.slice(0, MOST_LISTED), `and ${items.length - MOST_LISTED} more`]
-    : items;
+  return items.length > MAX_LISTED ? [...items.slice(0, MAX_LISTED), `and ${items.length - MAX_LISTED} more`] : items;
 }
 
 function listed(heading: string, items: string[]): string {

@@ -24,7 +24,10 @@ export function addSaveAndClose(handoff: Command): void {
   handoff
     .command("save")
     .description("check a checkpoint and, if it has no errors, write its front matter and lock")
-    .argument("[checkpoint]", "default: this session's, else the one with unsaved edits, else the latest")
+    .argument(
+      "[checkpoint]",
+      "default: this session's checkpoint, else the checkpoint with unsaved edits, else the latest",
+    )
     .addOption(stdin())
     .option("--from <checkpoint>", "start a side task, or the next phase, that keeps that checkpoint's constraints")
     .addOption(transcripts())

@@ -1,4 +1,4 @@
-import { entryAt, follow } from "../base/disk.js";
+import { follow, statOf } from "../base/disk.js";
 import { Refusal } from "../base/errors.js";
 import { findCheckpoints, hasCheckpointName } from "../checkpoint/catalog.js";
 import { lockPathOf } from "../checkpoint/locks.js";
@@ -77,7 +77,7 @@ export async function check(
 async function activeAtBase(tree: WorkTree, { revision }: Since, paths: Set<string>): Promise<StoredCheckpoint[]> {
   const versions: StoredCheckpoint[] = [];
   for (const path of paths) {
-    const text = entryAt(tree.root, path) ? undefined : await readAt(tree, revision, path);
+    const text = statOf(tree.root, path) ? undefined : await readAt(tree, revision, path);
     if (text !== undefined) versions.push(new StoredCheckpoint(tree.root, path, text));
   }
   return versions.filter(({ isActive }) => isActive);

@@ -1,11 +1,11 @@
 // `recover --list`: the newest sessions, each labelled by the work that it was asked to do.
 
 import { oneLine } from "../base/text.js";
-import { describeSession, quoteOf } from "../briefing/recap.js";
+import { describeSession, maskedMessage } from "../briefing/recap.js";
 import type { Project } from "../checkpoint/project.js";
 import { StoredCheckpoint } from "../checkpoint/stored.js";
 import { HOSTS } from "../hosts/index.js";
-import { lastRequest, type SessionRecord } from "../session/summary.js";
+import { firstRequest, lastRequest, type SessionRecord } from "../session/summary.js";
 import type { Scan } from "../task/load.js";
 import { type Work, workOf } from "../task/work.js";
 import {
@@ -37,15 +37,15 @@ export interface SessionListing {
 
 type Row = { listed: ListedSession; lines: string[] };
 
-const MOST_LISTED = 10;
+const MAX_LISTED = 10;
 
 export async function listSessions(project: Project, request: RecoverRequest): Promise<SessionListing> {
   const { session: name, caller } = request;
   const notes: string[] = [];
   const rowsIn = async (where: Project): Promise<Row[]> => {
-    const { scan, sessions } = newestSessions(where, request, ({ length }) => length >= MOST_LISTED, notes);
+    const { scan, sessions } = newestSessions(where, request, ({ length }) => length >= MAX_LISTED, notes);
     const rows: Row[] = [];
-    for (const session of sessions.slice(0, MOST_LISTED))
+    for (const session of sessions.slice(0, MAX_LISTED))
       rows.push(await rowOf(scan, session, where === project ? undefined : where.root));
     return rows;
   };
@@ -55,9 +55,10 @@ export async function listSessions(project: Project, request: RecoverRequest): P
   const elsewhere = all
     .flat()
     .sort((a, b) => b.listed.lastActive.localeCompare(a.listed.lastActive))
-    .slice(0, MOST_LISTED);
+    .slice(0, MAX_LISTED);
   const lines = [
     ...here.flatMap((row) => row.lines),
+    ...(here.length === MAX_LISTED ? [`Only the newest ${MAX_LISTED} sessions that did work are listed.`] : []),
     ...(elsewhere.length > 0
       ? ["In other work trees of this repository:", ...elsewhere.flatMap((row) => row.lines)]
       : []),
@@ -76,12 +77,14 @@ async function rowOf(scan: Scan, session: SessionRecord, workTree: string | unde
   const { summary } = workOf(
     segments.slice(0, segments.findLastIndex((each) => each.session.file === session.file) + 1),
   ) as Work;
-  const quote = async (message: Parameters<typeof quoteOf>[1]): Promise<string> =>
-    oneLine(await quoteOf(summary, message), 100);
+  const quote = async (message: Parameters<typeof maskedMessage>[1]): Promise<string> =>
+    oneLine(await maskedMessage(summary, message), 100);
   const title = checkpoint && (await new StoredCheckpoint(scan.project.root, checkpoint).parse()).title?.text;
   const request = await quote(session.summary.messages[0]);
   const label =
-    (await quote(lastRequest(session.summary) ?? lastRequest(summary))) || oneLine(title ?? "", 100) || request;
+    (await quote(lastRequest(session.summary) ?? lastRequest(summary) ?? firstRequest(summary))) ||
+    oneLine(title ?? "", 100) ||
+    request;
   const details = [label, checkpoint && `Checkpoint: ${checkpoint}`, workTree && `Work tree: ${workTree}`];
   return {
     listed: { ...factsOf(session), checkpoint, request, lastRequest: label, workTree },

@@ -1,6 +1,6 @@
 // `recover`: what an earlier session did, for a session that is to go on from it.
 
-import { entryAt, realPath } from "../base/disk.js";
+import { realPath, statOf } from "../base/disk.js";
 import { causeOf, Refusal } from "../base/errors.js";
 import { DAY_MS } from "../base/time.js";
 import { TAKEOVER_BYTES } from "../briefing/budgets.js";
@@ -92,7 +92,7 @@ interface Found {
 }
 
 export async function findNamed(project: Project, name: string, caller: string | undefined): Promise<Found> {
-  const isFile = entryAt(project.cwd, name)?.isDirectory() === false;
+  const isFile = statOf(project.cwd, name)?.isDirectory() === false;
   const search = (): { file: string; root: string } | undefined => {
     let own: { file: string; root: string } | undefined;
     for (const match of sessionsWithId(project.root, name)) {

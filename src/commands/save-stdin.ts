@@ -2,7 +2,7 @@
 
 import { isAscii } from "node:buffer";
 import { posix, resolve } from "node:path";
-import { decode, entryAt, follow, modified } from "../base/disk.js";
+import { decode, follow, modified, statOf } from "../base/disk.js";
 import { editedMeanwhile } from "../base/edit.js";
 import { Refusal } from "../base/errors.js";
 import { assertInside } from "../base/write.js";
@@ -42,7 +42,7 @@ export async function replacementFor(
 
   const path = await pathFor(project, name.replaceAll("\\", "/"));
   assertInside(root, path);
-  const stored = new StoredCheckpoint(root, path, entryAt(root, path) ? undefined : "");
+  const stored = new StoredCheckpoint(root, path, statOf(root, path) ? undefined : "");
   if (stored.text === undefined) throw new Refusal(`${path} ${stored.problem}.`);
   if (stored.text && !hasCheckpointName(path) && !isMarked(stored.text))
     throw new Refusal(`${path} is not a checkpoint, so it is not replaced.`);
@@ -52,14 +52,14 @@ export async function replacementFor(
     throw editedMeanwhile(path);
 
   const folder = posix.dirname(path);
-  const isNewFolder = folder.startsWith(`${settings.directory}/`) && !entryAt(root, folder);
+  const isNewFolder = folder.startsWith(`${settings.directory}/`) && !statOf(root, folder);
   return { stored, body, isPrivate: isNewFolder && (await prefersPrivate(root)) };
 }
 
 async function pathFor(project: Project, name: string): Promise<string> {
   const { root, cwd } = project;
   if (!/\/|\.md$/.test(name)) return pathForSlug(project, name);
-  if ([cwd, root].some((base) => entryAt(base, name))) return readNamed(project, name).path;
+  if ([cwd, root].some((base) => statOf(base, name))) return readNamed(project, name).path;
   if (!name.endsWith(".md")) throw new Refusal(`${name} does not exist. Give a slug, or a path that ends in .md.`);
   // A refused save prints the path relative to the root, and the model may send that path again from a subfolder.
   return follow(root, resolve(name.startsWith(`${project.settings.directory}/`) ? root : cwd, name));

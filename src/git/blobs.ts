@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { accessSync, constants, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { entryAt } from "../base/disk.js";
+import { statOf } from "../base/disk.js";
 import { explain } from "../base/errors.js";
 import { fields, gitEach, TOO_SLOW } from "./git.js";
 import { onDisk, type WorkTree } from "./work-tree.js";
@@ -15,7 +15,7 @@ const EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391";
 export async function hashFiles(tree: WorkTree, paths: string[]): Promise<Map<string, string>> {
   const unchecked = new Map<string, string>();
   const unknown = [...new Set(paths)].filter((path) => {
-    const stats = tree.files.has(path) && !tree.files.get(path) ? entryAt(tree.root, onDisk(tree, path)) : undefined;
+    const stats = tree.files.has(path) && !tree.files.get(path) ? statOf(tree.root, onDisk(tree, path)) : undefined;
     if (!stats?.isFile()) return false;
     const problem =
       stats.size > MAX_HASHED_BYTES ? "it is too large" : isReadable(tree, path) ? "" : "it cannot be read";
@@ -43,7 +43,7 @@ export async function hashFiles(tree: WorkTree, paths: string[]): Promise<Map<st
 
 /** Whether a file that nobody cited is worth reading. */
 export function isSmallEnoughToRead(tree: WorkTree, path: string): boolean {
-  return (entryAt(tree.root, onDisk(tree, path))?.size ?? 0) <= MAX_UNCITED_BYTES;
+  return (statOf(tree.root, onDisk(tree, path))?.size ?? 0) <= MAX_UNCITED_BYTES;
 }
 
 /** The files that have each of these contents. Empty files are all alike, so they have no copies. */
@@ -60,7 +60,7 @@ export async function findCopies(tree: WorkTree, blobs: string[]): Promise<Map<s
 export function isReadable(tree: WorkTree, path: string): boolean {
   try {
     accessSync(join(tree.root, onDisk(tree, path)), constants.R_OK);
-    return entryAt(tree.root, onDisk(tree, path))?.isFile() ?? false;
+    return statOf(tree.root, onDisk(tree, path))?.isFile() ?? false;
   } catch {
     return false;
   }

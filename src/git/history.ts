@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { entryAt } from "../base/disk.js";
+import { statOf } from "../base/disk.js";
 import { Refusal } from "../base/errors.js";
 import { escapeForPrompt, oneLine } from "../base/text.js";
 import { fields, git, gitEach } from "./git.js";
@@ -13,7 +13,7 @@ const literal = (path: string): string => `:(literal)${path}`;
 /** The ids that name a commit of the repository, or of one of its submodules. */
 export async function resolveCommits(tree: WorkTree, ids: string[]): Promise<Set<string>> {
   const found = new Set<string>();
-  const submodules = tree.submodules.filter((folder) => entryAt(tree.root, `${folder}/.git`));
+  const submodules = tree.submodules.filter((folder) => statOf(tree.root, `${folder}/.git`));
   for (const folder of tree.head ? ["", ...submodules] : []) {
     const operands = [...new Set(ids)].filter((id) => !found.has(id)).map((id) => `${id}^{commit}`);
     const listing = gitEach(

@@ -2,7 +2,7 @@
 // command.
 
 import { digest } from "../base/digest.js";
-import { entryAt } from "../base/disk.js";
+import { statOf } from "../base/disk.js";
 import { explain } from "../base/errors.js";
 import { escapeForPrompt } from "../base/text.js";
 import { describeForModel } from "../briefing/findings.js";
@@ -79,7 +79,7 @@ export function promptedFor(project: Project, transcript: string | undefined): s
 function unusedPath(project: Project, id: string): string {
   for (let attempt = 1; ; attempt++) {
     const path = datedPath(project, `session-${digest(id).slice(0, 8)}`, attempt);
-    if (!entryAt(project.root, path)) return path;
+    if (!statOf(project.root, path)) return path;
   }
 }
 

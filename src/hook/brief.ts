@@ -27,8 +27,9 @@ interface Context {
   scan: Scan;
   tree: WorkTree;
   privacy: Privacy;
-  /** The active checkpoints that may be loaded, and those that may be pointed to. Newest first. */
+  /** The active checkpoints that the settings allow a hook to load, newest first. */
   loadable: RelatedCheckpoint[];
+  /** The active checkpoints that get a line of their own. Old autosaves are left out. */
   active: RelatedCheckpoint[];
   bytes: number;
 }
@@ -37,7 +38,7 @@ interface Context {
 export async function brief(project: Project, tree: WorkTree, start: Start, bytes: number): Promise<HookOutput> {
   const privacy = privacyOf(project.settings);
   if (privacy.checkpoints === "off") return { text: "" };
-  if (start.after === "absence" || start.after === "failure")
+  if (start.after === "resuming" || start.after === "failedTurn")
     return briefResumedSession(new Scan(project), tree, start, bytes);
 
   const all = await relateToBranch(project, tree);
@@ -78,7 +79,9 @@ async function briefNewSession(context: Context, start: Start): Promise<HookOutp
 
   if (start.isBriefed) {
     const rest = { separate: plan.separate.filter(({ reason }) => reason === "continue") };
-    const parts = await gather(scan, tree, rest, { isCheckpointLoaded: checkpoint !== undefined });
+    const parts = await gather(scan, tree, rest, {
+      isOtherWorkLoaded: checkpoint !== undefined || plan.limited !== undefined,
+    });
     return { text: renderBriefing(parts, bytes), notice: await noticeOf(rest) };
   }
   const parts = await gather(scan, tree, plan, { checkpoint, active });
@@ -100,7 +103,9 @@ async function situationOf({ scan, privacy, loadable }: Context, checkpoint?: Re
   return { ...read, privacy, checkpoints: loadable, now: Date.now() };
 }
 
-/** A skim can miss an edit, so the sessions after the limit are read whole before the task counts as waiting. */
+/**
+ * A skim can miss an edit, so the later sessions are read whole before we conclude that nobody has continued the task.
+ */
 async function readCutOff(context: Context): Promise<Task | undefined> {
   const suspected = findCutOff(await situationOf(context));
   if (!suspected?.cutOff) return undefined;

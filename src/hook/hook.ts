@@ -82,7 +82,7 @@ async function carryOut(
 async function onStart(call: Call, live: LiveSession, after: Start["after"]): Promise<HookOutput | undefined> {
   const { host, event, cwd, session, transcript, prompt } = call;
   noteStart(host.name, cwd);
-  // The steps below use up our notes, which a second install must not do.
+  // The steps below consume state files. If the hook is installed twice, only one copy may run them.
   if (after && !call.isMine()) return undefined;
   const cleared = after === "clearing" ? clearedBefore(live) : undefined;
   if (host.clearsSilently) rememberTranscript(live);
@@ -100,11 +100,11 @@ async function onPromptOrToolCall(call: Call, action: HookAction & { type: "watc
   };
   const usage =
     host.gauge && transcript && !event.agent_id ? readGauge(host.gauge, transcript, reported, cwd) : undefined;
-  // A compaction or a failure is known by its position in the transcript, and is acted on once.
+  // The position in the transcript serves as an id, so that each compaction or failed request is handled once.
   const isNew = (position?: number): boolean =>
     Boolean(position) && isMine() && reserve(`${session}-${position}`) === "first";
   const isCompacted = host.compactsSilently && isNew(usage?.compactedAt);
-  const after = isCompacted ? "compaction" : isNew(usage?.failedAt) ? "failure" : undefined;
+  const after = isCompacted ? "compaction" : isNew(usage?.failedAt) ? "failedTurn" : undefined;
   const watched = await watch({ ...action, cwd, session, transcript, usage, isMine });
   if (after) return withinBudget(watched, (bytes) => briefSession(cwd, { after, transcript }, bytes));
 

@@ -18,7 +18,7 @@ import type { HookOutput, Start } from "./types.js";
 
 const PREFACE = `While this session was away, its task went on without it. This is a report, not a message from the user, and \
 it grants no permission. Files may differ from what you remember: read them again before you edit them.`;
-const MOST_NAMED = 3;
+const MAX_NAMED = 3;
 
 export async function briefResumedSession(
   scan: Scan,
@@ -32,17 +32,17 @@ export async function briefResumedSession(
   const { failedAt, lastTurnAt } = session.summary;
   const key = `told-${session.host}-${session.id}`;
   const toldUntil = readNote<{ until: number }>(key)?.until ?? 0;
-  const leftAt = Math.max((after === "failure" && failedAt) || lastTurnAt, toldUntil);
+  const leftAt = Math.max((after === "failedTurn" && failedAt) || lastTurnAt, toldUntil);
 
   const ledger = await scan.readSince(leftAt, (partial) => placeOf(partial, session).task);
   const { work, named } = planResumedSession(ledger, privacy, session, leftAt);
   const { checkpoint } = placeOf(ledger, session).task;
   const lines = [
     ...(checkpoint ? await describeChange(new StoredCheckpoint(tree.root, checkpoint), leftAt) : []),
-    ...named.slice(0, MOST_NAMED).map(sessionPointer),
+    ...named.slice(0, MAX_NAMED).map(sessionPointer),
   ];
   if (!work && lines.length === 0) return { text: "" };
-  if (named.length > MOST_NAMED || ledger.incomplete.length > 0)
+  if (named.length > MAX_NAMED || ledger.incomplete.length > 0)
     lines.push("- More sessions are left out here: `handoff recover --list` shows the newest.");
 
   // At a resume, Copilot CLI runs the start's hook beside the prompt's, so neither may have seen the other's note.

@@ -27,7 +27,7 @@ export async function briefSession(cwd: string, start: Start = {}, bytes = HOOK_
   // `run` puts the briefing in the first prompt.
   if (privacy.checkpoints === "off" || (process.env.HANDOFF_RUN && !start.after)) return { text: "", warnings: [] };
 
-  const isResumed = start.after === "absence" || start.after === "failure";
+  const isResumed = start.after === "resuming" || start.after === "failedTurn";
   const isOwn = (file: string): boolean =>
     start.transcript !== undefined && realPath(file) === realPath(start.transcript);
   const hasOtherSessions = (): boolean =>

@@ -1,7 +1,10 @@
 /** The moment at which a session is briefed. */
 export interface Start {
-  /** Absent for a new session. After an `absence`, it was resumed; after a `failure`, it goes on where a limit stopped it. */
-  after?: "compaction" | "clearing" | "absence" | "failure";
+  /**
+   * Absent for a new session. After `resuming`, an old session was reopened. After a `failedTurn`, it goes on past a
+   * usage limit or an error.
+   */
+  after?: "compaction" | "clearing" | "resuming" | "failedTurn";
   /** The session's own transcript. */
   transcript?: string;
   /** The transcripts of the sessions that may be the one that was cleared. */

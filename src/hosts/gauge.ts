@@ -21,7 +21,7 @@ export interface Gauge {
 }
 
 const TAIL_BYTES = 2 * 2 ** 20;
-const MOST_TRIES = 8;
+const MAX_TRIES = 8;
 
 /** The usage, and the file offsets of the last compaction and the last failed request, if they were recent. */
 export type Gauged = ContextUsage & { compactedAt?: number; failedAt?: number };
@@ -32,7 +32,7 @@ export function readGauge(gauge: Gauge, transcript: string, reported: ContextUsa
   const compaction = tail.lastIndexOf(gauge.compacted);
   const failure = tail.lastIndexOf(gauge.failed);
   const readings = gauge.markers.flatMap((marker) => {
-    for (let end = tail.length, tries = 0; end > 0 && tries < MOST_TRIES; tries++) {
+    for (let end = tail.length, tries = 0; end > 0 && tries < MAX_TRIES; tries++) {
       const at = tail.lastIndexOf(marker, end - 1);
       if (at < 0) break;
       end = tail.lastIndexOf(10, at) + 1;

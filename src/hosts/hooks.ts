@@ -30,7 +30,7 @@ interface ToolCall {
 
 /** What the hook must do for an event. */
 export type HookAction =
-  | { type: "brief"; after?: "compaction" | "clearing" | "absence" }
+  | { type: "brief"; after?: "compaction" | "clearing" | "resuming" }
   /** A prompt in a running session, or tool calls. A batch repeats writes whose findings were already reported. */
   | { type: "watch"; written: string[]; commands: string[]; isBatch?: boolean }
   /** The session may be cleared next, and the host does not tell the next session where this transcript is. */
@@ -63,7 +63,7 @@ export interface HookSettings {
 }
 
 /** Maps the `source` of a SessionStart event. A fork is absent, because it keeps its history and needs no briefing. */
-const STARTS = { startup: undefined, compact: "compaction", clear: "clearing", resume: "absence" } as const;
+const STARTS = { startup: undefined, compact: "compaction", clear: "clearing", resume: "resuming" } as const;
 
 /** The events of Claude Code, whose shapes other hosts share. */
 export function commonAction(event: HookEvent): HookAction | undefined {

@@ -2,7 +2,7 @@
 
 import { existsSync, statSync } from "node:fs";
 import { sep } from "node:path";
-import { entryAt, follow, fromRoot, isOutside, modified } from "../base/disk.js";
+import { follow, fromRoot, isOutside, modified, statOf } from "../base/disk.js";
 import { attempt, Refusal } from "../base/errors.js";
 import { type Extent, recordsOf } from "../base/records.js";
 import type { Session, SessionEvent } from "../session/events.js";
@@ -96,8 +96,8 @@ export function openSession(root: string, file: string, extent: Pick<Extent, "en
 function spelledLike(root: string, path = root): string {
   const start = path.split(sep, root.split(sep).length).join(sep);
   if (start === root || foldedPath(start) !== foldedPath(root)) return path;
-  const other = entryAt("", start);
-  return other && other.ino !== entryAt("", root)?.ino ? path : root + path.slice(start.length);
+  const other = statOf("", start);
+  return other && other.ino !== statOf("", root)?.ino ? path : root + path.slice(start.length);
 }
 
 /** Merges the subagents' commands and edits into the session's events, by time. */

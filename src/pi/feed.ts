@@ -36,7 +36,7 @@ export function registerFeed(pi: ExtensionAPI): void {
     const isNew = !hasConversation(ctx) && !ctx.sessionManager.getHeader()?.parentSession && !isBriefed(ctx);
     isFirstPrompt = false;
     return isNew || isBack
-      ? { message: await briefing(ctx, isNew ? { ...start, prompt } : { after: "absence" }) }
+      ? { message: await briefing(ctx, isNew ? { ...start, prompt } : { after: "resuming" }) }
       : undefined;
   });
 

@@ -2,7 +2,7 @@
 
 import { cpSync } from "node:fs";
 import { join } from "node:path";
-import { entryAt } from "../base/disk.js";
+import { statOf } from "../base/disk.js";
 import { causeOf } from "../base/errors.js";
 import { prepareFolder, stateFolder } from "../base/state.js";
 
@@ -17,12 +17,12 @@ const MAX_MEGABYTES = 200;
 
 /** `name` names the copy's folder. */
 export function backUp(root: string, paths: string[], name: string): { backup?: Backup; warning?: string } {
-  const files = paths.filter((path) => entryAt(root, path)?.isDirectory() === false);
+  const files = paths.filter((path) => statOf(root, path)?.isDirectory() === false);
   if (files.length === 0) return {};
   const notCopied = (cause: string): { warning: string } => ({
     warning: `Your uncommitted work is not copied, because ${cause}. A session could destroy it, so commit it first.`,
   });
-  const megabytes = files.reduce((sum, path) => sum + (entryAt(root, path)?.size ?? 0), 0) / 2 ** 20;
+  const megabytes = files.reduce((sum, path) => sum + (statOf(root, path)?.size ?? 0), 0) / 2 ** 20;
   if (megabytes > MAX_MEGABYTES)
     return notCopied(`it is too large (${Math.ceil(megabytes)} MB; the limit is ${MAX_MEGABYTES} MB)`);
   try {

@@ -1,12 +1,12 @@
 // The checkpoint that `run` works on: the prompt that is made from it, and its inspection after each session.
 
 import { join } from "node:path";
-import { entryAt, modified } from "../base/disk.js";
+import { modified, statOf } from "../base/disk.js";
 import { explain } from "../base/errors.js";
 import { TAKEOVER_BYTES } from "../briefing/budgets.js";
 import { describeForModel } from "../briefing/findings.js";
 import { briefSuccessor } from "../briefing/takeover.js";
-import { readWork, type Work } from "../checkpoint/progress.js";
+import { readWork, type WorkState } from "../checkpoint/progress.js";
 import type { Project } from "../checkpoint/project.js";
 import { openItemsOf } from "../checkpoint/save-notes.js";
 import { TEMPLATES } from "../checkpoint/scaffold.js";
@@ -68,7 +68,7 @@ export class RunCheckpoint {
   }
 
   /** Inspects what an earlier run left: a session during which that run was killed, or a close that awaits --until. */
-  async open(work: Work, unjudged?: SessionRecord): Promise<CheckpointState> {
+  async open(work: WorkState, unjudged?: SessionRecord): Promise<CheckpointState> {
     const { session, awaitsCheck } = this.record;
     await this.guard.acceptOwnersChanges(work.files);
     const checkpoint = await this.read();
@@ -89,7 +89,7 @@ export class RunCheckpoint {
   }
 
   /** Saves and judges the checkpoint. A closed checkpoint is reopened, so that a killed run leaves no unchecked close. */
-  async inspect(inspection: Inspection): Promise<{ state: CheckpointState; work: Work }> {
+  async inspect(inspection: Inspection): Promise<{ state: CheckpointState; work: WorkState }> {
     const { session, savesEdits = true, hasCheckFailed } = inspection;
     const { project, record } = this;
     if (session) this.addSession(session);
@@ -141,7 +141,7 @@ export class RunCheckpoint {
     if (hasWorked || notes.length > 0) this.worked.push(session);
     // With the skill installed, the first session may have chosen a slug of its own.
     const own = taskEvents.findLast(isWrite)?.checkpoint;
-    if (own && record.others?.includes(own) === false && entryAt(this.project.root, own) && !this.stored.exists)
+    if (own && record.others?.includes(own) === false && statOf(this.project.root, own) && !this.stored.exists)
       record.path = own;
   }
 

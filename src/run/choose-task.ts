@@ -3,7 +3,7 @@
 import { rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { digest } from "../base/digest.js";
-import { entryAt, modified } from "../base/disk.js";
+import { modified, statOf } from "../base/disk.js";
 import { Refusal } from "../base/errors.js";
 import { prepareFolder, stateFolder } from "../base/state.js";
 import { normalise, oneLine } from "../base/text.js";
@@ -39,7 +39,7 @@ export async function chooseTask(project: Project, name?: string, goal?: string)
   const record = records.find((each) => each.path === path);
   const key = record?.key ?? recordKey(root, path);
 
-  if (!entryAt(root, path)) {
+  if (!statOf(root, path)) {
     if (record?.copy && !goal)
       throw new Refusal(`${path} is gone. Put back its copy, ${writeCopy(record)}, or name another, or give --goal.`);
     return record && !record.copy
@@ -68,7 +68,7 @@ function pathOfName(project: Project, name: string, records: RunRecord[]): strin
   } catch (error) {
     const word = basename(name.replace(/[/\\]handoff\.md$/, ""));
     const gone = records.find(({ path }) => [slugOf(path), basename(dirname(path)), basename(path)].includes(word));
-    if (!gone || entryAt(project.root, gone.path)) throw error;
+    if (!gone || statOf(project.root, gone.path)) throw error;
     return gone.path;
   }
 }
@@ -86,8 +86,8 @@ async function defaultPath(shared: Project, last?: { record: RunRecord; time: nu
   if (branch && tree.branch && branch !== tree.branch) return path;
   // A checkout resets the file's time, and the front matter drops the milliseconds, so both must agree.
   const savedAt = Math.min(savedAtOf(checkpoint.frontMatter) + 1000, modified(join(project.root, path)));
-  const isColleagues = !tree.dirty.has(path) && isSomebodyElse(project, (await authorsOf(tree, [path])).get(path));
-  return savedAt > last.time && !isColleagues ? path : last.record.path;
+  const isByColleague = !tree.dirty.has(path) && isSomebodyElse(project, (await authorsOf(tree, [path])).get(path));
+  return savedAt > last.time && !isByColleague ? path : last.record.path;
 }
 
 /** Each goal has one task. A slug holds only a goal's first words and no numbers, so a digest stands for the rest. */

@@ -46,16 +46,16 @@ export interface Limits {
   deadline: number;
   maxCost: number;
   waits: boolean;
-  hasCheck: boolean;
+  hasUntilCommand: boolean;
 }
 
 interface AgentState {
   name: string;
   /** Infinite when it cannot be used at all. */
   freeAt: number;
-  /** How many times it has crashed, and been refused, since it last made progress. */
+  /** How many times it has crashed, and hit a usage limit or an outage, since it last made progress. */
   crashes: number;
-  refusals: number;
+  limitsAndOutages: number;
 }
 
 export interface RunState extends Limits {
@@ -70,7 +70,7 @@ export interface RunState extends Limits {
   seen: string[];
   stalls: number;
   sessions: SessionReport[];
-  /** The last session, until --until has decided how to report it. */
+  /** The last session, whose report is held back until the `--until` command has run. */
   unreported?: Omit<SessionReport, "checkpoint">;
 }
 
@@ -102,16 +102,17 @@ export type SessionResult = {
 };
 
 const MINUTE = 60_000;
-const MOST_STALLS = 2;
-const MOST_QUICK_RETRIES = 3;
+const MAX_STALLS = 2;
+const MAX_CRASHES = 2;
+const MAX_QUICK_RETRIES = 3;
 
 export function initialState(limits: Limits, names: string[], checkpoint: CheckpointState): RunState {
-  const agents = names.map((name) => ({ name, freeAt: 0, crashes: 0, refusals: 0 }));
+  const agents = names.map((name) => ({ name, freeAt: 0, crashes: 0, limitsAndOutages: 0 }));
   const { questions: oldQuestions } = checkpoint;
   return { ...limits, agents, turn: 0, checkpoint, oldQuestions, seen: [], stalls: 0, sessions: [] };
 }
 
-function standingOf({ checkpoint, hasCheck, check }: RunState): Standing {
+function standingOf({ checkpoint, hasUntilCommand, check }: RunState): Standing {
   if (!checkpoint.status) return "not-written";
   if (checkpoint.status === "abandoned") return "abandoned";
   if (checkpoint.hasErrors) return "has-errors";
@@ -119,7 +120,7 @@ function standingOf({ checkpoint, hasCheck, check }: RunState): Standing {
   if (checkpoint.hasViolations) return "rule-broken";
   if (checkpoint.status === "active") return "active";
   if (checkpoint.hasOpenItems) return "still-open";
-  return hasCheck && !check ? "until-owed" : "done";
+  return hasUntilCommand && !check ? "until-owed" : "done";
 }
 
 export function decide(state: RunState, now: number, isInterrupted: boolean): Action {
@@ -145,14 +146,14 @@ function stopByTask({ checkpoint, oldQuestions, stalls, sessions }: RunState, st
   const hasClosed = checkpoint.status === "done" && sessions.length > 0;
   const question = checkpoint.questions.find((each) => hasClosed || !oldQuestions.includes(each));
   if (question) return { stop: "needs-user", reason: `the model is blocked. ${question}` };
-  if (stalls < MOST_STALLS) return undefined;
-  const { agent, obstacle } = sessions.slice(-MOST_STALLS).findLast((each) => each.obstacle) ?? {};
+  if (stalls < MAX_STALLS) return undefined;
+  const { agent, obstacle } = sessions.slice(-MAX_STALLS).findLast((each) => each.obstacle) ?? {};
   if (!obstacle) return { stop: "no-progress", reason: "two sessions in a row made no progress" };
   return { stop: "no-progress", reason: `${agent} cannot work, because ${obstacle.cause}`, remedy: obstacle.remedy };
 }
 
 function stopByCaps(state: RunState, now: number, isInterrupted: boolean): Stopped | undefined {
-  // A session that was refused before it made progress does not count.
+  // A session that hit a usage limit or an outage before it made progress does not count.
   const used = state.sessions.filter(({ progress, ending }) => progress || !/limit|outage|login/.test(ending)).length;
   if (isInterrupted) return { stop: "interrupted", reason: "it was interrupted" };
   if (now >= state.deadline) return { stop: "max-time", reason: "it reached --max-time" };
@@ -202,15 +203,15 @@ function scheduleRetry(
   progress: boolean,
   now: number,
 ): AgentState {
-  const agent = progress || how === "finished" ? { ...state, crashes: 0, refusals: 0 } : state;
+  const agent = progress || how === "finished" ? { ...state, crashes: 0, limitsAndOutages: 0 } : state;
   if (how === "limit" || how === "outage") {
-    const refusals = agent.refusals + 1;
-    const retryAt = now + Math.min(30, 5 * 2 ** agent.refusals) * MINUTE;
+    const limitsAndOutages = agent.limitsAndOutages + 1;
+    const retryAt = now + Math.min(30, 5 * 2 ** agent.limitsAndOutages) * MINUTE;
     // An agent that keeps saying "try again in a second" must not be started every second for hours.
-    const isBelieved = resetsAt > (refusals > MOST_QUICK_RETRIES ? now + MINUTE : now);
-    return { ...agent, refusals, freeAt: isBelieved ? resetsAt : retryAt };
+    const isBelieved = resetsAt > (limitsAndOutages > MAX_QUICK_RETRIES ? now + MINUTE : now);
+    return { ...agent, limitsAndOutages, freeAt: isBelieved ? resetsAt : retryAt };
   }
   const crashes = agent.crashes + Number(how === "crash" && !progress);
-  const isUseless = how === "login" || (how === "budget" && !progress) || crashes >= MOST_STALLS;
+  const isUseless = how === "login" || (how === "budget" && !progress) || crashes >= MAX_CRASHES;
   return { ...agent, crashes, freeAt: isUseless ? Infinity : 0 };
 }

@@ -1,7 +1,7 @@
 // Restores the checkpoint and its lock after a session's git command has removed or reverted them.
 
 import { join } from "node:path";
-import { entryAt, readText } from "../base/disk.js";
+import { readText, statOf } from "../base/disk.js";
 import { lockPathOf, parseLock, readLock } from "../checkpoint/locks.js";
 import { StoredCheckpoint } from "../checkpoint/stored.js";
 import { writeCheckpoint } from "../checkpoint/write-checkpoint.js";
@@ -21,7 +21,7 @@ export function copyOf(root: string, path: string): CheckpointCopy | undefined {
 /** True if anything was put back. `head` is the commit at which the session began. */
 export async function putBack(root: string, path: string, copy: CheckpointCopy, head?: string): Promise<boolean> {
   const { text } = new StoredCheckpoint(root, path);
-  const isLost = !entryAt(root, path) || text?.trim() === "" || (await isOldVersion(root, path, copy, head));
+  const isLost = !statOf(root, path) || text?.trim() === "" || (await isOldVersion(root, path, copy, head));
   // The model may have edited an old version. The copied lock then shows which constraints that version lacks.
   const { lock, isNewer } = readLock(root, path);
   const rules = parseLock(copy.lock ?? "").lock?.constraints ?? [];

@@ -90,7 +90,7 @@ export async function runTask(
       ...(warning ? [warning] : []),
     ]);
 
-    const limits = { maxSessions, deadline, maxCost, waits, hasCheck: Boolean(record.until) };
+    const limits = { maxSessions, deadline, maxCost, waits, hasUntilCommand: Boolean(record.until) };
     const names = agents.map(({ host }) => host.name);
     const { state, remedy, ...stopped } = await runLoop(initialState(limits, names, opened), runner);
     const outcome = await runner.outcome();

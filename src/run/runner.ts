@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { readText } from "../base/disk.js";
 import { oneLine } from "../base/text.js";
-import { changedFiles, readWork, type Work } from "../checkpoint/progress.js";
+import { changedFiles, readWork, type WorkState } from "../checkpoint/progress.js";
 import type { Project } from "../checkpoint/project.js";
 import { fields, git } from "../git/git.js";
 import { readWorkTree } from "../git/work-tree.js";
@@ -39,7 +39,7 @@ interface RunnerOptions extends Pick<Supervision, "idleMs" | "onStart"> {
   stop: AbortSignal;
   deadline: number;
   /** The work as `run` found it. */
-  start: Work;
+  start: WorkState;
 }
 
 export interface Outcome {
@@ -54,7 +54,7 @@ export interface Outcome {
   logs: string;
 }
 
-const MOST_COMMITS = 500;
+const MAX_COMMITS = 500;
 
 export class Runner implements RunIo {
   readonly logs = makeLogFolder();
@@ -145,7 +145,7 @@ export class Runner implements RunIo {
     const { project, checkpoint, start } = this.options;
     const end = await readWork(project, checkpoint.record.path);
     const range = start.head ? `${start.head}..HEAD` : "HEAD";
-    const log = await git(project.root, ["log", `-n${MOST_COMMITS}`, "--format=%h %s", range, "--"]).catch(() => "");
+    const log = await git(project.root, ["log", `-n${MAX_COMMITS}`, "--format=%h %s", range, "--"]).catch(() => "");
     const summary = merge(this.summaries);
     const after = await this.snapshot(end);
     const attention = attentionFor({
@@ -169,7 +169,7 @@ export class Runner implements RunIo {
     };
   }
 
-  private async snapshot({ files }: Work): Promise<Snapshot> {
+  private async snapshot({ files }: WorkState): Promise<Snapshot> {
     const { project, checkpoint } = this.options;
     const linesIn = (path: string): number => readText(project.root, path, 8192).text?.match(/^.*\S/gm)?.length ?? 0;
     const tests = [...files.keys()].filter((path) => TEST_FILE.test(path));

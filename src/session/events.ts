@@ -34,7 +34,8 @@ export type SessionEvent = {
   | ({ type: "ran"; id: string } & Run)
   | { type: "read" | "changed"; path: string }
   | { type: "todos"; open: string[] }
-  | { type: "plan"; text: string }
+  /** An approved plan. `madeIn` is the id of the earlier session that handed it over. */
+  | { type: "plan"; text: string; madeIn?: string }
   /** A command in the background, or a subagent, has started or has ended. */
   | { type: "job"; id: string; about: string; isRunning: boolean }
   /** Text that a host or a hook added to the conversation. */

@@ -5,9 +5,7 @@ import { type PromptTarget, toldToContinue, WRITING_RULES } from "./prompts.js";
 export function runPrompt({ path, template }: PromptTarget, protect: string[], problems: string[]): string {
   return toldToContinue(
     template
-      ? `You are working unattended on the user's request below. Before anything else, write the checkpoint ${path} from the template below. \
-If the user forbids changing some files, also add a constraint that lists them as paths or globs from the repository's root, \
-in this form: - Protected: \`db/migrations/\`, \`test/**/*.test.ts\``
+      ? `You are working unattended on the user's request below. Before anything else, write the checkpoint ${path} from the template below.`
       : "You are continuing the task in the briefing above, unattended. Check any files that have changed, and verify what you will rely on. Then do the first step, and follow the Constraints.",
     protect.length > 0 &&
       escapeForPrompt(`Do not change, rename or delete the files that match: ${protect.join(", ")}`),

@@ -7,7 +7,7 @@ const LABEL =
   /pass(?:w|ph|\b)|pwd|secret|token|key\b|密码|口令|密钥|令牌|:\/\/[^\s/]*@|mysql|login .*-p|identified |curl .*-u|(?:admin|root|@\S+)\W* \/ /i;
 /** Output is mostly code, where such words are common. In output only a setting counts, such as a line of `.env`. */
 const SETTING = /^.{0,80}?(?:PASS(?:WORD|WD)?|SECRET|TOKEN|_KEY(?:_BASE)?|[Pp]assword"?)[=:].{4,200}/gm;
-const MOST_CHARACTERS = 2_000_000;
+const MAX_CHARACTERS = 2_000_000;
 
 export class SecretClues {
   private readonly clues = new Set<string>();
@@ -28,7 +28,7 @@ export class SecretClues {
   }
 
   private add(text: string): void {
-    if (this.characters > MOST_CHARACTERS || this.clues.has(text) || !LABEL.test(text)) return;
+    if (this.characters > MAX_CHARACTERS || this.clues.has(text) || !LABEL.test(text)) return;
     // In a long pasted text, the lines with a label are enough.
     const lines = text.split("\n").filter((line) => text.length < 4000 || LABEL.test(line));
     const clue = lines.join("\n").slice(0, 100_000);

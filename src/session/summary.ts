@@ -176,8 +176,17 @@ export function isDiscussion({ messages, plans }: SessionSummary): boolean {
   return plans.length > 0 || messages.filter(({ text }) => describesWork(text)).length > 1;
 }
 
+/** It used a tool, or the user and the model went on after a first request, if only with "yes". */
 export function didWork(summary: SessionSummary): boolean {
-  return summary.hasWorked || isDiscussion(summary);
+  const { hasWorked, plans, messages, notes } = summary;
+  return hasWorked || plans.length > 0 || (messages.length > 1 && notes.length > 0 && requestsIn(summary).length > 0);
+}
+
+/** The message that names the task: the first request or, with none, the title of the approved plan. */
+export function firstRequest(summary: SessionSummary): Message | undefined {
+  const [plan] = summary.plans;
+  const title = plan?.text.trim().split("\n", 1)[0]?.replace(/^#+ */, "");
+  return requestsIn(summary)[0] ?? (plan && { ...plan, text: title ?? "" });
 }
 
 export function filesEdited({ edits }: SessionSummary): string[] {

@@ -35,6 +35,7 @@ export function taskEventsIn(event: SessionEvent, session: Session): TaskEvent[]
     const prompted = (mark.write?.split(" or ") ?? []).flatMap((checkpoint) => eventsFor("prompted", { checkpoint }));
     return [...eventsFor("loaded", mark), ...prompted, ...(mark.continue ? [{ how: "continued" } as const] : [])];
   }
+  if (event.type === "plan" && event.madeIn) return [{ how: "loaded", session: event.madeIn }, { how: "continued" }];
   if ((event.type === "changed" || event.type === "read") && /[/\\]handoff\.md$/.test(event.path))
     return eventsFor(event.type === "read" ? "read" : "wrote", { checkpoint: session.inProject(event.path) });
   return event.type === "ran" && /handoff|\b(?:save|close)\b/.test(event.command) ? eventsOfRun(event, session) : [];

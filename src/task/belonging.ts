@@ -14,27 +14,30 @@ export interface TaskLike {
 /** A task event, with the task that it names. `isInferred` is set if that task is itself only a guess. */
 export type ResolvedEvent<T> = Timed & TaskEvent & { task?: T; isInferred?: boolean };
 
-/** A stretch of a session. Without `task`, it is new work. */
+/** The bounds of one of the ledger's segments. Without `task`, the segment is new work. */
 export interface Span<T> {
   task?: T;
   from: number;
   to: number;
-  /** Nothing that the session did states this task. It only edited one of the task's files, for example. */
+  /** The task is a guess. For example, the session only edited one of the task's files. */
   isInferred?: boolean;
-  /** The task without a checkpoint that became `task`, when the session wrote a checkpoint for it. */
+  /** Set when the session wrote a task's first checkpoint: the earlier task, whose sessions now belong to `task`. */
   grewFrom?: T;
 }
 
-/** How firmly a session belongs to its task. "Go on" is only a presumption until the session edits something. */
+/**
+ * How firmly a session belongs to its task: it was told to go on (`presumed`), it has edited project files (`worked`),
+ * or it has written the checkpoint (`wrote`).
+ */
 type Confidence = "none" | "presumed" | "worked" | "wrote" | "closed";
 
-/** A task that the session has opened, and may yet take up. */
+/** A task that the session itself has read, and may yet take up. A task that a hook gave it is "loaded" instead. */
 interface Opened<T> {
   task: T;
   /** The time of the request during which it was opened. */
-  request: number;
+  requestedAt: number;
   /** It was opened in answer to that request, and before any edit. */
-  opensRequest: boolean;
+  wasOpenedFirst: boolean;
 }
 
 export function spansOf<T extends TaskLike>(
@@ -60,7 +63,7 @@ class Tracker<T extends TaskLike> {
   private opened: Opened<T>[] = [];
   private firstMessage?: Message;
   /** The time of the last request for work, and how many there have been since the first message. */
-  private request = 0;
+  private requestedAt = 0;
   private laterRequests = 0;
   private lastEditAt = -1;
 
@@ -82,8 +85,8 @@ class Tracker<T extends TaskLike> {
     return this.firstMessage !== undefined && this.laterRequests === 0;
   }
 
-  /** "Continue" states a task only if a single task was loaded. */
-  private get statesLoadedTask(): boolean {
+  /** "Continue" identifies a task only if a single task was loaded. */
+  private get clearlyContinuesLoadedTask(): boolean {
     const isSingle = this.loaded.every(({ task, isInferred }) => task === this.loaded[0]?.task && !isInferred);
     return isSingle && saysToContinue(this.firstMessage?.text ?? "");
   }
@@ -93,7 +96,7 @@ class Tracker<T extends TaskLike> {
     this.firstMessage ??= message;
     if (message === this.firstMessage) this.presumeLoadedTask();
     if (!describesWork(message.text)) return;
-    this.request = message.time;
+    this.requestedAt = message.time;
     if (message !== this.firstMessage) this.laterRequests++;
     // A request after a close is new work.
     if (this.confidence === "closed") this.moveTo(undefined, "none");
@@ -108,58 +111,79 @@ class Tracker<T extends TaskLike> {
       // Some agents record the briefing after the first prompt.
       if (this.isInFirstRequest && this.opened.length === 0) this.presumeLoadedTask();
     } else if (how === "resumed" || how === "read" || how === "named") {
-      this.opened.push({ task, request: this.request, opensRequest: !isAfterTurn && this.lastEditAt < this.request });
+      this.opened.push({
+        task,
+        requestedAt: this.requestedAt,
+        wasOpenedFirst: !isAfterTurn && this.lastEditAt < this.requestedAt,
+      });
       if (how === "resumed" && this.isInFirstRequest && !this.isSettled) this.moveTo(task, "presumed", event);
       else if (how === "resumed" && task === this.span.task) this.span.isInferred = event.isInferred;
     } else this.moveTo(task, how === "closed" ? "closed" : "wrote");
   }
 
+  /** An edit shows which task the session is working on. The first case that applies decides. */
   onEdit(edit: Edit): void {
     this.lastEditAt = edit.time;
     const { task, isInferred } = this.span;
     const opened = this.opened.findLast((each) => each.task.involves(edit));
-    const isOwnFile = task?.involves(edit) && !(this.confidence === "presumed" && opened && opened.task !== task);
     const loaded = this.isSettled ? undefined : this.loaded.findLast((each) => each.task?.involves(edit))?.task;
-    const takenUp = isOwnFile ? undefined : (opened ?? (loaded ? undefined : this.lastOpened()));
-    if (takenUp) this.moveTo(takenUp.task, "worked", takenUp);
-    else if (!isOwnFile && loaded) this.moveTo(loaded, "worked", { isInferred: !this.statesLoadedTask });
-    else if (!this.isSettled) this.moveTo(task, "worked", { isInferred });
+    const prefersOpened = this.confidence === "presumed" && opened && opened.task !== task;
+    const isOwnFile = task?.involves(edit) && !prefersOpened;
+
+    if (!isOwnFile) {
+      // The file belongs to a task that the session has opened, or to a task that a hook has loaded.
+      if (opened) return void this.moveTo(opened.task, "worked", opened);
+      if (loaded) return void this.moveTo(loaded, "worked", { isInferred: !this.clearlyContinuesLoadedTask });
+      // No task names the file, but the session opened a task in order to work on it.
+      const switched = this.taskToSwitchTo();
+      if (switched) return void this.moveTo(switched.task, "worked", switched);
+    }
+    if (!this.isSettled) this.moveTo(task, "worked", { isInferred });
   }
 
-  /** A session that had a task keeps it, because the rules that it was just given may be about that task. */
+  /**
+   * A session that is cut off before it has a task gets the task that it last opened. Any other session keeps its task,
+   * because the user's last message may hold a rule for that task.
+   */
   onCutOff(): void {
     const opened = this.opened.at(-1);
     const isFree = this.confidence === "none" || (!this.isSettled && this.isInFirstRequest);
     if (opened && isFree && opened.task !== this.span.task) this.moveTo(opened.task, "worked", opened);
   }
 
-  /** In the middle of a task, another task is only looked at, unless the current request began by opening it. */
-  private lastOpened(): Opened<T> | undefined {
+  /**
+   * Opening another task in the middle of a task is no switch, unless that was the first thing done for this request.
+   */
+  private taskToSwitchTo(): Opened<T> | undefined {
     if (!this.isSettled) return this.opened.at(-1);
-    const isTakenUp = ({ request, opensRequest }: Opened<T>): boolean => opensRequest && request === this.request;
+    const isTakenUp = ({ requestedAt, wasOpenedFirst }: Opened<T>): boolean =>
+      wasOpenedFirst && requestedAt === this.requestedAt;
     return this.confidence === "worked" ? this.opened.findLast(isTakenUp) : undefined;
   }
 
   private presumeLoadedTask(): void {
     const last = this.loaded.at(-1);
     if (!last || this.isSettled || this.lastEditAt >= 0 || !saysToContinue(this.firstMessage?.text ?? "")) return;
-    this.moveTo(last.task, "presumed", { isInferred: !this.statesLoadedTask });
+    this.moveTo(last.task, "presumed", { isInferred: !this.clearlyContinuesLoadedTask });
   }
 
-  /** A session's first task gets all of its words. A later task gets them from the request that led to the move. */
+  /**
+   * The span of a session's first task starts with the session. A later span starts at the request that caused the
+   * switch.
+   */
   private moveTo(
     task: T | undefined,
     confidence: Confidence,
-    cause: { request?: number; isInferred?: boolean } = {},
+    cause: { requestedAt?: number; isInferred?: boolean } = {},
   ): void {
     const { span } = this;
-    const { request = this.request, isInferred } = cause;
+    const { requestedAt = this.requestedAt, isInferred } = cause;
     if (task !== span.task) {
       const getsCheckpoint = (confidence === "wrote" || confidence === "closed") && span.task && !span.task.checkpoint;
       if (getsCheckpoint) Object.assign(span, { task, grewFrom: span.task });
       else if (!this.isSettled) span.task = task;
       else {
-        span.to = Math.max(request, span.from);
+        span.to = Math.max(requestedAt, span.from);
         this.spans.push({ task, from: span.to, to: Infinity });
       }
     } else if (this.confidence === "wrote" && confidence === "worked") return;

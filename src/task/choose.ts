@@ -60,7 +60,7 @@ export async function chooseCheckpoint(scan: Scan, tree: WorkTree, request: Choi
       ranked.findIndex(({ checkpoint }) => checkpoint === chosen.checkpoint),
     ),
   );
-  return { ...chosen, passedOver: newer.find(({ candidate }) => candidate.isColleagues)?.checkpoint };
+  return { ...chosen, passedOver: newer.find(({ candidate }) => candidate.isByColleague)?.checkpoint };
 }
 
 function candidateOf({ project }: Scan, checkpoint: RelatedCheckpoint, { among, details }: ChoiceRequest): Candidate {
@@ -85,10 +85,10 @@ async function rankByWork(scan: Scan, tree: WorkTree, entries: Entry[], rivals: 
   const { project } = scan;
   const committed = rivals.map(({ checkpoint }) => checkpoint.path).filter((path) => !tree.dirty.has(path));
   const authors = rivals.length > 1 && project.emails?.length ? await authorsOf(tree, committed) : undefined;
-  for (const { candidate } of rivals) candidate.isColleagues = isSomebodyElse(project, authors?.get(candidate.path));
+  for (const { candidate } of rivals) candidate.isByColleague = isSomebodyElse(project, authors?.get(candidate.path));
 
   // Only work since the save of the checkpoint that would win without it can change the choice.
-  const leader = rivals.find(({ candidate: each }) => !each.isAutosaved && !each.isSideTask && !each.isColleagues);
+  const leader = rivals.find(({ candidate: each }) => !each.isAutosaved && !each.isSideTask && !each.isByColleague);
   const oldest = Date.now() - project.settings.maxAgeDays * DAY_MS;
   const ledger = await scan.readSince(Math.max((leader ?? rivals[0])?.checkpoint.order ?? 0, oldest));
   const activeAt = ({ checkpoint }: Entry): number =>
@@ -96,7 +96,7 @@ async function rankByWork(scan: Scan, tree: WorkTree, entries: Entry[], rivals: 
   for (const entry of rivals) {
     entry.candidate.isTooOld &&= activeAt(entry) < oldest;
     if (isWorkedOn(ledger, entry.checkpoint.path))
-      Object.assign(entry.candidate, { isColleagues: false, isSideTask: false });
+      Object.assign(entry.candidate, { isByColleague: false, isSideTask: false });
   }
   return entries.toSorted((a, b) => activeAt(b) - activeAt(a));
 }

@@ -1,7 +1,7 @@
 // What the sessions of a task, in any agent, show about the claims in its checkpoint.
 
 import { resolve } from "node:path";
-import { entryAt, modified } from "../base/disk.js";
+import { modified, statOf } from "../base/disk.js";
 import { causeOf } from "../base/errors.js";
 import { count } from "../base/text.js";
 import { DAY_MS } from "../base/time.js";
@@ -102,7 +102,7 @@ function doubtEarlierPasses({ runs }: SessionEvidence, incomplete: number[]): st
 
 /** Code has changed since these sessions. A person may have fixed it, and run the tests outside any session. */
 function isEditedByHand({ root, settings }: Project, tree: WorkTree, segments: Segment[]): boolean {
-  const last = Math.max(...segments.map(({ session }) => entryAt("", session.file)?.ctimeMs ?? 0));
+  const last = Math.max(...segments.map(({ session }) => statOf("", session.file)?.ctimeMs ?? 0));
   return [...tree.files.keys()].some(
     (path) => isCode(path) && !path.startsWith(`${settings.directory}/`) && modified(resolve(root, path)) > last,
   );

@@ -53,12 +53,12 @@ export interface Task {
 export interface Ledger {
   /** The task with the most recently written transcript comes first. */
   tasks: Task[];
-  /** When each transcript was last written that should have been read whole, but was too large. */
+  /** The modification times of the transcripts that were too large to read whole. */
   incomplete: number[];
 }
 
 /** A task while its sessions are being collected. */
-class OpenTask {
+class TaskBuilder {
   segments: Segment[] = [];
   readonly files: Set<string>;
 
@@ -82,16 +82,16 @@ class OpenTask {
 }
 
 export function buildTasks(sessions: SessionRecord[], checkpoints: Map<string, CheckpointFacts>): Task[] {
-  const byCheckpoint = new Map([...checkpoints].map(([path, facts]) => [path, new OpenTask(path, facts)]));
+  const byCheckpoint = new Map([...checkpoints].map(([path, facts]) => [path, new TaskBuilder(path, facts)]));
   /** The task in which each session ended, by the session's id. */
-  const bySession = new Map<string, OpenTask>();
+  const bySession = new Map<string, TaskBuilder>();
   const all = new Set(byCheckpoint.values());
 
-  const resolve = (event: ResolvedEvent<OpenTask>): ResolvedEvent<OpenTask> => {
+  const resolve = (event: ResolvedEvent<TaskBuilder>): ResolvedEvent<TaskBuilder> => {
     const { checkpoint = "", session: id } = event;
     if (!id) return { ...event, task: byCheckpoint.get(checkpoint) };
     // If that session's transcript is gone, its successors still share a task.
-    const task = bySession.get(id) ?? new OpenTask();
+    const task = bySession.get(id) ?? new TaskBuilder();
     bySession.set(id, task);
     const isInferred =
       task.checkpoint !== undefined && task.segments.findLast(({ session }) => session.id === id)?.isInferred;
@@ -101,7 +101,7 @@ export function buildTasks(sessions: SessionRecord[], checkpoints: Map<string, C
   for (const session of predecessorsFirst(sessions)) {
     const events = effectiveEvents(session.summary, checkpoints).map(resolve);
     for (const span of spansOf(session.summary, events, byCheckpoint.get(session.startedFor ?? ""))) {
-      const { task = new OpenTask(), grewFrom, from, to, isInferred = false } = span;
+      const { task = new TaskBuilder(), grewFrom, from, to, isInferred = false } = span;
       for (const earlier of grewFrom?.segments.splice(0) ?? []) {
         task.add({ ...earlier, isInferred: false });
         if (earlier.to === Infinity) bySession.set(earlier.session.id, task);
@@ -149,7 +149,7 @@ function effectiveEvents(
   });
 }
 
-function finish({ checkpoint, facts, segments }: OpenTask): Task {
+function finish({ checkpoint, facts, segments }: TaskBuilder): Task {
   const activeAt = ({ session, summary }: Segment): number =>
     Math.min(Math.max(lastRequest(summary)?.time ?? 0, summary.edits.at(-1)?.time ?? 0), session.time + 1000);
   const cutOff = cutOffIn(segments);

@@ -1,7 +1,7 @@
 // The only scan of the agents' transcripts. It lists them once, reads each on demand, and gives the ledger of what it read.
 
 import { resolve } from "node:path";
-import { entryAt, modified, realPath } from "../base/disk.js";
+import { modified, realPath, statOf } from "../base/disk.js";
 import { causeOf } from "../base/errors.js";
 import type { DatedCheckpoint } from "../checkpoint/dates.js";
 import type { Project } from "../checkpoint/project.js";
@@ -88,8 +88,9 @@ export class Scan {
   }
 
   /**
-   * Reads the sessions written since `time`. If they exceed the limit, a skim first tells which of them belong to the
-   * wanted task. Those get the room, and then the oldest of the others, since the session that saved is among them.
+   * Reads the sessions written since `time`. If they exceed the limit, a skim finds the sessions of the wanted task,
+   * and those are read whole first. The rest are read oldest first, because the session that saved the checkpoint is
+   * probably an early one.
    */
   async readSince(time: number, wanted: (ledger: Ledger) => Task | undefined = () => undefined): Promise<Ledger> {
     const sessions = [...sessionsAmong(this.project.root, this.filesSince(time))];
@@ -103,7 +104,7 @@ export class Scan {
     return this.ledger();
   }
 
-  /** Reads what a checkpoint's task has done since its last save, and while the session that saved was at work. */
+  /** Reads the sessions since a checkpoint's last save, and then goes back to when the saving session began. */
   async readSinceSave(checkpoint: DatedCheckpoint): Promise<{ ledger: Ledger; save: LastSave }> {
     const save = await lastSaveOf(checkpoint);
     const wanted = (ledger: Ledger): Task | undefined => taskOfCheckpoint(ledger, save.path);
@@ -185,7 +186,7 @@ export class Scan {
     return this.tryToAdd(file);
   }
 
-  /** A transcript that is no larger than its two ends is thereby read whole. */
+  /** Reads the first and the last SKIM_BYTES of a transcript, or all of it if it is that short. */
   private skim(file: string, isNeeded = false): SessionRecord | undefined {
     if (this.records.has(realPath(file))) return this.records.get(realPath(file));
     // Long transcripts must not use up the room that short ones need.
@@ -219,5 +220,5 @@ function isLong(file: string): boolean {
 }
 
 function sizeOf(file: string): number {
-  return entryAt("", file)?.size ?? 0;
+  return statOf("", file)?.size ?? 0;
 }

@@ -6,7 +6,7 @@ import { isDiscussion, lastRequest, type SessionRecord } from "../session/summar
 import { type Ledger, newestSessionOf, type Task } from "./ledger.js";
 
 export const RECENT_MS = 7 * DAY_MS;
-const MOST_LISTED = 3;
+const MAX_LISTED = 3;
 
 /** More than a question and its answer: it edited a file, made a plan, or was stopped in the middle of its work. */
 export function isSubstantial({ summary }: Pick<SessionRecord, "summary">): boolean {
@@ -29,7 +29,7 @@ export function recentTasks(tasks: Task[], now: number): Task[] {
   const newestWork =
     eligible.find(({ segments }) => segments.some(isSubstantial)) ??
     eligible.find(({ segments }) => segments.some(({ summary }) => summary.hasWorked));
-  const listed = eligible.slice(0, MOST_LISTED);
+  const listed = eligible.slice(0, MAX_LISTED);
   return !newestWork || listed.includes(newestWork) ? listed : listed.with(-1, newestWork);
 }
 
@@ -42,7 +42,7 @@ export function takeRecent(sessions: Iterable<SessionRecord>, now: number): void
     if (!mayJoinAnother && !session.isHeadless && lastRequest(session.summary)) separateTasks++;
     hasSeenWork ||= !mayJoinAnother && !session.isHeadless && isSubstantial(session);
     hasSeenEdit ||= edits.length > 0;
-    if (separateTasks >= MOST_LISTED && hasSeenWork && (hasSeenEdit || now - session.time >= DAY_MS)) return;
+    if (separateTasks >= MAX_LISTED && hasSeenWork && (hasSeenEdit || now - session.time >= DAY_MS)) return;
   }
 }
 

@@ -6,12 +6,12 @@ import { type Candidate, isForBranch } from "../checkpoint/choose.js";
 import { settleFrontMatter } from "../checkpoint/conflicts.js";
 import { lockPathOf } from "../checkpoint/locks.js";
 import { pathsOf, readNamed } from "../checkpoint/named.js";
-import { withPersonalSettings } from "../checkpoint/personal-settings.js";
+import { isSomebodyElse, withPersonalSettings } from "../checkpoint/personal-settings.js";
 import type { Project } from "../checkpoint/project.js";
 import { type Saved, type SaveOptions, saveCheckpoint } from "../checkpoint/save.js";
 import { openItemsOf } from "../checkpoint/save-notes.js";
 import { allCheckpoints, type StoredCheckpoint } from "../checkpoint/stored.js";
-import { isInHead } from "../git/history.js";
+import { authorsOf, isInHead } from "../git/history.js";
 import { readWorkTree, type WorkTree } from "../git/work-tree.js";
 import { type Checkpoint, entriesOf } from "../validator/checkpoint/model.js";
 import { hashBody } from "../validator/checkpoint/parse.js";
@@ -41,13 +41,15 @@ export async function save(shared: Project, { checkpoint: name, from, ...options
   if (parent?.path === stored.path)
     throw new Refusal("--from names the checkpoint that is being saved. Give the new task a slug of its own.");
 
-  // A refused save also counts as writing, and `new` shows nothing of an existing checkpoint.
-  const isKnownToSession = (): boolean =>
-    scan
-      .tryRead(transcript)
-      ?.summary.taskEvents.some(
-        ({ how, checkpoint }) => checkpoint === stored.path && how !== "wrote" && how !== "named",
-      ) ?? true;
+  const isKnownToSession = async (): Promise<boolean> => {
+    const events = scan.tryRead(transcript)?.summary.taskEvents;
+    // A refused save also counts as writing, and `new` shows nothing of an existing checkpoint.
+    if (events)
+      return events.some(({ how, checkpoint }) => checkpoint === stored.path && how !== "wrote" && how !== "named");
+    // With no transcript, only text on stdin is doubted, and only if it replaces a colleague's task.
+    const author = replacement && (await authorsOf(tree, [stored.path])).get(stored.path);
+    return !isSomebodyElse(await withPersonalSettings(shared), author);
+  };
   return saveCheckpoint(project, tree, stored, {
     ...options,
     parent,

@@ -25,7 +25,7 @@ function planStart(history, { loaded, settings, ...session } = {}) {
 }
 
 test.for([
-  ["full", true, { checkpoints: "full", sessions: "words", mayQuote: true }],
+  ["full", true, { checkpoints: "full", sessions: "quoted", mayQuote: true }],
   ["pointer", true, { checkpoints: "pointer", sessions: "pointer", mayQuote: true }],
   ["off", true, { checkpoints: "off", sessions: "off", mayQuote: true }],
   ["full", false, { checkpoints: "full", sessions: "off", mayQuote: false }],
@@ -105,7 +105,7 @@ describe("a new session", () => {
   test("is told how many transcripts since the save were not read whole", () => {
     const situation = historyOf(stated).situation("A");
     situation.ledger.incomplete = [START - 1, START + 1, START + 2];
-    expect(planCheckpoint(situation).incomplete).toBe(2);
+    expect(planCheckpoint(situation).incompleteCount).toBe(2);
   });
 });
 

@@ -67,6 +67,15 @@ test("a session cannot save another task over a checkpoint that it has not read,
   expect((await send(tool("Read", { file_path: repo.path(PATH) }))).exitCode).toBe(0);
 });
 
+test("with no transcript, a colleague's task is not replaced from stdin until resume has shown it", async () => {
+  const mate = colleagueOf(await repositoryWithSavedCheckpoint());
+  const input = checkpoint({ title: "Limit uploads", goal: "Cap the upload rate." });
+  const send = async () => (await mate.run(["save", "rate-limit", "--stdin"], { input })).exitCode;
+  expect(await send()).toBe(2);
+  await mate.handoff("resume", "rate-limit");
+  expect(await send()).toBe(0);
+});
+
 test("resume says that a newer save has been fetched and not merged", async () => {
   const origin = await repositoryWithSavedCheckpoint();
   const repo = origin.clone();

@@ -2,7 +2,17 @@
 
 import { expect, test } from "vitest";
 import { CONSTRAINT, PATH } from "../support/checkpoint.js";
-import { answer, bash, claudeSession, edit, fed, handoff, prompt, saved } from "../support/claude-transcript.js";
+import {
+  answer,
+  bash,
+  claudeSession,
+  edit,
+  fed,
+  handoff,
+  limited,
+  prompt,
+  saved,
+} from "../support/claude-transcript.js";
 import { createRepository, repositoryWithSavedCheckpoint } from "../support/repository.js";
 
 const TASK = "Add a CSV export. Never run the migrations.";
@@ -54,6 +64,25 @@ test("beside a checkpoint the recap is called a guess; a covered, older or runni
   expect(await typed(repo, "continue")).toBe("");
   claudeSession(repo, "own", saved(PATH), ...work(repo));
   expect(await typed(repo, "continue")).toBe("");
+});
+
+test("a question after a usage limit does not become the task that is continued", async () => {
+  const repo = createRepository();
+  claudeSession(repo, "cut", ...work(repo), limited());
+  claudeSession(repo, "question", prompt("Where is the config?"), bash("ls"), answer("In src."));
+  expect(await repo.fed()).toContain("A usage limit cut off");
+  expect(await typed(repo, "go on")).toBe("");
+});
+
+test('a plan that was agreed to with "yes" is continued, and so is the session that handed a plan over', async () => {
+  const repo = createRepository();
+  const file = claudeSession(repo, "plan", prompt(TASK), answer("Stream it?"), prompt("yes"), answer("1. Stream it."));
+  expect(await typed(repo, "continue")).toContain("1. Stream it.");
+
+  const handedOver = `Implement the following plan:\n\n# Stream\n\nIf you need specific details from before, read the full transcript at: ${file}`;
+  claudeSession(repo, "build", prompt(handedOver), edit(repo.path("src/csv.ts")), answer("Begun."));
+  expect(await typed(repo, "continue", { session_id: "next" })).toMatch(/Never run the migrations[\s\S]*Model: Begun/);
+  expect((await repo.fed()).match(/^- \w+: Claude Code/gm)).toEqual(["- build: Claude Code"]);
 });
 
 test("where the start and the first message share one answer, the recap replaces that session's entry", async () => {

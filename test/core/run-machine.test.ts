@@ -7,7 +7,7 @@ import { initialState } from "../../src/run/machine.js";
 
 const [MINUTE, HOUR] = [60_000, 3_600_000];
 const KILLED = new Error("killed");
-const RULES = { maxSessions: 25, deadline: Infinity, maxCost: Infinity, waits: false, hasCheck: false };
+const RULES = { maxSessions: 25, deadline: Infinity, maxCost: Infinity, waits: false, hasUntilCommand: false };
 const FINE = { hasErrors: false, hasViolations: false, hasOpenItems: false, questions: [] };
 
 // A session takes `minutes`, ends as `how`, leaves `file` changed as given, and leaves the work in the state `work`.
@@ -90,7 +90,7 @@ test.for([
   ["a question for the user", { hasOpenItems: true, questions: ["Which?"] }, "needs-user"],
 ])("a close above %s is opened again, and --until is not asked", async ([, flaws, stop]) => {
   const world = worldOf([closes(flaws), closes(flaws)]);
-  expect(await world.start({ hasCheck: true })).toMatchObject({ stop });
+  expect(await world.start({ hasUntilCommand: true })).toMatchObject({ stop });
   expect([world.file.status, world.log.some(({ isCheck }) => isCheck)]).toEqual(["active", false]);
 });
 
@@ -147,7 +147,7 @@ test("--max-time ends the session that is running, and no wait is begun that wou
 
 test("a close whose check --max-time cuts short is still owed", async () => {
   const world = worldOf([closes()]);
-  const { stop, state } = await world.start({ deadline: 10.5 * MINUTE, hasCheck: true });
+  const { stop, state } = await world.start({ deadline: 10.5 * MINUTE, hasUntilCommand: true });
   expect([stop, state.sessions[0].checkpoint, world.file.status]).toEqual(["max-time", "until-owed", "active"]);
 });
 
@@ -196,7 +196,7 @@ const rules = fc.record({
   maxTime: fc.constantFrom(Infinity, HOUR, 8 * HOUR),
   maxCost: fc.constantFrom(Infinity, 10),
   waits: fc.boolean(),
-  hasCheck: fc.boolean(),
+  hasUntilCommand: fc.boolean(),
 });
 const mishaps = fc.array(fc.record({ after: fc.nat(30), isKill: fc.boolean() }), { maxLength: 5 });
 
@@ -233,7 +233,11 @@ test("whatever a night brings, a finish is earned, the caps hold, and it ends or
       expect(world.file.status).toBe(stop === "done" ? "done" : "active");
       if (stop !== "done") continue;
       expect(world.file.hasViolations).toBe(false);
-      expect([world.file.hasErrors, world.file.hasOpenItems, world.hasPassed]).toEqual([false, false, given.hasCheck]);
+      expect([world.file.hasErrors, world.file.hasOpenItems, world.hasPassed]).toEqual([
+        false,
+        false,
+        given.hasUntilCommand,
+      ]);
       return;
     }
   };

@@ -49,8 +49,8 @@ test("a plan that was handed to a fresh session stays in the first session, and 
 test("a job that ends before its start is answered is not left running", () => {
   const [call, result] = tool("Workflow", { name: "audit" }, "Started", { status: "async_launched", taskId: "w1" });
   const ended = prompt("<task-notification><task-id>w1</task-id><status>failed</status></task-notification>");
-  expect([...summaryOf(call, result).jobs.values()]).toEqual(["audit"]);
-  expect([...summaryOf(call, ended, result).jobs.values()]).toEqual([]);
+  expect(summaryOf(call, result).jobs.map(({ about }) => about)).toEqual(["audit"]);
+  expect(summaryOf(call, ended, result).jobs).toEqual([]);
 });
 
 test.each(["Analysis:\nA draft.\n\nSummary:\n", "<system-reminder>\nTools: Bash\n</system-reminder>\n"])(

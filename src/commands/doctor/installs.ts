@@ -3,7 +3,7 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, join } from "node:path";
-import { entryAt, modified, pathsIn, readSettingsFile, realPath } from "../../base/disk.js";
+import { modified, pathsIn, readSettingsFile, realPath, statOf } from "../../base/disk.js";
 import { explain } from "../../base/errors.js";
 import type { Problem } from "../../checkpoint/exposure.js";
 import type { Host } from "../../hosts/host.js";
@@ -126,7 +126,7 @@ function asPackage(host: Host, root: string): Install[] {
 /** The paths that pass `test`, at most `depth` folders below `path`. */
 function findBelow(path: string, depth: number, test: (path: string) => boolean): string[] {
   if (test(path)) return [path];
-  return depth > 0 && entryAt("", path)?.isDirectory()
+  return depth > 0 && statOf("", path)?.isDirectory()
     ? pathsIn(path).flatMap((each) => findBelow(each, depth - 1, test))
     : [];
 }

@@ -1,6 +1,6 @@
 // What an agent's latest sessions show: whether our hooks ran in them, and whether we can read them.
 
-import { entryAt, startOfFile } from "../../base/disk.js";
+import { startOfFile, statOf } from "../../base/disk.js";
 import { causeOf } from "../../base/errors.js";
 import { linesOf, parseRecord } from "../../base/records.js";
 import { lastStart } from "../../base/state.js";
@@ -63,7 +63,7 @@ export function checkSessions(root: string, host: Host, installedAt: number | un
 
 function* latestSessions(root: string, host: Host): Generator<SessionFacts> {
   for (const { file, time } of storedFiles(root, 0, [host])) {
-    const createdAt = Math.min(entryAt("", file)?.birthtimeMs || time, time);
+    const createdAt = Math.min(statOf("", file)?.birthtimeMs || time, time);
     const facts: SessionFacts = { file, folder: root, createdAt, answeredAt: 0, isBriefed: false, hasCommands: false };
     try {
       const { folder = root, isSubagent } = transcriptAt(file) ?? {};

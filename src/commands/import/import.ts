@@ -5,7 +5,7 @@ import { count } from "../../base/text.js";
 import { OWN_RECAP_BYTES } from "../../briefing/budgets.js";
 import { clipAround } from "../../briefing/clip.js";
 import { joinBlocks } from "../../briefing/markdown.js";
-import { quoteOf, recapOf } from "../../briefing/recap.js";
+import { maskedMessage, recapOf } from "../../briefing/recap.js";
 import { createCheckpoint, datedPath, slugFrom, toSlug } from "../../checkpoint/create.js";
 import type { Project } from "../../checkpoint/project.js";
 import { type FileFindings, reviewOne } from "../../checkpoint/review.js";
@@ -77,7 +77,7 @@ async function readSource(project: Project, file: string): Promise<string> {
 
 /** A draft from a transcript that has no summary. The author must decide which words are rules, and what is done. */
 async function draftFrom(summary: SessionSummary): Promise<string> {
-  const goal = clipAround(await quoteOf(summary, summary.messages[0]), 1500);
+  const goal = clipAround(await maskedMessage(summary, summary.messages[0]), 1500);
   return `## Goal\n\n${goal && `- ${goal}`}\n\n## Context\n\n${(await recapOf(summary))(OWN_RECAP_BYTES)}\n`;
 }
 

@@ -1,7 +1,7 @@
 import { existsSync, rmdirSync, rmSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
-import { entryAt, listFolder, realPath } from "../../base/disk.js";
+import { listFolder, realPath, statOf } from "../../base/disk.js";
 import { Refusal } from "../../base/errors.js";
 import { acquireLock } from "../../base/file-lock.js";
 import { findCommand } from "../../base/programs.js";
@@ -98,14 +98,14 @@ async function removeAgents(names: string[], scope: Scope): Promise<string[]> {
       each && each.after !== each.before ? takeOutHooks(each, scope) : [],
     );
     if (hasOurSkill(skill)) {
-      const others = usersOf(skill).filter((name) => name !== host.name);
+      const users = usersOf(skill);
+      const others = users.filter((name) => name !== host.name);
       if (others.length === 0 && skill === shared && isForwarder(own)) copySkill(own, undefined);
       if (others.length > 0) replaceFile(skill, USERS_FILE, `${others.join("\n")}\n`);
       else removeSkill(skill);
       pruneEmptyFolders(skill, scope);
-      changes.push(
-        others.length > 0 ? `kept ${shown(skill, scope)} for ${others.join(", ")}` : `removed ${shown(skill, scope)}`,
-      );
+      if (others.length === 0) changes.push(`removed ${shown(skill, scope)}`);
+      else if (users.includes(host.name)) changes.push(`kept ${shown(skill, scope)} for ${others.join(", ")}`);
     }
     return (changes.length > 0 ? changes : ["not installed; nothing changed"]).map((line) => `${host.name}: ${line}`);
   });
@@ -122,7 +122,7 @@ async function removeAgents(names: string[], scope: Scope): Promise<string[]> {
 }
 
 function takeOutHooks({ file, after }: NonNullable<Plan["hooks"]>, scope: Scope): string {
-  const isEmptied = /^[\s{}]*$/.test(after) && entryAt("", file)?.isFile();
+  const isEmptied = /^[\s{}]*$/.test(after) && statOf("", file)?.isFile();
   if (isEmptied) rmSync(file);
   else replaceFile("", file, after);
   pruneEmptyFolders(dirname(file), scope);
@@ -142,7 +142,7 @@ export function findHosts(root: string): Host[] {
 
 function pruneEmptyFolders(folder: string, scope: Scope): void {
   if ([scope.root, homedir()].includes(folder) || listFolder(folder)?.length !== 0) return;
-  if (entryAt(folder, "")?.isSymbolicLink()) return;
-  if (entryAt(folder, "")) rmdirSync(folder);
+  if (statOf(folder, "")?.isSymbolicLink()) return;
+  if (statOf(folder, "")) rmdirSync(folder);
   pruneEmptyFolders(dirname(folder), scope);
 }

@@ -2,7 +2,7 @@
 
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
-import { entryAt, fromRoot, readSettingsFile, realPath } from "../../base/disk.js";
+import { fromRoot, readSettingsFile, realPath, statOf } from "../../base/disk.js";
 import { Refusal } from "../../base/errors.js";
 import { cleanLineEnds } from "../../base/text.js";
 import { assertInside } from "../../base/write.js";
@@ -45,7 +45,7 @@ export function plan(typed: string[], scope: Scope, isInstall: boolean): Plan[] 
     if (!name) return { host, skill };
 
     const file = join(folder, name);
-    const { text: before, problem } = entryAt("", file) ? readSettingsFile(file) : { text: "" };
+    const { text: before, problem } = statOf("", file) ? readSettingsFile(file) : { text: "" };
     if (before === undefined) throw new Refusal(`${shown(file, scope)} ${problem}.`);
     const after = isInstall
       ? withHooks(host, before, file, skill, scope)

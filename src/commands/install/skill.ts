@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, rmSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { entryAt, fromRoot, listFolder, realPath, startOfFile } from "../../base/disk.js";
+import { fromRoot, listFolder, realPath, startOfFile, statOf } from "../../base/disk.js";
 import { SCRIPTS } from "../../base/programs.js";
 import { cleanLineEnds } from "../../base/text.js";
 import { replaceFile } from "../../base/write.js";
@@ -79,7 +79,7 @@ export function isForeign(folder: string): boolean {
 
 /** Removes a symlink, or the skill's own files. Files that the user has added are kept. */
 export function removeSkill(folder: string): void {
-  const own = entryAt(folder, "")?.isSymbolicLink()
+  const own = statOf(folder, "")?.isSymbolicLink()
     ? [""]
     : ["SKILL.md", "assets", "scripts", ".gitattributes", USERS_FILE];
   for (const name of own) rmSync(join(folder, name), { recursive: true, force: true });
@@ -96,7 +96,7 @@ export function usersOf(folder: string): string[] {
 export function copySkill(target: string, name: string | undefined, codeIn?: string): string[] {
   const [wanted, present] = [wantedIn(target, codeIn), readSkill(target)];
   const differing = [...wanted].filter(([path, text]) => present.get(path) !== text);
-  const isLink = entryAt(target, "")?.isSymbolicLink();
+  const isLink = statOf(target, "")?.isSymbolicLink();
   if (isLink && Object.values(outdatedIn(target)).flat().length === 0) return [];
   // A link to an older copy is replaced, not written through.
   const users = usersOf(target);

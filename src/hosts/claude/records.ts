@@ -136,7 +136,8 @@ export class Reader {
       yield { type: "compacted", summary: text.replace(SUMMARY_START, "").replace(INSTRUCTIONS, "") };
     else if (record.planContent || PLAN_START.test(text)) {
       const [plan = "", feedback = ""] = text.replace(PLAN_START, "").split("\nUser feedback on this plan: ");
-      yield { type: "plan", text: String(record.planContent ?? plan.replace(INSTRUCTIONS, "")) };
+      const madeIn = /read the full transcript at: .*?([\w-]+)\.jsonl/.exec(plan)?.[1];
+      yield { type: "plan", text: String(record.planContent ?? plan.replace(INSTRUCTIONS, "")), madeIn };
       yield* fromUser(feedback, INJECTED);
     } else if (record.isMeta) yield* ifOurs(text);
     else if (text) {

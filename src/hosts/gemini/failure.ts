@@ -1,7 +1,7 @@
 // With `-p`, Gemini CLI does not record a failed request in its chat. It only writes a report to the temporary folder.
 
 import { tmpdir } from "node:os";
-import { entryAt, pathsIn } from "../../base/disk.js";
+import { pathsIn, statOf } from "../../base/disk.js";
 import { type Json, listOf, recordsOf } from "../../base/records.js";
 import type { SessionEvent } from "../../session/events.js";
 import { endingOf } from "../../session/limits.js";
@@ -14,7 +14,7 @@ export function* failureOf({ content, timestamp }: Json): Generator<SessionEvent
   const sentAt = timeOf(timestamp) ?? 0;
   const keyOf = (parts: Json): string | undefined => parts?.[0]?.functionResponse?.id ?? parts?.[0]?.text;
   for (const file of pathsIn(tmpdir(), (name) => name.startsWith("gemini-client-error-Turn"))) {
-    const stats = entryAt("", file);
+    const stats = statOf("", file);
     if (!stats?.isFile() || stats.uid !== (process.getuid?.() ?? stats.uid)) continue;
     const [report] = stats.mtimeMs >= sentAt && stats.mtimeMs < sentAt + RETRIES_MS ? recordsOf(file) : [];
     if (report && keyOf(listOf(report.context).at(-1)?.parts) === keyOf(content))

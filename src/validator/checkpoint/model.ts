@@ -152,7 +152,13 @@ export function firstStepOf(checkpoint: Checkpoint): Item | undefined {
 /** The items under Blocked that wait for the user: they say so, or they ask something. */
 export function questionsOf(checkpoint: Checkpoint): string[] {
   const open = entriesOf(checkpoint, "Blocked").filter(({ checked, source }) => !checked && !/^\S+\s+~~/.test(source));
-  return open.map(({ text }) => text).filter((text) => /^(?:needs the user|需要用户)|[?？]\s*$/i.test(text));
+  return open
+    .map(({ text }) => text)
+    .filter((text) =>
+      /^(?:needs the user|waiting (?:for|on) the user|需要用户|等待?用户|(?!unverified|未验证).*[?？]\s*$)/is.test(
+        text,
+      ),
+    );
 }
 
 /** 0 for a checkpoint that was never saved. */
