@@ -4,7 +4,7 @@
 import { oneLine } from "../base/text.js";
 import { describeAge } from "../base/time.js";
 import type { WorkTree } from "../git/work-tree.js";
-import type { CommandResults } from "../session/command-results.js";
+import { commandResultsOf } from "../session/command-results.js";
 import { resetTimeIn } from "../session/limits.js";
 import { type Message, type SessionRecord, type SessionSummary, withNewestOnly } from "../session/summary.js";
 import { listWithin, sizeOf } from "./clip.js";
@@ -27,18 +27,12 @@ export interface RecapOptions {
 
 export type Recap = (bytes: number) => string;
 
-/** The shell parser is loaded only if the session may have run a check or had a side effect. */
-async function loadCommandResults(summary: SessionSummary): Promise<CommandResults> {
-  if (summary.checkRuns.length + summary.sideEffectRuns.length === 0) return { checks: [], sideEffects: [] };
-  return (await import("../session/command-results.js")).commandResultsOf(summary);
-}
-
 export async function recapOf(
   all: SessionSummary,
   { about = [], id, isUserOnly = false }: RecapOptions = {},
 ): Promise<Recap> {
   const summary = withNewestOnly(all);
-  const results = await loadCommandResults(summary);
+  const results = commandResultsOf(summary);
   const turns = turnsOf(summary, isUserOnly);
   const said = turns.flatMap(({ question = "", text }) => [question, text]);
   const show = await sanitiserFor([...summary.secretClues, ...said, ...textsOfHead(summary, results)]);

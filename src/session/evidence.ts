@@ -2,6 +2,8 @@ import { normalise } from "../base/text.js";
 import type { Citation } from "../validator/checkpoint/model.js";
 import { maskSecrets } from "../validator/checkpoint/secrets.js";
 import { isQuoted, type SessionEvidence } from "../validator/evidence/session.js";
+import { CitedRun } from "./cited-runs.js";
+import { editsIn } from "./commands.js";
 import type { Session } from "./events.js";
 import { shortened } from "./summary.js";
 import { type SessionSpan, timelineOf } from "./timeline.js";
@@ -16,8 +18,6 @@ export async function readEvidence(
   directory: string,
   others: SessionSpan[] = [],
 ): Promise<SessionEvidence> {
-  // These load the shell parser, which a plain `check` does not need.
-  const [{ CitedRun }, { editsIn }] = await Promise.all([import("./cited-runs.js"), import("./commands.js")]);
   const own: SessionEvidence["own"] = caller && { changed: new Map() };
   const evidence: SessionEvidence = {
     runs: new Map(),

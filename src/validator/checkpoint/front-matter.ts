@@ -47,10 +47,10 @@ export function readFrontMatter(text: string): FrontMatter {
   } catch (error) {
     const at = error instanceof YAMLParseError ? positionIn(text, fence.start + error.pos[0] - 1) : START;
     const reason = (error as Error).message.replace(/ at line \d[\s\S]*/, "");
-    return invalid(`Front matter is not valid YAML (${reason}). Mend it, or delete it: \`save\` writes it.`, at);
+    return invalid(`Front matter is not valid YAML (${reason}). Fix it, or delete it: \`save\` writes it.`, at);
   }
   if (typeof keys !== "object" || Array.isArray(keys) || /^\s*\{/.test(fence.content)) {
-    return invalid("Front matter must be `key: value` lines. Mend it, or delete it: `save` writes it.");
+    return invalid("Front matter must be `key: value` lines. Fix it, or delete it: `save` writes it.");
   }
   return interpret(keys as Record<string, unknown>, text);
 }
