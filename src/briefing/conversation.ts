@@ -174,12 +174,15 @@ function rankModels(models: Turn[], users: Turn[]): Turn[] {
   const answered =
     request && sizeOf(request.text) <= SHORT_REQUEST_BYTES ? models.filter(({ time }) => time < request.time) : [];
   const shapes = new Set<string>();
-  const informative = models.toReversed().filter(({ text, times = 1 }) => {
+  const informative = models
+    .toReversed()
+    .filter(({ text, times = 1 }) => !(text.length < 120 && times > 1) && withoutLeadIn(text).length > 15);
+  // A message that differs from a newer one only in its numbers gets whatever room is left.
+  const distinct = informative.filter(({ text }) => {
     const shape = text.replace(/\d+/g, "");
-    const isNew = !shapes.has(shape) && Boolean(shapes.add(shape));
-    return isNew && !(text.length < 120 && times > 1) && withoutLeadIn(text).length > 15;
+    return !shapes.has(shape) && shapes.add(shape);
   });
-  return [...models.slice(-1), ...answered.slice(-1), ...informative];
+  return [...models.slice(-1), ...answered.slice(-1), ...distinct, ...informative];
 }
 
 /** A message without the sentences at its end that only announce the next step. */
