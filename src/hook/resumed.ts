@@ -27,7 +27,7 @@ export async function briefResumedSession(
   bytes: number,
 ): Promise<HookOutput> {
   const privacy = privacyOf(scan.project.settings);
-  const session = privacy.sessions === "off" ? undefined : scan.tryRead(transcript);
+  const session = privacy.sessions === "off" ? undefined : scan.readResumed(transcript);
   if (!session || session.isSubagent) return { text: "" };
   const { failedAt, lastTurnAt } = session.summary;
   const key = `told-${session.host}-${session.id}`;

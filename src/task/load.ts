@@ -60,6 +60,14 @@ export class Scan {
     }
   }
 
+  /** The transcript of a resumed session. Gemini CLI names a new, empty file that has the old session's id. */
+  readResumed(name: string | undefined): SessionRecord | undefined {
+    const session = this.tryRead(name);
+    if (!session || session.summary.lastTurnAt > 0) return session;
+    this.leaveOut(name);
+    return this.tryRead(this.fileOfSession(session.id) ?? name);
+  }
+
   add(session: SessionRecord): SessionRecord {
     this.records.set(realPath(session.file), session);
     this.tasks = undefined;
@@ -160,11 +168,14 @@ export class Scan {
     }
   }
 
+  /** Looks only among the transcripts that have not been read or left out. */
   private fileOfSession(id: string): string | undefined {
     // Most agents name a transcript for its session, so those files are opened first.
-    const isLikely = ({ file }: StoredFile): number => Number(file.includes(id));
+    const isLikely = ({ file }: StoredFile): number =>
+      Number(file.includes(id.slice(0, 8))) + Number(file.includes(id));
     const files = this.filesSince(0).sort((a, b) => isLikely(b) - isLikely(a));
-    for (const session of sessionsAmong(this.project.root, files)) if (session.id === id) return session.file;
+    for (const session of sessionsAmong(this.project.root, files))
+      if (session.id === id && !this.records.has(realPath(session.file))) return session.file;
     return undefined;
   }
 
