@@ -92,7 +92,9 @@ export async function gather(scan: Scan, tree: WorkTree, plan: Plan, subjects: S
       : undefined,
     separate: await Promise.all(separate.map((each) => sectionOf(each, tree, isOtherWorkLoaded, isCompacted))),
     otherCheckpoints: await linesFor(active.filter(({ path }) => path !== checkpoint?.path)),
-    recentSessions: recent && (await describeRecent(recent.tasks, recent.withQuotes, cliCommand())),
+    recentSessions: recent?.tasks.length
+      ? await describeRecent(recent.tasks, recent.withQuotes, cliCommand())
+      : undefined,
     isCompacted,
     mark: { checkpoint: checkpoint?.path, session: takenOver?.work.sessions.at(-1)?.id },
   };

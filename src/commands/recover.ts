@@ -117,8 +117,8 @@ export async function findNamed(project: Project, name: string, caller: string |
 
 async function findLikeliest(project: Project, request: RecoverRequest, notes: string[]): Promise<Found | undefined> {
   // An older session can still win if it was cut off within a day of the newest, or if the newer ones only asked questions.
-  const isEnough = (sessions: SessionRecord[]): boolean => {
-    const gap = (sessions[0]?.time ?? 0) - (sessions.at(-1)?.time ?? 0);
+  const isEnough = (sessions: SessionRecord[], readBackTo: number): boolean => {
+    const gap = (sessions[0]?.time ?? 0) - readBackTo;
     return gap >= RECENT_MS || (gap >= DAY_MS && sessions.some(isSubstantial));
   };
   const { scan, sessions } = newestSessions(project, request, isEnough, notes);
@@ -131,7 +131,7 @@ async function findLikeliest(project: Project, request: RecoverRequest, notes: s
 export function newestSessions(
   project: Project,
   { session: host, caller }: RecoverRequest,
-  isEnough: (sessions: SessionRecord[]) => boolean,
+  isEnough: (sessions: SessionRecord[], readBackTo: number) => boolean,
   notes: string[],
 ): { scan: Scan; sessions: SessionRecord[] } {
   const search = (): { scan: Scan; sessions: SessionRecord[] } => {
@@ -141,7 +141,7 @@ export function newestSessions(
       if (caller && realPath(session.file) === realPath(caller)) continue;
       if (didWork(session.summary) || session.isSkimmed) working.push(session);
       else if (session.summary.messages.length > 0) idle.push(session);
-      if (isEnough(working)) break;
+      if (isEnough(working, session.time)) break;
     }
     return { scan, sessions: working.length > 0 ? working : idle };
   };
