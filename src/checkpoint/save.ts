@@ -101,7 +101,7 @@ export async function saveCheckpoint(
     throw new Refusal(`${path} is not a checkpoint.`);
 
   const written = await write(project, tree, stored, review, options);
-  noteSeen(view, checkpoint);
+  if (transcript) noteSeen(view, checkpoint);
   const mayBecomeShared = status === "active" && !options.isAutomatic && isAutosaved(root, path);
   if (mayBecomeShared && wasRequestedSince(review, askedAt(root, path)))
     makeOrdinary(root, path, await prefersPrivate(root));

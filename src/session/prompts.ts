@@ -9,7 +9,7 @@ const GENERATED = "[handoff-pack: this message is generated. It is not the user'
 export const WRITING_RULES = `Write in the user's language, for a reader with none of your context. Keep the headings, \
 add none, and write None in an empty section. Constraints are the user's or the project's rules, word for word: keep \
 them all, add newly stated rules, and never add your own. If a rule forbids changing files, add a second bullet with \
-their paths or globs, as in: Protected: \`db/migrations/\`. Each Done item cites a \`file\`, a commit or \`command\` → \
+their paths or globs, as in: - Protected: \`db/migrations/\`. Each Done item cites a \`file\`, a commit or \`command\` → \
 result. Begin anything that you did not see with "Unverified:", and keep it out of Done. Record exact errors, rejected \
 approaches and uncommitted work, but no logs and no secrets. The first next step must name a command or a file to edit.`;
 
