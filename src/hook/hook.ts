@@ -6,7 +6,7 @@ import { parseRecord } from "../base/records.js";
 import { cacheCompiledCode, noteStart, readNote, reserve, writeNote } from "../base/state.js";
 import { HOOK_BYTES } from "../briefing/budgets.js";
 import { readGauge } from "../hosts/gauge.js";
-import { commonReply, type HookAction, type HookEvent } from "../hosts/hooks.js";
+import { type BriefAction, commonReply, type HookAction, type HookEvent } from "../hosts/hooks.js";
 import type { Host } from "../hosts/host.js";
 import { callerOf, HOSTS } from "../hosts/index.js";
 import { onlyAsksToContinue } from "../session/requests.js";
@@ -72,23 +72,25 @@ async function carryOut(
   const call = { host, event, cwd, session: `${host.name}-${id || transcript}`, transcript, prompt, isMine };
   const pid = process.env[host.variables?.pid ?? ""] ?? String(process.ppid);
   const live: LiveSession = { host: host.name, cwd, key: transcript ?? id, transcript, pid };
-  if (action.type === "brief") return onStart(call, live, action.after);
+  if (action.type === "brief") return onStart(call, live, action);
   if (action.type === "watch") return onPromptOrToolCall(call, action);
   if (action.type === "rememberTranscript") rememberTranscript(live);
   else if (host.clearsSilently) forgetTranscript(live);
   return undefined;
 }
 
-async function onStart(call: Call, live: LiveSession, after: Start["after"]): Promise<HookOutput | undefined> {
+async function onStart(call: Call, live: LiveSession, action: BriefAction): Promise<HookOutput | undefined> {
   const { host, event, cwd, session, transcript, prompt } = call;
   noteStart(host.name, cwd);
   // The steps below consume state files. If the hook is installed twice, only one copy may run them.
-  if (after && !call.isMine()) return undefined;
-  const cleared = after === "clearing" ? clearedBefore(live) : undefined;
+  if (action.after && !call.isMine()) return undefined;
+  const cleared = action.after === "clearing" ? clearedBefore(live) : undefined;
+  const after = action.mayBePlainStart && !cleared?.length ? undefined : action.after;
   if (host.clearsSilently) rememberTranscript(live);
   // If the first message only says "continue", its hook must know which session was cleared.
-  if (cleared) writeNote(`cleared-${session}`, cleared);
-  return briefSession(cwd, { after, transcript, cleared, prompt, isSubagent: Boolean(event.agent_id) });
+  if (after === "clearing" && cleared) writeNote(`cleared-${session}`, cleared);
+  const output = await briefSession(cwd, { after, transcript, cleared, prompt, isSubagent: Boolean(event.agent_id) });
+  return action.isTooLate?.() ? undefined : output;
 }
 
 async function onPromptOrToolCall(call: Call, action: HookAction & { type: "watch" }): Promise<HookOutput> {

@@ -28,9 +28,18 @@ interface ToolCall {
   tool_input?: { file_path?: string; command?: string };
 }
 
+export interface BriefAction {
+  type: "brief";
+  after?: "compaction" | "clearing" | "resuming";
+  /** The event is the same after `/clear` and at a plain start. It is a plain start if no session was cleared. */
+  mayBePlainStart?: boolean;
+  /** Called when the briefing is ready. True if the hook of a later event has taken over in the meantime. */
+  isTooLate?(): boolean;
+}
+
 /** What the hook must do for an event. */
 export type HookAction =
-  | { type: "brief"; after?: "compaction" | "clearing" | "resuming" }
+  | BriefAction
   /** A prompt in a running session, or tool calls. A batch repeats writes whose findings were already reported. */
   | { type: "watch"; written: string[]; commands: string[]; isBatch?: boolean }
   /** The session may be cleared next, and the host does not tell the next session where this transcript is. */

@@ -26,6 +26,7 @@ import { copyOf } from "./put-back.js";
 import { type RunRecord, updateRecord } from "./record.js";
 import { claimsIn, type Violation, violationsOf } from "./violations.js";
 
+/** A question stops the run, so only the label that the prompt prescribes counts, not any sentence with a question mark. */
 const QUESTION = /^(?:needs the user|需要用户)/i;
 
 interface Inspection {

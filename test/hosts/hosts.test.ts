@@ -5,7 +5,7 @@ import { briefingsIn, CONSTRAINT, checkpoint, FIRST_STEP, LOCK, PATH } from "../
 import { say, scriptedModel } from "../support/model.js";
 import { CLI, scratchFolder } from "../support/process.js";
 import { createRepository, folderAt, repositoryWithSavedCheckpoint } from "../support/repository.js";
-import { terminal } from "../support/terminal.js";
+import { eventually, terminal } from "../support/terminal.js";
 import { capture } from "./capture.js";
 import { agentOf, createHost, PROGRAMS, SUBAGENTS } from "./programs.js";
 
@@ -167,7 +167,8 @@ test("Gemini is fed again after /compress and after /clear, and on no other prom
   const repo = await repositoryWithSavedCheckpoint();
   const { model, host } = await installed("gemini", repo);
   const tui = terminal(host.command, { cwd: repo.root, env: host.env });
-  await tui.shows("Type your message");
+  // The notice shows that Gemini has taken in the start hook's answer.
+  await tui.shows("handoff: ");
   const ask = async (word) => {
     model.script.push(say(`Answer ${word}.`, 50_000));
     await setTimeout(1000);
@@ -192,4 +193,21 @@ test("Gemini is fed again after /compress and after /clear, and on no other prom
     true,
     false,
   ]);
+});
+
+test("Gemini has one briefing from the first request on, though it does not wait for a slow start hook", async () => {
+  const repo = await repositoryWithSavedCheckpoint();
+  const { model, host } = await installed("gemini", repo);
+  const settings = JSON.parse(repo.read(".gemini/settings.json"));
+  const [startHook] = settings.hooks.SessionStart[0].hooks;
+  startHook.command = `until [ -e asked ]; do sleep 0.1; done; ${startHook.command}; touch started`;
+  repo.write(".gemini/settings.json", JSON.stringify(settings));
+  model.script.push(say("Answer one."), say("Answer two."));
+  const tui = terminal([...host.command, "--prompt-interactive", "one"], { cwd: repo.root, env: host.env });
+  await tui.shows("Answer one.");
+  repo.write("asked", "");
+  await eventually(() => repo.has("started")).toBe(true);
+  await tui.enter("two");
+  await tui.shows("Answer two.");
+  expect(counts(model)).toEqual([1, 1]);
 });

@@ -51,14 +51,17 @@ export const gemini: Host = {
     const prompt = event.prompt?.replace(/^<hook_context>[\s\S]*<\/hook_context>\s*/, "");
     return { ...event, prompt, agent_id: subagentChats(file, id).find((chat) => modified(chat) > modified(file)) };
   },
-  // Gemini drops the output of SessionStart after /clear. So the briefing goes with the first prompt of a new session
-  // id.
+  // Gemini drops the output of SessionStart after /clear, and its terminal sends a prompt without waiting for
+  // SessionStart. So a session's first prompt gets the briefing, unless the start's hook has finished by then.
   actionFor(event) {
-    const { hook_event_name: name, source, session_id } = event;
+    const { hook_event_name: name, source = "startup", session_id } = event;
+    const key = `gemini-${session_id}`;
     if (source === "clear") return undefined;
-    const isNewSession =
-      /^(?:SessionStart|BeforeAgent)$/.test(name ?? "") && reserve(`gemini-${session_id}`) === "first";
-    return name === "BeforeAgent" && isNewSession ? { type: "brief", after: "clearing" } : commonAction(event);
+    if (name === "SessionStart" && source === "startup")
+      return { type: "brief", isTooLate: () => reserve(key, "start") === "taken" };
+    const isNewSession = /^(?:SessionStart|BeforeAgent)$/.test(name ?? "") && reserve(key) === "first";
+    if (name === "BeforeAgent" && isNewSession) return { type: "brief", after: "clearing", mayBePlainStart: true };
+    return commonAction(event);
   },
   compactsSilently: true,
   gauge: {
