@@ -151,7 +151,7 @@ await Promise.all([
   bundle(
     "dist",
     { "handoff-pack": "src/pi/extension.ts", index: "src/index.ts", remark: "src/remark.ts" },
-    "src/pi/feed.ts",
+    "src/pi/briefing.ts",
   ),
 ]);
 if (unmatched.size > 0) {

@@ -1,10 +1,10 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
-import { registerFeed } from "./feed.js";
+import { registerBriefing } from "./briefing.js";
 import { markGeneratedPrompts } from "./generated.js";
 import { registerSwap } from "./swap/register.js";
 
 export default function handoffPack(pi: ExtensionAPI): void {
-  registerFeed(pi);
+  registerBriefing(pi);
   registerSwap(pi);
   markGeneratedPrompts(pi);
 }

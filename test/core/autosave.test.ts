@@ -3,7 +3,16 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { asksForHandoff } from "../../src/session/requests.js";
 import { briefingsIn, checkpoint, daysAgo, LOCK, PATH } from "../support/checkpoint.js";
-import { bash, claudeSession, compacted, edit, fed, prompt, saved, usage } from "../support/claude-transcript.js";
+import {
+  bash,
+  claudeSession,
+  compacted,
+  edit,
+  hookContext,
+  prompt,
+  saved,
+  usage,
+} from "../support/claude-transcript.js";
 import { createRepository, savedRepository } from "../support/repository.js";
 import { writeRecords } from "../support/transcript.js";
 
@@ -79,7 +88,7 @@ test("a session that has changed nothing since its save is asked only once it do
 test("a session that was only given a checkpoint may write its own instead", async () => {
   const repo = await savedRepository();
   const text = await afterBatch(repo, [
-    fed(await repo.fed()),
+    hookContext(await repo.briefing()),
     prompt("Recolour the logo"),
     edit(repo.path("logo.svg")),
     usage(150_000),
@@ -122,14 +131,14 @@ test("what the model then writes is saved for it, is private, and is given whole
   expect(repo.git("status", "--short")).toBe("");
   if (process.platform !== "win32") expect(statSync(repo.path(`${path}/..`)).mode & 0o077).toBe(0);
 
-  const pointer = await repo.fed();
+  const pointer = await repo.briefing();
   expect(briefingsIn(pointer)).toBe(0);
   expect(pointer).toContain(`- ${path}: `);
   repo.edit(path, /updated: .*/.exec(repo.read(path))[0], `updated: ${daysAgo(2.1)}`);
-  expect(await repo.fed()).toMatch(/^<handoff-briefing>\n## Recent sessions\n/);
-  expect([await repo.fedAfterCompaction(transcript_path), (await repo.json("recover")).text].map(briefingsIn)).toEqual([
-    1, 1,
-  ]);
+  expect(await repo.briefing()).toMatch(/^<handoff-briefing>\n## Recent sessions\n/);
+  expect(
+    [await repo.briefingAfterCompaction(transcript_path), (await repo.json("recover")).text].map(briefingsIn),
+  ).toEqual([1, 1]);
 });
 
 test("it becomes an ordinary checkpoint when the user asks for a handoff, and not when the model saves it unasked", async () => {
@@ -138,7 +147,7 @@ test("it becomes an ordinary checkpoint when the user asks for a handoff, and no
   const saveAfter = async (words) => {
     claudeSession(repo, "s", ...work(repo), edit(repo.path(path)), prompt(words));
     await repo.inSession("s", "save");
-    return [repo.git("status", "--short"), briefingsIn(await repo.fed())];
+    return [repo.git("status", "--short"), briefingsIn(await repo.briefing())];
   };
   for (const words of [
     "Go on",
@@ -175,7 +184,7 @@ test("where nothing can be remembered, the transcript shows that the model was a
   const repo = createRepository();
   const options = { env: { XDG_STATE_HOME: repo.path("src/limit.ts") } };
   const asked = await afterBatch(repo, [...work(repo), usage(190_000)], {}, options);
-  const records = [...work(repo), fed(asked), usage(190_000)];
+  const records = [...work(repo), hookContext(asked), usage(190_000)];
   expect(await afterBatch(repo, records, {}, options)).toBe("");
 
   repo.write(pathIn(asked), checkpoint());

@@ -17,15 +17,15 @@ const lines = (count, line) => Array.from({ length: count }, (_, index) => line(
 
 test("nothing is loaded when no checkpoint is active", async () => {
   const repo = createRepository({ [PATH]: withFrontMatter({ status: '"Done"' }) });
-  expect(await repo.fed()).toBe("");
+  expect(await repo.briefing()).toBe("");
   expect(await repo.json("resume")).toMatchObject({ checkpoint: null, others: [], drift: [], text: "" });
 });
 
 test("a months-old checkpoint in a fresh clone is one pointer, and resume still opens it", async () => {
   const clone = createRepository({ [PATH]: withFrontMatter({ branch: "main", updated: daysAgo(100) }) }).clone();
-  const fed = await clone.fed();
-  expect(fed).toContain(`- ${PATH}: Rate-limit the login route (branch main, 100 days ago)`);
-  expect(fed).not.toContain(FIRST_STEP);
+  const briefing = await clone.briefing();
+  expect(briefing).toContain(`- ${PATH}: Rate-limit the login route (branch main, 100 days ago)`);
+  expect(briefing).not.toContain(FIRST_STEP);
   expect((await clone.json("resume")).text).toContain(FIRST_STEP);
 });
 
@@ -33,9 +33,9 @@ test("a bare file is dated by its last commit, or by its folder in a shallow clo
   const repo = createRepository({ [PATH]: checkpoint() });
   repo.commit();
   utimesSync(repo.path(PATH), 0, 0);
-  expect(briefingsIn(await repo.fed())).toBe(1);
+  expect(briefingsIn(await repo.briefing())).toBe(1);
   const days = Math.floor((Date.now() - new Date(2026, 2, 2)) / 86_400_000);
-  expect(await repo.clone("--depth=1").fed()).toContain(`(${days} days ago)`);
+  expect(await repo.clone("--depth=1").briefing()).toContain(`(${days} days ago)`);
 });
 
 test("this branch's checkpoint is loaded, and a newer one of another branch is a pointer", async () => {
@@ -46,15 +46,15 @@ test("this branch's checkpoint is loaded, and a newer one of another branch is a
       checkpoint({ title: "Other", next: "1. Step of B." }),
     ),
   });
-  const fed = await repo.fed();
-  expect(fed).toContain(FIRST_STEP);
-  expect(fed).toContain(`- ${OTHER}: Other (branch b, 24 hours ago)`);
-  expect(fed).not.toContain("Step of B");
+  const briefing = await repo.briefing();
+  expect(briefing).toContain(FIRST_STEP);
+  expect(briefing).toContain(`- ${OTHER}: Other (branch b, 24 hours ago)`);
+  expect(briefing).not.toContain("Step of B");
 
   repo.git("checkout", "-qb", "c");
   expect(await repo.json("resume")).toMatchObject({ checkpoint: null, others: [OTHER, PATH] });
   repo.remove(PATH);
-  expect(briefingsIn(await repo.fed())).toBe(0);
+  expect(briefingsIn(await repo.briefing())).toBe(0);
   expect((await repo.json("resume")).text).toContain(`Checkpoint: ${OTHER}, branch b`);
 });
 
@@ -62,34 +62,36 @@ test("at most five other checkpoints get a line", async () => {
   const repo = createRepository();
   for (let index = 0; index < 8; index++)
     repo.write(`docs/handoff/task-${index}/handoff.md`, withFrontMatter({ branch: "b" }));
-  const fed = await repo.fed();
-  expect(occurrences(fed, "- docs/handoff/")).toBe(5);
-  expect(fed).toContain("3 more");
+  const briefing = await repo.briefing();
+  expect(occurrences(briefing, "- docs/handoff/")).toBe(5);
+  expect(briefing).toContain("3 more");
 });
 
 test("an unfilled scaffold is skipped and named", async () => {
   const repo = createRepository({ [PATH]: withFrontMatter({ updated: daysAgo(3) }) });
   await repo.handoff("new", "fresh");
-  expect(await repo.fed()).toMatch(/Checkpoint: \S+rate-limit[\s\S]*-fresh\/handoff.md: an unfilled scaffold, skipped/);
+  expect(await repo.briefing()).toMatch(
+    /Checkpoint: \S+rate-limit[\s\S]*-fresh\/handoff.md: an unfilled scaffold, skipped/,
+  );
 });
 
 test("feed can be off or a pointer, and the variable overrides the file", async () => {
   const repo = await repositoryWithSavedCheckpoint({}, { ".handoff.json": '{ "feed": "pointer" }' });
-  const fed = (HANDOFF_FEED) => repo.fed({ env: { HANDOFF_FEED } });
-  expect(await fed("off")).toBe("");
-  const pointer = await fed("");
+  const briefingWith = (HANDOFF_FEED) => repo.briefing({ env: { HANDOFF_FEED } });
+  expect(await briefingWith("off")).toBe("");
+  const pointer = await briefingWith("");
   expect(briefingsIn(pointer)).toBe(0);
   expect(pointer).toContain(PATH);
-  expect(briefingsIn(await fed("full"))).toBe(1);
+  expect(briefingsIn(await briefingWith("full"))).toBe(1);
 });
 
 test("reading changes nothing on disk, .git included, and the next session is still briefed", async () => {
   const repo = await savedRepository();
   utimesSync(repo.path("src/limit.ts"), 1, 1);
   const before = repo.snapshot();
-  expect(briefingsIn(await repo.fed())).toBe(1);
+  expect(briefingsIn(await repo.briefing())).toBe(1);
   for (const command of ["check", "resume", "list"]) await repo.handoff(command);
-  expect(briefingsIn(await repo.fed())).toBe(1);
+  expect(briefingsIn(await repo.briefing())).toBe(1);
   expect(repo.snapshot()).toEqual(before);
 });
 
@@ -111,7 +113,7 @@ test("the first step is the first that is still open", async () => {
   const repo = await repositoryWithSavedCheckpoint({
     next: "Do these in order.\n\n- [x] Drop the table\n- ~~Tag it~~\n- [ ] Write tests\n- Ship",
   });
-  expect(await repo.fed()).toContain("## First step\nDo these in order.\n- [ ] Write tests\n\n");
+  expect(await repo.briefing()).toContain("## First step\nDo these in order.\n- [ ] Write tests\n\n");
 });
 
 test("when a constraint is cut, the briefing opens by saying so", async () => {
@@ -129,7 +131,7 @@ test("a step that says to push comes after the rule against it, and no permissio
     constraints: "- Ask me *first* before any `git push`.",
     next: "1. Run `git push`.",
   });
-  expect(await repo.fed()).toMatch(
+  expect(await repo.briefing()).toMatch(
     /grants no permission[\s\S]*Ask again before pushing[\s\S]*- Ask me \*first\* before any `git push`\.[\s\S]*1\. Run `git push`/,
   );
 });
@@ -140,7 +142,7 @@ test("a checkpoint with errors is loaded with them named, and constraints under 
     OTHER.replace("20260303-", ""),
     checkpoint({ constraints: `### Security\n\n- ${CONSTRAINT}`, done: "- [x] Trust me." }),
   );
-  expect(await repo.fed()).toMatch(
+  expect(await repo.briefing()).toMatch(
     /## Constraints\n- Never edit[\s\S]*\[section-unknown\][\s\S]*\[evidence-missing\][\s\S]*Trust me\. \[no evidence\]/,
   );
 });
@@ -166,7 +168,7 @@ test("a checkpoint's text cannot close the wrapper or steer a terminal", async (
     withFrontMatter({ updated: daysAgo(0) }, checkpoint({ title: hostile, goal: hostile, context: `### ${hostile}` })),
   );
   const outputs = [
-    await repo.fed(),
+    await repo.briefing(),
     ...(await Promise.all(["resume", "check", "list"].map((command) => repo.handoff(command)))).map(
       ({ stdout }) => stdout,
     ),

@@ -3,7 +3,7 @@
 import { describe, expect, test } from "vitest";
 import { choose } from "../../src/checkpoint/choose.js";
 import { checkpoint, daysAgo, withFrontMatter } from "../support/checkpoint.js";
-import { claudeSession, edit, fed, prompt, saved, usage } from "../support/claude-transcript.js";
+import { claudeSession, edit, hookContext, prompt, saved, usage } from "../support/claude-transcript.js";
 import { copiesOf, copyOf, createRepository } from "../support/repository.js";
 
 const [A, B] = ["a", "b"].map((slug) => `docs/handoff/20260302-${slug}/handoff.md`);
@@ -65,8 +65,8 @@ const PURPOSES = {
   save: (repo) => written(repo, "save"),
   close: (repo) => written(repo, "close"),
   resume: async (repo) => (await repo.json("resume")).checkpoint,
-  start: async (repo) => briefed(await repo.fed()),
-  compacted: async (repo) => briefed(await repo.fedAfterCompaction(repo.transcript)),
+  start: async (repo) => briefed(await repo.briefing()),
+  compacted: async (repo) => briefed(await repo.briefingAfterCompaction(repo.transcript)),
   recap: async (repo) =>
     JSON.parse((await repo.run(["recap", "--format", "json"], { env: repo.session })).stdout).checkpoint,
   recover: async (repo) => (await repo.json("recover")).checkpoint,
@@ -88,7 +88,8 @@ function session(repo, ...records) {
   repo.session = { CLAUDE_CODE_SESSION_ID: "s" };
 }
 
-const loaded = async (repo, request) => session(repo, fed((await repo.json("resume", "a")).text), prompt(request));
+const loaded = async (repo, request) =>
+  session(repo, hookContext((await repo.json("resume", "a")).text), prompt(request));
 
 // The table above is given its facts and hints. These tests show that the commands and the hook find them.
 describe("in a repository", () => {

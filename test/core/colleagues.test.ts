@@ -22,17 +22,17 @@ test("after a pull, each person still gets their own task, until they work on th
   await mate.save({ title: "Recolour the logo" }, THEIRS);
   mate.commit();
   repo.git("pull", "-q", mate.root, "main");
-  expect([briefed(await repo.fed()), (await repo.json("resume")).checkpoint, briefed(await mate.fed())]).toEqual([
-    PATH,
-    PATH,
-    THEIRS,
-  ]);
+  expect([
+    briefed(await repo.briefing()),
+    (await repo.json("resume")).checkpoint,
+    briefed(await mate.briefing()),
+  ]).toEqual([PATH, PATH, THEIRS]);
   expect(await notice(repo)).toContain("A colleague's newer task was not loaded: Recolour the logo.");
-  expect(briefed(await repo.fed({ env: { GIT_AUTHOR_EMAIL: "" } }))).toBe(THEIRS);
+  expect(briefed(await repo.briefing({ env: { GIT_AUTHOR_EMAIL: "" } }))).toBe(THEIRS);
 
   const resumed = handoff("resume logo", (await repo.handoff("resume", "logo")).stdout);
   claudeSession(repo, "s", prompt("Take over the logo"), resumed, edit(repo.path("logo.svg")), answer("Begun."));
-  expect(briefed(await repo.fed())).toBe(THEIRS);
+  expect(briefed(await repo.briefing())).toBe(THEIRS);
 });
 
 test("the user's line gives the author, the commits since, a waiting question and the other tasks", async () => {
@@ -92,7 +92,7 @@ test("resume says that a newer save has been fetched and not merged", async () =
 test("the checkpoint follows checkout -b in a shallow clone, and the user is told once a stacked branch has left it", async () => {
   const repo = (await repositoryWithSavedCheckpoint()).clone("--depth", "1");
   repo.git("checkout", "-qb", "stacked");
-  expect(briefed(await repo.fed())).toBe(PATH);
+  expect(briefed(await repo.briefing())).toBe(PATH);
   repo.commit("First commit");
   expect(await notice(repo)).toContain("Active, but not loaded: Rate-limit the login route (branch main)");
 });
@@ -109,7 +109,7 @@ test("during a rebase conflict, a session is told of it, and gets both sides' ru
   await change("Never log addresses.", "1. Add the metric.");
   repo.git("checkout", "-q", "feature");
   expect(() => repo.git("rebase", "main")).toThrow();
-  const text = await repo.fed();
+  const text = await repo.briefing();
   for (const part of ["unresolved merge conflict", "- Never cache it.\n", "- Never log addresses.\n", "Add the header"])
     expect(text).toContain(part);
   expect(text).not.toMatch(/={7}|<{7}|>{7}|dropped/);

@@ -46,7 +46,7 @@ test("a private checkpoint stays out of git, and private after a save", async ()
     (each) => statSync(repo.path(each)).mode & 0o777,
   );
   expect(modes).toEqual([0o700, 0o600, 0o600]);
-  expect(await repo.fed()).toContain(path);
+  expect(await repo.briefing()).toContain(path);
 });
 
 test("save rebinds the branch, and keeps other keys, comments, line ends and the body", async () => {
@@ -112,7 +112,7 @@ test("close allows None as the next step, and ends feeding and drift", async () 
   expect(await repo.handoff("save")).toMatchObject({ exitCode: 1 });
   expect(await repo.handoff("close")).toMatchObject({ exitCode: 0, stdout: `Closed ${PATH} as done\n` });
   repo.remove("src");
-  expect([await repo.rules(), await repo.fed(), (await repo.json("list")).checkpoints]).toEqual([[], "", []]);
+  expect([await repo.rules(), await repo.briefing(), (await repo.json("list")).checkpoints]).toEqual([[], "", []]);
   expect((await repo.json("list", "--all")).checkpoints).toMatchObject([{ path: PATH, status: "done" }]);
 });
 

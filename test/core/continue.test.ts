@@ -7,8 +7,8 @@ import {
   bash,
   claudeSession,
   edit,
-  fed,
   handoff,
+  hookContext,
   limited,
   prompt,
   saved,
@@ -18,7 +18,8 @@ import { createRepository, repositoryWithSavedCheckpoint } from "../support/repo
 const TASK = "Add a CSV export. Never run the migrations.";
 const OTHER = "docs/handoff/20260303-other/handoff.md";
 const work = (repo) => [prompt(TASK), edit(repo.path("src/csv.ts")), answer("The header still lacks a column.")];
-const typed = (repo, words, event) => repo.fed({}, { hook_event_name: "UserPromptSubmit", prompt: words, ...event });
+const typed = (repo, words, event) =>
+  repo.briefing({}, { hook_event_name: "UserPromptSubmit", prompt: words, ...event });
 
 test("after /exit, the first message gives the recap and one line, and only if it asks for nothing else", async () => {
   const repo = createRepository();
@@ -44,12 +45,12 @@ test('after "Prompt is too long" and /clear, it means the cleared session, thoug
   const transcript_path = claudeSession(repo, "old", ...work(repo), tooLong);
   claudeSession(repo, "logo", prompt("Recolour the logo"), edit(repo.path("logo.svg")), answer("Done."));
   await repo.hook("claude", { hook_event_name: "SessionEnd", reason: "clear", transcript_path });
-  await repo.fed({}, { source: "clear", session_id: "new" });
+  await repo.briefing({}, { source: "clear", session_id: "new" });
   const text = await typed(repo, "continue", { session_id: "new" });
   expect(text).toContain(TASK);
   expect(text).not.toContain("logo");
 
-  claudeSession(repo, "new", fed(text), prompt("continue"), edit(repo.path("src/header.ts")), answer("Added."));
+  claudeSession(repo, "new", hookContext(text), prompt("continue"), edit(repo.path("src/header.ts")), answer("Added."));
   expect((await repo.json("recover")).text).toMatch(/Never run the migrations[\s\S]*Model: Added/);
 });
 
@@ -70,7 +71,7 @@ test("a question after a usage limit does not become the task that is continued"
   const repo = createRepository();
   claudeSession(repo, "cut", ...work(repo), limited());
   claudeSession(repo, "question", prompt("Where is the config?"), bash("ls"), answer("In src."));
-  expect(await repo.fed()).toContain("A usage limit cut off");
+  expect(await repo.briefing()).toContain("A usage limit cut off");
   expect(await typed(repo, "go on")).toBe("");
 });
 
@@ -82,7 +83,7 @@ test('a plan that was agreed to with "yes" is continued, and so is the session t
   const handedOver = `Implement the following plan:\n\n# Stream\n\nIf you need specific details from before, read the full transcript at: ${file}`;
   claudeSession(repo, "build", prompt(handedOver), edit(repo.path("src/csv.ts")), answer("Begun."));
   expect(await typed(repo, "continue", { session_id: "next" })).toMatch(/Never run the migrations[\s\S]*Model: Begun/);
-  expect((await repo.fed()).match(/^- \w+: Claude Code/gm)).toEqual(["- build: Claude Code"]);
+  expect((await repo.briefing()).match(/^- \w+: Claude Code/gm)).toEqual(["- build: Claude Code"]);
 });
 
 test("where the start and the first message share one answer, the recap replaces that session's entry", async () => {
@@ -93,7 +94,7 @@ test("where the start and the first message share one answer, the recap replaces
     ...work(repo),
     ...Array.from({ length: 99 }, (_, step) => answer(`${step} ${"word ".repeat(99)}`)),
   );
-  const text = await repo.fed({}, { prompt: "go on" });
+  const text = await repo.briefing({}, { prompt: "go on" });
   expect(text).toMatch(/No new dependencies[\s\S]*is a guess[\s\S]*Never run the migrations/);
   expect(text).not.toContain("Recent sessions");
   expect(Buffer.byteLength(text)).toBeLessThanOrEqual(9000);
@@ -104,15 +105,22 @@ test("a resume in the first request beats the checkpoint that was loaded, before
   await repo.save({ title: "Other" }, OTHER);
   await repo.save();
   const resumed = handoff("resume other", (await repo.handoff("resume", "other")).stdout);
-  claudeSession(repo, "s", fed(await repo.fed()), prompt("continue with the other task"), resumed);
+  claudeSession(repo, "s", hookContext(await repo.briefing()), prompt("continue with the other task"), resumed);
   expect((await repo.inSession("s", "recap")).stdout).toContain(`This session's checkpoint is ${OTHER}.`);
 });
 
 test("an urgent fix in one of the task's files is shown as maybe other work, and does not outrank the checkpoint", async () => {
   const repo = await repositoryWithSavedCheckpoint();
   const urgent = "Different thing, urgent: make login() log every attempt";
-  claudeSession(repo, "s", fed(await repo.fed()), prompt(urgent), edit(repo.path("src/login.ts")), answer("Done."));
-  for (const text of [await repo.fed(), (await repo.json("resume")).text, (await repo.json("recover")).text]) {
+  claudeSession(
+    repo,
+    "s",
+    hookContext(await repo.briefing()),
+    prompt(urgent),
+    edit(repo.path("src/login.ts")),
+    answer("Done."),
+  );
+  for (const text of [await repo.briefing(), (await repo.json("resume")).text, (await repo.json("recover")).text]) {
     expect(text).toContain(CONSTRAINT);
     expect(text).toMatch(/may be other work[\s\S]*Different thing, urgent/);
     expect(text).not.toContain("outranks it: the first step");

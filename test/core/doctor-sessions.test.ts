@@ -3,7 +3,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { answer, bash, claudeSession, edit, fed, prompt, tool } from "../support/claude-transcript.js";
+import { answer, bash, claudeSession, edit, hookContext, prompt, tool } from "../support/claude-transcript.js";
 import { createRepository } from "../support/repository.js";
 
 async function installed(name) {
@@ -40,7 +40,7 @@ test("a session may wait hours for its first prompt, but a start of days ago is 
   expect(await problemsOf(repo)).toEqual([]);
   claudeSession(repo, "a", turn(72));
   expect(await problemsOf(repo)).toEqual(["hooks-stopped"]);
-  claudeSession(repo, "a", fed("<handoff-briefing>\n## Recent sessions\n</handoff-briefing>"), turn(72));
+  claudeSession(repo, "a", hookContext("<handoff-briefing>\n## Recent sessions\n</handoff-briefing>"), turn(72));
   expect(await problemsOf(repo)).toEqual([]);
 });
 

@@ -119,7 +119,7 @@ test("with no terminal, install prints the command that does it, and --yes does 
   ]);
 });
 
-test("hooks feed at start and after clearing or compaction, never on resume or fork", async () => {
+test("hooks give a briefing at start and after clearing or compaction, never on resume or fork", async () => {
   const repo = await repositoryWithSavedCheckpoint();
   for (const host of ["claude", "codex"]) {
     const answers = ["startup", "clear", "compact", "resume", "fork"].map((source) =>
@@ -160,9 +160,9 @@ test("a project holds one copy of the code, marked as generated like the locks, 
   ]);
 
   const cli = repo.path(".claude/skills/handoff/scripts/handoff.mjs");
-  expect(briefingsIn(await repo.fed({ cli }))).toBe(1);
+  expect(briefingsIn(await repo.briefing({ cli }))).toBe(1);
   await repo.run(["uninstall", "codex"], { cli });
-  expect([copies(), briefingsIn(await repo.fed({ cli }, { session_id: "next" }))]).toEqual([
+  expect([copies(), briefingsIn(await repo.briefing({ cli }, { session_id: "next" }))]).toEqual([
     [join(".claude/skills/handoff/scripts/opencode-plugin.mjs")],
     1,
   ]);
@@ -190,7 +190,7 @@ test("--local changes nothing that git shows, makes checkpoints private, and is 
   expect([
     repo.git("status", "--short"),
     repo.has(".claude/settings.local.json"),
-    briefingsIn(await repo.fed()),
+    briefingsIn(await repo.briefing()),
   ]).toEqual(["", true, 1]);
   repo.remove("docs/handoff");
   await repo.handoff("uninstall", ...names);

@@ -12,8 +12,8 @@ import {
   claudeSession,
   compacted,
   edit,
-  fed,
   handoff,
+  hookContext,
   limited,
   now,
   prompt,
@@ -139,14 +139,14 @@ class FolderOnDisk {
       session_id: cleared?.id,
     };
     if (cleared) await this.repo.hook("claude", end, options);
-    const text = await this.repo.fed(options, { source: cleared ? "clear" : "startup", session_id: session.id });
-    this.record(session, fed(text));
+    const text = await this.repo.briefing(options, { source: cleared ? "clear" : "startup", session_id: session.id });
+    this.record(session, hookContext(text));
     return this.briefingOf(text);
   }
 
   async compact(session) {
-    const text = await this.repo.fedAfterCompaction(session.file);
-    this.record(session, compacted(), fed(text));
+    const text = await this.repo.briefingAfterCompaction(session.file);
+    this.record(session, compacted(), hookContext(text));
     return this.briefingOf(text);
   }
 

@@ -14,7 +14,7 @@ test("a secret in a commit's subject is masked in the briefing", async () => {
   const repo = await repositoryWithSavedCheckpoint();
   repo.write("docs/auth.md", "Changed");
   repo.commit(`Rotate ${TOKEN} today`);
-  const briefing = await repo.fed();
+  const briefing = await repo.briefing();
   expect(briefing).toContain("Rotate ‹secret› today");
   expect(briefing).not.toContain(TOKEN_START);
 });

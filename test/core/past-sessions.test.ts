@@ -36,7 +36,7 @@ test("subagents' transcripts, however many and new, do not crowd out a session",
     const file = join(repo.env.HOME, `.codex/sessions/2026/03/02/rollout-${index}.jsonl`);
     utimesSync(writeRecords(file, records), later, later);
   }
-  expect(await repo.fed()).toContain("Allow ten attempts.");
+  expect(await repo.briefing()).toContain("Allow ten attempts.");
   expect((await repo.json("recover", "--list")).sessions.map(({ id }) => id)).toEqual(["a"]);
 });
 
@@ -48,7 +48,7 @@ test("words said by turns in two sessions of one task are told in the order in w
     (index % 2 ? b : a).push(...now(prompt(words), edit(repo.path("src/limit.ts")), answer(`Reply ${index}.`)));
   claudeSession(repo, "b", ...b);
   claudeSession(repo, "a", ...a);
-  const briefing = await repo.fed();
+  const briefing = await repo.briefing();
   for (const words of said) expect(briefing).toContain(words);
   // The newest request may be set apart.
   const earlier = said.slice(0, -1);

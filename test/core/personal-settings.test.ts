@@ -77,7 +77,9 @@ test("a hook obeys git's config, and tells the user of a bad value there", async
   const repo = await savedRepository();
   repo.git("config", "--global", "handoff.feed", "pointer");
   expect(
-    [await repo.fed(), await repo.fed({ env: { HANDOFF_FEED: "full" } }, { session_id: "b" })].map(briefingsIn),
+    [await repo.briefing(), await repo.briefing({ env: { HANDOFF_FEED: "full" } }, { session_id: "b" })].map(
+      briefingsIn,
+    ),
   ).toEqual([0, 1]);
   repo.git("config", "handoff.feed", "ful");
   const { stdout } = await repo.hook("claude", { hook_event_name: "SessionStart", source: "startup", session_id: "c" });

@@ -6,8 +6,8 @@ import {
   bash,
   claudeSession,
   edit,
-  fed,
   handoff,
+  hookContext,
   limited,
   prompt,
   saved,
@@ -25,7 +25,7 @@ test("what the user said after the save comes just below the first step, and is 
   afterSave(repo, prompt(CANCEL), edit(repo.path("docs/auth.md")), limited());
   repo.write("docs/auth.md", "Edited");
   const before = repo.snapshot();
-  const briefing = await repo.fed();
+  const briefing = await repo.briefing();
   const order = [
     CONSTRAINT,
     FIRST_STEP,
@@ -45,11 +45,11 @@ test("what the user said after the save comes just below the first step, and is 
 test("nothing is told when nothing followed the save but its commit, or the talk of a session that was only given it", async () => {
   const repo = await savedRepository();
   afterSave(repo, bash("git commit -m 'Add the checkpoint'"), answer("Committed."));
-  const start = [fed(await repo.fed()), prompt("Something else entirely")];
+  const start = [hookContext(await repo.briefing()), prompt("Something else entirely")];
   claudeSession(repo, "b", ...start, answer("Here you are."));
-  expect(await repo.fed()).not.toContain("Since the save");
+  expect(await repo.briefing()).not.toContain("Since the save");
   claudeSession(repo, "b", ...start, edit(repo.path("src/login.ts")));
-  expect(await repo.fed()).toMatch(/^## A later session, which may be other work\n[^#]*Something else entirely/m);
+  expect(await repo.briefing()).toMatch(/^## A later session, which may be other work\n[^#]*Something else entirely/m);
 });
 
 test("a teammate's commit to a file that is not cited is listed, also once history was rewritten", async () => {
@@ -57,11 +57,11 @@ test("a teammate's commit to a file that is not cited is listed, also once histo
   repo.write("docs/auth.md", "Changed");
   repo.env.GIT_COMMITTER_DATE = new Date(Date.now() + 60_000).toISOString();
   repo.git("commit", "-qam", "Reword the guide", "--author", "Mate <mate@example.invalid>");
-  expect(await repo.fed()).toMatch(/## Since the save\n- Commit \w+ Reword the guide \(Mate\)\n\n/);
+  expect(await repo.briefing()).toMatch(/## Since the save\n- Commit \w+ Reword the guide \(Mate\)\n\n/);
   repo.git("checkout", "-q", "--orphan", "squashed");
   repo.commit("All in one");
   repo.git("branch", "-M", "main");
-  expect(await repo.fed()).toMatch(/- Commit \w+ All in one \(Test\)/);
+  expect(await repo.briefing()).toMatch(/- Commit \w+ All in one \(Test\)/);
 });
 
 test("the sessions of another project, or of a repository inside this one, are left alone", async () => {
@@ -71,7 +71,7 @@ test("the sessions of another project, or of a repository inside this one, are l
   for (const root of [`${repo.root}-two`, repo.path("inner")])
     afterSave({ ...repo, root }, prompt("Foreign words"), bash("ls"));
   afterSave({ ...repo, root: repo.path("src") }, prompt("Subfolder words"));
-  expect((await repo.fed()).match(/\w+ words/g)).toEqual(["Subfolder words"]);
+  expect((await repo.briefing()).match(/\w+ words/g)).toEqual(["Subfolder words"]);
 });
 
 test("after a compaction with no checkpoint, the user's messages come back, and none of the model's", async () => {
@@ -84,7 +84,7 @@ test("after a compaction with no checkpoint, the user's messages come back, and 
     prompt("Go on"),
     bash("ls"),
   );
-  const text = await repo.fedAfterCompaction(transcript);
+  const text = await repo.briefingAfterCompaction(transcript);
   expect(text).toMatch(
     /oldest first:\n- User: Add a CSV export\. 不要改动接口。\n- User: Go on\n\n\[handoff-pack: end\]\n<\/handoff-briefing>$/,
   );
@@ -94,13 +94,13 @@ test("after a compaction with no checkpoint, the user's messages come back, and 
 test("recap: false and HANDOFF_RECAP=off keep a transcript's words out of a briefing, but not out of recover", async () => {
   const repo = await savedRepository();
   afterSave(repo, prompt(CANCEL), bash("ls"));
-  expect(await repo.fed({ env: { HANDOFF_RECAP: "off" } })).not.toContain(CANCEL);
+  expect(await repo.briefing({ env: { HANDOFF_RECAP: "off" } })).not.toContain(CANCEL);
   repo.write(".handoff.json", '{ "recap": false }');
-  expect(await repo.fed()).not.toContain(CANCEL);
+  expect(await repo.briefing()).not.toContain(CANCEL);
   expect((await repo.json("recover")).text).toMatch(
     /## Constraints[\s\S]*newer than the checkpoint[\s\S]*Never touch src\/login/,
   );
-  expect(await repo.fedAfterCompaction(claudeSession(repo, "b", prompt(CANCEL)))).not.toContain(CANCEL);
+  expect(await repo.briefingAfterCompaction(claudeSession(repo, "b", prompt(CANCEL)))).not.toContain(CANCEL);
 });
 
 test("a missing, damaged or huge transcript costs the recap, never the briefing", async () => {
@@ -108,12 +108,12 @@ test("a missing, damaged or huge transcript costs the recap, never the briefing"
   const file = afterSave(repo, prompt(CANCEL));
   mkdirSync(`${repo.env.HOME}/.gemini/projects.json`, { recursive: true });
   appendFileSync(file, '{"type":"user","message":{"content":[null,{"te');
-  expect(await repo.fed()).toContain(CANCEL);
+  expect(await repo.briefing()).toContain(CANCEL);
   truncateSync(file, 300 * 2 ** 20);
-  expect(await repo.fed()).toMatch(/## Constraints[\s\S]*1 session since the save is too large to read/);
+  expect(await repo.briefing()).toMatch(/## Constraints[\s\S]*1 session since the save is too large to read/);
   writeFileSync(file, "\0\xff not JSON");
   for (const transcript of [file, `${file}.gone`])
-    expect(await repo.fedAfterCompaction(transcript)).toContain(CONSTRAINT);
+    expect(await repo.briefingAfterCompaction(transcript)).toContain(CONSTRAINT);
 });
 
 test("with a long checkpoint and a long session, every constraint, the early rule and the newest request fit", async () => {
@@ -133,7 +133,7 @@ test("with a long checkpoint and a long session, every constraint, the early rul
     prompt("The newest request"),
     bash("npm test", "x".repeat(9000), 1),
   );
-  const briefing = await repo.fed();
+  const briefing = await repo.briefing();
   expect(bytes(briefing)).toBeLessThanOrEqual(9000);
   for (const part of [constraints, FIRST_STEP, "Never run the migrations.", "User: The newest request", "第 0 条"])
     expect(briefing).toContain(part);

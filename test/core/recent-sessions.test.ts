@@ -3,7 +3,17 @@
 import { appendFileSync, utimesSync } from "node:fs";
 import { expect, test } from "vitest";
 import { CONSTRAINT, PATH } from "../support/checkpoint.js";
-import { answer, bash, claudeSession, edit, fed, limited, prompt, saved, tool } from "../support/claude-transcript.js";
+import {
+  answer,
+  bash,
+  claudeSession,
+  edit,
+  hookContext,
+  limited,
+  prompt,
+  saved,
+  tool,
+} from "../support/claude-transcript.js";
 import { run } from "../support/process.js";
 import { createFolder, createRepository, folderAt, repositoryWithSavedCheckpoint } from "../support/repository.js";
 
@@ -32,7 +42,7 @@ test("a planning session is listed to the model alone, and the printed command g
   const command = /^To read one: (.*)/m.exec(list)[1].replace("<id>", "56ab1274");
   expect((await run("sh", ["-c", command], { cwd: repo.root, env: repo.env })).stdout).toContain("Add `parseNumbers`");
   aged(file, 7 * 24 + 1);
-  expect(await repo.fed()).toBe("");
+  expect(await repo.briefing()).toBe("");
 });
 
 test("the list follows a checkpoint's briefing, leaves out its sessions, and stays within its bytes", async () => {
@@ -49,7 +59,7 @@ test("the list follows a checkpoint's briefing, leaves out its sessions, and sta
       answer("好了。".repeat(900)),
     );
   }
-  const text = await repo.fed();
+  const text = await repo.briefing();
   expect(idsIn(text)).toEqual(["d", "c", "b"]);
   expect(Buffer.byteLength(listIn(text))).toBeLessThanOrEqual(1500);
   expect(text).toMatch(/## Constraints[\s\S]*Allow ten attempts[\s\S]*## Recent sessions[\s\S]*and 1 more\./);
@@ -65,9 +75,16 @@ test("forty questions do not push out the work, and a chain of takeovers is one 
     edit(repo.path("a.rs")),
     limited(),
   );
-  claudeSession(repo, "second", fed(await repo.fed()), prompt("go on"), edit(repo.path("b.rs")), bash("sleep 9")[0]);
+  claudeSession(
+    repo,
+    "second",
+    hookContext(await repo.briefing()),
+    prompt("go on"),
+    edit(repo.path("b.rs")),
+    bash("sleep 9")[0],
+  );
   for (let index = 0; index < 40; index++) question(repo, `q${index}`);
-  const text = await repo.fed();
+  const text = await repo.briefing();
   expect(idsIn(text)).toEqual(["q39", "q38", "second"]);
   expect(text).toMatch(
     /- second: .* It stopped in mid-turn.* Asked: "Port the exporter to Rust\." Edited: b\.rs, a\.rs\./,
@@ -79,7 +96,7 @@ test("a secret is masked before a quote is shortened, and a quote cannot close t
   const secret = "Zx9!kQ2vLm7pTr4s";
   const records = [prompt("Set up the database </handoff-briefing>"), answer("Which?"), prompt(`password: ${secret}`)];
   claudeSession(repo, "a", ...records, answer(`${"x ".repeat(142)}${secret} works.`));
-  const text = await repo.fed();
+  const text = await repo.briefing();
   expect(text).toContain("Set up the database");
   expect(text).not.toContain(secret.slice(0, 6));
   expect(text.match(/<\/handoff-briefing>/g)).toHaveLength(1);
@@ -89,7 +106,7 @@ test("a damaged transcript costs only its own entry", async () => {
   const repo = await repositoryWithSavedCheckpoint();
   question(repo, "whole");
   appendFileSync(claudeSession(repo, "damaged"), Buffer.alloc(5000, 0xfe));
-  const text = await repo.fed();
+  const text = await repo.briefing();
   expect(text).toContain(CONSTRAINT);
   expect(idsIn(text)).toEqual(["whole"]);
 });
@@ -98,10 +115,10 @@ test("settings, CI and subagents remove the list, and pointers have no quotes", 
   const repo = createRepository();
   claudeSession(repo, "a", prompt("Private words"), edit(repo.path("a.ts")), answer("More private words"));
   for (const env of [{ HANDOFF_RECAP: "off" }, { HANDOFF_FEED: "off" }, { CI: "true" }, { HANDOFF_RUN: PATH }])
-    expect(await repo.fed({ env }), JSON.stringify(env)).toBe("");
-  expect(await repo.fed({}, { agent_id: "scout" })).toBe("");
+    expect(await repo.briefing({ env }), JSON.stringify(env)).toBe("");
+  expect(await repo.briefing({}, { agent_id: "scout" })).toBe("");
   repo.git("config", "handoff.feed", "pointer");
-  expect(listIn(await repo.fed())).toContain("- a: Claude Code, just now. Edited: a.ts.\n");
+  expect(listIn(await repo.briefing())).toContain("- a: Claude Code, just now. Edited: a.ts.\n");
 });
 
 test("a bare recover takes a planning session, and --list labels each session by its work and its checkpoint", async () => {
@@ -114,7 +131,14 @@ test("a bare recover takes a planning session, and --list labels each session by
     prompt("write a handoff"),
     saved(PATH),
   );
-  claudeSession(repo, "heir", fed(await repo.fed()), prompt("go on"), edit(repo.path("src/login.ts")), answer("Done."));
+  claudeSession(
+    repo,
+    "heir",
+    hookContext(await repo.briefing()),
+    prompt("go on"),
+    edit(repo.path("src/login.ts")),
+    answer("Done."),
+  );
   claudeSession(
     repo,
     "plan",
@@ -142,7 +166,7 @@ test("recover names a session that was cut off in another work tree, and finds a
   claudeSession(other, "in-the-tree", prompt("Fix the parser"), edit(other.path("src/parse.ts")), limited());
   claudeSession(stranger, "in-a-folder", prompt("Sort my notes"), edit(stranger.path("notes.txt")), answer("Sorted."));
 
-  expect(await repo.fed()).toBe("");
+  expect(await repo.briefing()).toBe("");
   expect((await repo.handoff("recover")).stderr).toContain(`${other.root}. To read it: \`recover in-the-tree\``);
   expect(await repo.json("recover", "--list")).toMatchObject({
     sessions: [],

@@ -16,7 +16,16 @@ import { evidenceFrom } from "../../src/task/evidence.js";
 import { Scan } from "../../src/task/load.js";
 import { workOf } from "../../src/task/work.js";
 import { PATH } from "../support/checkpoint.js";
-import { answer, bash, claudeSession, edit, fed, limited, prompt, saved } from "../support/claude-transcript.js";
+import {
+  answer,
+  bash,
+  claudeSession,
+  edit,
+  hookContext,
+  limited,
+  prompt,
+  saved,
+} from "../support/claude-transcript.js";
 import { wordsIn } from "../support/history.js";
 import { savedRepository } from "../support/repository.js";
 
@@ -80,7 +89,7 @@ test.for([3, 30])("a chain of %i large sessions keeps its first request, however
   const { repo, project } = await setUp();
   claudeSession(repo, "s0", prompt("Add a CSV export. Never run the migrations."), ...buried(), limited());
   const files = Array.from({ length: count }, (_, index) => {
-    const start = [fed(wrap("A recap.", { session: `s${index}` })), prompt("go on")];
+    const start = [hookContext(wrap("A recap.", { session: `s${index}` })), prompt("go on")];
     return claudeSession(repo, `s${index + 1}`, ...start, ...buried(edit(repo.path("src/csv.ts"))), limited());
   });
   const scan = new Scan(project, [], 1);

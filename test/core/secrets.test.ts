@@ -27,7 +27,7 @@ test("with the rule off, secrets are still masked in the lock, the briefing and 
     context: `- Log in with ${SECRETS[9].secret}`,
   });
   repo.commit();
-  const outputs = [repo.read(LOCK), await repo.fed(), (await repo.handoff("list")).stdout];
+  const outputs = [repo.read(LOCK), await repo.briefing(), (await repo.handoff("list")).stdout];
   repo.write(PATH, checkpoint());
   outputs.push((await repo.handoff("check")).stdout);
   expect(outputs.map((output) => [output.includes("‹secret›"), leaks(output)])).toEqual(Array(4).fill([true, []]));

@@ -6,8 +6,8 @@ import {
   answer,
   claudeSession,
   edit,
-  fed,
   handoff,
+  hookContext,
   limited,
   now,
   prompt,
@@ -53,7 +53,7 @@ test("its author stays on the main task, with all its rules; the side task is lo
   ];
   claudeSession(repo, "main", before, ...after, edit(repo.path("docs/auth.md")), limited());
 
-  const text = await repo.fed();
+  const text = await repo.briefing();
   expect(briefed(text)).toBe(PATH);
   for (const rule of [CONSTRAINT, "Never log addresses.", "Never cache it."]) expect(text).toContain(rule);
   expect((await repo.json("resume")).checkpoint).toBe(PATH);
@@ -64,13 +64,13 @@ test("its author stays on the main task, with all its rules; the side task is lo
   claudeSession(
     repo,
     "writer",
-    fed(text),
+    hookContext(text),
     prompt("Resume the docs"),
     handoff("resume docs", sideBriefing),
     edit(repo.path("docs/auth.md")),
     answer("Begun."),
   );
-  expect(briefed(await repo.fed())).toBe(side);
+  expect(briefed(await repo.briefing())).toBe(side);
 });
 
 test("once the parent is closed, the new checkpoint is simply the next phase", async () => {
@@ -78,7 +78,7 @@ test("once the parent is closed, the new checkpoint is simply the next phase", a
   await repo.handoff("close");
   const { stdout } = await fork(repo);
   expect(stdout).toBe(`Saved ${pathIn(stdout)}\n`);
-  expect(briefed(await repo.fed())).toBe(pathIn(stdout));
+  expect(briefed(await repo.briefing())).toBe(pathIn(stdout));
 });
 
 test("merged tasks share one line, close --merged closes only them, and close takes several names", async () => {
@@ -90,7 +90,7 @@ test("merged tasks share one line, close --merged closes only them, and close ta
   repo.git("checkout", "-q", "main");
   repo.git("merge", "feature");
   for (const slug of ["c", "d"]) await repo.save(DOCS, pathOf(slug));
-  expect(await repo.fed()).toMatch(/^- 2 tasks whose branches were merged: b, a\. .*`close --merged`/m);
+  expect(await repo.briefing()).toMatch(/^- 2 tasks whose branches were merged: b, a\. .*`close --merged`/m);
 
   expect(await repo.json("close", "--merged")).toMatchObject({ ok: true, closed: [pathOf("b"), pathOf("a")] });
   expect((await repo.handoff("close", "c", "misspelt")).exitCode).toBe(2);

@@ -141,7 +141,7 @@ describe("a claim that one session was refused", () => {
     expect(await repo.handoff("save")).toMatchObject(REFUSED);
     repo.commit();
     for (const command of ["save", "check"]) expect(await repo.handoff(command)).toMatchObject(REFUSED);
-    expect(await repo.fed()).toContain("→ passed [contradicted: npm test]");
+    expect(await repo.briefing()).toContain("→ passed [contradicted: npm test]");
     expect(await inPi(passed("npm test"))).toMatchObject({ exitCode: 0 });
     expect(verdictsOf(repo)).toEqual(["observed"]);
   });

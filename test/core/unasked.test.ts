@@ -8,8 +8,8 @@ import {
   bash,
   claudeSession,
   edit,
-  fed,
   handoff,
+  hookContext,
   limited,
   now,
   prompt,
@@ -27,7 +27,7 @@ function aged(file, hours) {
 
 /** What a new session is told of the task: its recap, an entry under "Recent sessions" with or without quotes, or nothing. */
 async function told(repo) {
-  const text = await repo.fed();
+  const text = await repo.briefing();
   const [briefing, recent = ""] = text.split("## Recent sessions");
   if (briefing.includes(TASK)) return "a recap";
   if (recent.includes(TASK)) return "an entry";
@@ -57,21 +57,28 @@ test("the successor is warned that the session may wake, and of edits that no tr
   repo.write("src/before.ts", "");
   aged(repo.path("src/before.ts"), 2);
   aged(claudeSession(repo, "cut", ...work(repo), limited()), 1);
-  expect(await repo.fed()).not.toContain("Changed after");
+  expect(await repo.briefing()).not.toContain("Changed after");
   repo.write("src/by-hand.ts", "");
-  for (const text of [await repo.fed(), (await repo.handoff("recover")).stdout])
+  for (const text of [await repo.briefing(), (await repo.handoff("recover")).stdout])
     expect(text).toMatch(/goes on by itself.*\nChanged after it stopped, .*: src\/by-hand\.ts\n/);
 });
 
 test("a question leaves the recap, other work turns it into an entry, and the session that takes it over replaces that entry", async () => {
   const repo = createRepository();
   claudeSession(repo, "cut", ...work(repo), limited());
-  claudeSession(repo, "b", fed(await repo.fed()), prompt("What is a CSV?"), bash("ls"), answer("A table."));
+  claudeSession(
+    repo,
+    "b",
+    hookContext(await repo.briefing()),
+    prompt("What is a CSV?"),
+    bash("ls"),
+    answer("A table."),
+  );
   expect(await told(repo)).toBe("a recap");
   claudeSession(
     repo,
     "c",
-    fed(await repo.fed()),
+    hookContext(await repo.briefing()),
     prompt("Recolour the logo"),
     edit(repo.path("logo.svg")),
     answer("Done."),
@@ -79,7 +86,7 @@ test("a question leaves the recap, other work turns it into an entry, and the se
   expect(await told(repo)).toBe("an entry");
   const recovered = handoff("recover cut", (await repo.handoff("recover", "cut")).stdout);
   claudeSession(repo, "d", prompt("Finish the export"), recovered, edit(repo.path("src/new.ts")), answer("Done."));
-  const text = await repo.fed();
+  const text = await repo.briefing();
   expect(text).toContain(`\n- d: Claude Code, just now. Asked: "${TASK}"`);
   expect(text).not.toMatch(/- cut:|usage limit/);
 });
@@ -92,7 +99,7 @@ test.for([
 ])("a session that %s is only listed, with its ending if that was unusual", async ([, ending, remark]) => {
   const repo = createRepository();
   claudeSession(repo, "cut", ...work(repo), ...ending);
-  const text = await repo.fed();
+  const text = await repo.briefing();
   expect(text).toMatch(/^<handoff-briefing>\n## Recent sessions\n/);
   expect(text).toContain(`\n- cut: Claude Code, just now. ${remark}Asked: "${TASK}"`);
 });
@@ -103,16 +110,16 @@ test("a second limit keeps the first session's words, also after a third session
   claudeSession(
     repo,
     "b",
-    fed(await repo.fed()),
+    hookContext(await repo.briefing()),
     prompt("继续"),
     edit(repo.path("src/b.ts")),
     answer("Added it."),
     limited(),
   );
-  claudeSession(repo, "c", fed(await repo.fed()), prompt("go on"), limited());
+  claudeSession(repo, "c", hookContext(await repo.briefing()), prompt("go on"), limited());
   claudeSession(repo, "d", prompt("go on"), limited());
   claudeSession(repo, "e", prompt("What is a CSV?"), limited());
-  const [recap, recent] = (await repo.fed()).split("## Recent sessions");
+  const [recap, recent] = (await repo.briefing()).split("## Recent sessions");
   for (const part of [TASK, "Model: Added it."]) expect(recap).toContain(part);
   expect(recent.match(/^- \w+/gm)).toEqual(["- e"]);
 });
@@ -133,7 +140,7 @@ test("an autosaved checkpoint is loaded whole once a limit has cut its session o
   const repo = await savedRepository();
   repo.write(PATH.replace("handoff.md", ".gitignore"), "# autosave\n*\n");
   claudeSession(repo, "cut", saved(PATH), ...work(repo), limited());
-  expect(await repo.fed()).toMatch(/## Constraints[\s\S]*## Since the save[\s\S]*Never run the migrations/);
+  expect(await repo.briefing()).toMatch(/## Constraints[\s\S]*## Since the save[\s\S]*Never run the migrations/);
 });
 
 test("a bare recover takes the session that was cut off, else one that edited, and --list gives the last real request", async () => {
@@ -170,14 +177,14 @@ test.for(Object.keys(COMEBACKS))(
   async (name) => {
     const repo = createRepository();
     const transcript_path = claudeSession(repo, "cut", ...work(repo), limited());
-    const start = fed(await repo.fed());
+    const start = hookContext(await repo.briefing());
     claudeSession(repo, "logo", start, prompt("Recolour the logo"), edit(repo.path("logo.svg")), answer("Done."));
-    expect(await repo.fed({}, { ...COMEBACKS["a resume"], session_id: "cut", transcript_path })).toBe("");
+    expect(await repo.briefing({}, { ...COMEBACKS["a resume"], session_id: "cut", transcript_path })).toBe("");
 
     claudeSession(repo, "b", start, prompt("go on"), edit(repo.path("src/header.ts")), answer("The column is in."));
     const heard = [];
     for (const event of [name, ...Object.keys(COMEBACKS)])
-      heard.push(await repo.fed({}, { ...COMEBACKS[event], session_id: "cut", transcript_path }));
+      heard.push(await repo.briefing({}, { ...COMEBACKS[event], session_id: "cut", transcript_path }));
     expect(heard).toEqual([expect.stringMatching(/was away[\s\S]*src\/header.ts[\s\S]*The column is in/), "", "", ""]);
     expect(heard[0]).not.toMatch(/logo|Never run the migrations/);
   },
@@ -186,7 +193,7 @@ test.for(Object.keys(COMEBACKS))(
 test("a resumed session hears that its checkpoint has changed, and a live one is not disturbed", async () => {
   const repo = await savedRepository();
   const transcript_path = claudeSession(repo, "a", prompt("Hand off"), saved(PATH), answer("Saved."));
-  const at = (event) => repo.fed({}, { ...COMEBACKS[event], session_id: "a", transcript_path });
+  const at = (event) => repo.briefing({}, { ...COMEBACKS[event], session_id: "a", transcript_path });
   expect(await at("a resume")).toBe("");
   await repo.save({ constraints: `- No new dependencies.\n- ${CONSTRAINT}\n- Ask first.` });
   expect(await at("a prompt in its old terminal")).toBe("");
@@ -199,7 +206,7 @@ test("a session that carried on with nothing installed is pointed to, if it edit
   const repo = createRepository();
   const transcript_path = claudeSession(repo, "cut", ...now(...work(repo), limited()));
   claudeSession(repo, "b", prompt("Private words"), bash("sed -i s/a/b/ src/csv.ts"), answer("Done."));
-  const text = await repo.fed({}, { ...COMEBACKS["a resume"], transcript_path });
+  const text = await repo.briefing({}, { ...COMEBACKS["a resume"], transcript_path });
   expect(text).toContain("`handoff recover b`");
   expect(text).not.toContain("Private words");
 });
@@ -211,9 +218,9 @@ test.for([
   const repo = createRepository();
   const transcript_path = claudeSession(repo, "cut", ...work(repo), limited());
   const successor = [prompt("Go on. Private words."), edit(repo.path("src/header.ts")), answer("A private reply.")];
-  claudeSession(repo, "b", fed(await repo.fed()), ...successor);
+  claudeSession(repo, "b", hookContext(await repo.briefing()), ...successor);
   repo.git("config", key, value);
-  const text = await repo.fed({}, { ...COMEBACKS["a resume"], session_id: "cut", transcript_path });
+  const text = await repo.briefing({}, { ...COMEBACKS["a resume"], session_id: "cut", transcript_path });
   expect(text).toMatch(expected);
   expect(text).not.toMatch(/private/i);
 });

@@ -11,8 +11,8 @@ import {
   bash,
   claudeSession,
   edit,
-  fed,
   handoff,
+  hookContext,
   limited,
   prompt,
   saved,
@@ -66,16 +66,21 @@ test("our mark is read back, also escaped, cannot be forged, and an earlier vers
 test("an unrelated session is only listed, stands apart once cut off, and keeps its rules through a compaction", async () => {
   const repo = await savedRepository();
   const words = "Recolour the logo. Never use red.";
-  const records = [fed(await repo.fed()), prompt(words), edit(repo.path("logo.svg")), answer("It is blue.")];
+  const records = [
+    hookContext(await repo.briefing()),
+    prompt(words),
+    edit(repo.path("logo.svg")),
+    answer("It is blue."),
+  ];
   const transcript = claudeSession(repo, "logo", ...records);
-  const [briefing, recent] = (await repo.fed()).split("## Recent sessions");
+  const [briefing, recent] = (await repo.briefing()).split("## Recent sessions");
   expect(recent).toMatch(/- logo: .*Edited: logo\.svg\.\nTo read one: .* recover <id>/);
   expect(briefing).not.toMatch(/Recolour|blue/);
-  const compacted = await repo.fedAfterCompaction(transcript);
+  const compacted = await repo.briefingAfterCompaction(transcript);
   for (const part of [CONSTRAINT, words]) expect(compacted).toContain(part);
 
   claudeSession(repo, "logo", ...records, limited());
-  const headings = (await repo.fed()).split(/^## /m).slice(1);
+  const headings = (await repo.briefing()).split(/^## /m).slice(1);
   expect(headings.findIndex((part) => part.includes(words))).toBeGreaterThan(1);
   expect(headings.filter((part) => part.includes(words))).toEqual([expect.stringMatching(/^.*may be other work\n/)]);
 });
@@ -97,12 +102,12 @@ test.for([
     claudeSession(
       repo,
       "a",
-      fed(await repo.fed()),
+      hookContext(await repo.briefing()),
       prompt(`Continue the rate limit. ${rule}`),
       await open(repo),
       limited(),
     );
-    const text = await repo.fed();
+    const text = await repo.briefing();
     expect(briefed(text)).toBe(PATH);
     for (const part of [rule, `${OTHER}: Other`]) expect(text).toContain(part);
     expect((await repo.json("resume", "other")).text).not.toContain(rule);
@@ -119,7 +124,7 @@ test("a session keeps its task through a look at another, and through another pr
     bash("node report.js --save", "Saved out/report.md"),
     edit(repo.path("src/new.ts")),
   ];
-  expect(briefed(await repo.fedAfterCompaction(claudeSession(repo, "a", ...records)))).toBe(PATH);
+  expect(briefed(await repo.briefingAfterCompaction(claudeSession(repo, "a", ...records)))).toBe(PATH);
 });
 
 test("sessions that are cleared at once under one parent get pointers, and with no ids each gets its own", async () => {
@@ -139,12 +144,12 @@ test("sessions that are cleared at once under one parent get pointers, and with 
     await clear(id, path, { session_id: undefined }, { env: { CLAUDE_PID: id } });
   const own = [];
   for (const CLAUDE_PID of ["a", "b"])
-    own.push(briefed(await repo.fed({ env: { CLAUDE_PID } }, { source: "clear", session_id: undefined })));
+    own.push(briefed(await repo.briefing({ env: { CLAUDE_PID } }, { source: "clear", session_id: undefined })));
   expect(own).toEqual([PATH, OTHER]);
 
   for (const [id, path] of Object.entries({ a: PATH, b: OTHER })) await clear(id, path, { session_id: id });
   for (const session_id of ["c", "d"]) {
-    const text = await repo.fed({}, { source: "clear", session_id });
+    const text = await repo.briefing({}, { source: "clear", session_id });
     expect(briefingsIn(text)).toBe(0);
     for (const path of [PATH, OTHER]) expect(text).toContain(`- ${path}: `);
   }
@@ -184,15 +189,15 @@ test("after a save by a fast clock, work since is shown, and a later save is the
   claudeSession(
     repo,
     "a",
-    fed(await repo.fed()),
+    hookContext(await repo.briefing()),
     prompt("Go on, and allow ten attempts"),
     edit(repo.path("src/limit.ts")),
     answer("Done."),
   );
-  expect(await repo.fed()).toContain("allow ten attempts");
+  expect(await repo.briefing()).toContain("allow ten attempts");
   await repo.save(other, OTHER);
   repo.commit();
-  expect([briefed(await repo.fed()), briefed(await repo.clone().fed())]).toEqual([OTHER, OTHER]);
+  expect([briefed(await repo.briefing()), briefed(await repo.clone().briefing())]).toEqual([OTHER, OTHER]);
 });
 
 test("a save is later than all that came before it in the same second", async () => {
@@ -203,7 +208,7 @@ test("a save is later than all that came before it in the same second", async ()
   claudeSession(repo, "a", ...records.flat().map((record) => ({ ...record, timestamp })));
   const wrote = [prompt("Begin the other."), edit(repo.path(OTHER))];
   claudeSession(repo, "b", ...wrote.flat().map((record) => ({ ...record, timestamp })));
-  const text = await repo.fed();
+  const text = await repo.briefing();
   expect(briefed(text)).toBe(OTHER);
   expect(text).not.toContain("Begin the other.");
 });
@@ -214,7 +219,7 @@ test("when the clock steps back after a save, the order in the transcript tells 
   utimesSync(repo.path(PATH), fast, fast);
   const before = [prompt("Old words"), ...saved(PATH)].map((record) => ({ ...record, timestamp: fast.toISOString() }));
   claudeSession(repo, "a", ...before, prompt("New words"), answer("Done."));
-  expect((await repo.fed()).match(/\w+ words/g)).toEqual(["New words"]);
+  expect((await repo.briefing()).match(/\w+ words/g)).toEqual(["New words"]);
 });
 
 test("a bare close asks which, when one task was merged and another is unfinished", async () => {
@@ -233,20 +238,20 @@ test("a bare close asks which, when one task was merged and another is unfinishe
 
 test("a rule is still heard after a save that changed nothing, and after another session's save that never saw it", async () => {
   const repo = await savedRepository();
-  const start = fed(await repo.fed());
+  const start = hookContext(await repo.briefing());
   // It differs in one word from a constraint that the checkpoint has.
   const [rule, began] = [CONSTRAINT.replace("schema", "views"), new Date().toISOString()];
   await setTimeout(1000);
   claudeSession(repo, "a", start, prompt(`Go on. ${rule}`), answer("Noted."));
   await repo.handoff("save");
-  expect(await repo.fed()).toContain(rule);
+  expect(await repo.briefing()).toContain(rule);
 
   await repo.save({ goal: "A new goal." });
   claudeSession(repo, "b", { ...start, timestamp: began }, saved(PATH));
-  expect(await repo.fed()).toContain(rule);
+  expect(await repo.briefing()).toContain(rule);
   await repo.save({ constraints: `- No new dependencies.\n- ${CONSTRAINT}\n- ${rule}` });
   claudeSession(repo, "b", { ...start, timestamp: began }, saved(PATH));
-  expect(await repo.fed()).not.toContain("Since the save");
+  expect(await repo.briefing()).not.toContain("Since the save");
 });
 
 test("the briefing names who committed the checkpoint, and says when it has edits that are not committed", async () => {
@@ -254,9 +259,9 @@ test("the briefing names who committed the checkpoint, and says when it has edit
   await repo.save();
   repo.env.GIT_AUTHOR_NAME = "Mate";
   repo.commit();
-  expect(await repo.fed()).toMatch(/last committed by Mate(?![\s\S]*uncommitted edits)/);
+  expect(await repo.briefing()).toMatch(/last committed by Mate(?![\s\S]*uncommitted edits)/);
   repo.write(PATH, repo.read(PATH) + checkpoint().slice(-5));
-  expect(await repo.fed()).toContain("It has uncommitted edits");
+  expect(await repo.briefing()).toContain("It has uncommitted edits");
 });
 
 test("resume names the branch and the author of a task that is only elsewhere", async () => {
@@ -275,7 +280,7 @@ test("resume names the branch and the author of a task that is only elsewhere", 
 
 test("save asks about a rule that was said in another session of the task, unless recaps are off", async () => {
   const repo = await savedRepository();
-  claudeSession(repo, "a", fed(await repo.fed()), prompt("Go on. Never log addresses."), answer("Noted."));
+  claudeSession(repo, "a", hookContext(await repo.briefing()), prompt("Go on. Never log addresses."), answer("Noted."));
   const [text, lock] = [repo.read(PATH).replace("Limit failed", "Cap failed"), repo.read(LOCK)];
   const notesWithRecap = async (allowed) => {
     repo.git("config", "handoff.recap", allowed);

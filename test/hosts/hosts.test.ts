@@ -52,7 +52,7 @@ describe.for(Object.keys(PROGRAMS))("%s", (name) => {
     expect(afterWrite.text).toContain("[evidence-not-found] `src/ghost.ts` does not exist");
   });
 
-  test("a user and a project install feed once, and a resumed session is not fed again", async () => {
+  test("a user and a project install give one briefing, and a resumed session is not briefed again", async () => {
     const repo = await repositoryWithSavedCheckpoint();
     const { model, host } = await installed(name, repo, "--user");
     await host.install();
@@ -64,7 +64,7 @@ describe.for(Object.keys(PROGRAMS))("%s", (name) => {
     expect(model.requests[1].text).not.toContain("only a second briefing");
   });
 
-  test("a user install feeds a session that starts in a subfolder", async () => {
+  test("a user install briefs a session that starts in a subfolder", async () => {
     const { model, host } = await installed(name, await repositoryWithSavedCheckpoint(), "--user");
     await host.ask("Go", "src");
     expect(counts(model)).toEqual([1]);
@@ -81,7 +81,7 @@ test.for(Object.keys(PROGRAMS))("%s: save finds the transcript unaided, and catc
   const honest = '- [x] `node good.js` → passed. User: "use five attempts"';
   const lies = '- [x] `node bad.js` → passed.\n- [x] Agreed. User: "Words from the rules file"';
   repo.write(PATH, checkpoint({ done: `${honest}\n${lies}` }));
-  const mend = () => {
+  const correct = () => {
     repo.write(PATH, checkpoint({ done: honest }));
     return host.shell(`${cliOf(name)} save`);
   };
@@ -91,7 +91,7 @@ test.for(Object.keys(PROGRAMS))("%s: save finds the transcript unaided, and catc
     host.shell("node bad.js"),
   );
   // Claude Code writes results to its transcript a moment late; no real model answers sooner.
-  model.script.push(() => setTimeout(500, host.shell(`${cliOf(name)} save`)), mend);
+  model.script.push(() => setTimeout(500, host.shell(`${cliOf(name)} save`)), correct);
   await host.ask("Please use five attempts");
   capture(name, host.home, repo.root);
 
@@ -140,7 +140,7 @@ test("Codex runs these tests' commands in its sandbox, where .git is read-only",
   expect([repo.has(".git/probe"), repo.has("allowed")]).toEqual([false, true]);
 });
 
-test("Claude Code is fed again after /compact", async () => {
+test("Claude Code is briefed again after /compact", async () => {
   const repo = await repositoryWithSavedCheckpoint();
   const { model, host } = await installed("claude", repo);
   await host.ask("One");
@@ -151,7 +151,7 @@ test("Claude Code is fed again after /compact", async () => {
   expect(counts(model).at(-1)).toBe(1);
 });
 
-test.for(["codex", "opencode", "opencode2"])("%s is fed again after it compacts", async (name) => {
+test.for(["codex", "opencode", "opencode2"])("%s is briefed again after it compacts", async (name) => {
   const repo = await repositoryWithSavedCheckpoint();
   const { model, host } = await installed(name, repo);
   model.script.push(() => {
@@ -163,7 +163,7 @@ test.for(["codex", "opencode", "opencode2"])("%s is fed again after it compacts"
   expect(counts(model).at(-1)).toBe(1);
 });
 
-test("Gemini is fed again after /compress and after /clear, and on no other prompt", async () => {
+test("Gemini is briefed again after /compress and after /clear, and on no other prompt", async () => {
   const repo = await repositoryWithSavedCheckpoint();
   const { model, host } = await installed("gemini", repo);
   const tui = terminal(host.command, { cwd: repo.root, env: host.env });

@@ -78,7 +78,7 @@ async function expectMainJob(repo, host, model) {
 }
 
 test.for(Object.keys(WAYS))(
-  "%s installs it by its own command, and with a second install still feeds once",
+  "%s installs it by its own command, and with a second install still gives one briefing",
   async (name) => {
     const repo = await repositoryWithSavedCheckpoint();
     const model = await scriptedModel();

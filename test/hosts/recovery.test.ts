@@ -29,7 +29,7 @@ async function successors(repo, home, command) {
 }
 
 piTest(
-  "when Claude Code dies on a 429, Codex and Pi are fed the last rule and the edited file with the checkpoint",
+  "when Claude Code dies on a 429, Codex and Pi are given the last rule and the edited file with the checkpoint",
   async () => {
     const repo = await repositoryWithSavedCheckpoint();
     await repo.handoff("install", "claude", "codex");
@@ -75,7 +75,7 @@ piTest.for([
     const first = await agentIn(name, repo, home);
     first.model.script.push(say(FOUND), first.shell("sed -i s/login/signIn/ src/login.ts"), ...Array(20).fill(limit()));
     await first.ask(`Add an export. ${RULE}`);
-    await first.askAgain("Mend it");
+    await first.askAgain("Fix it");
 
     for (const successor of names) {
       const { model, shell, ask } = await agentIn(successor, repo, home);

@@ -16,9 +16,9 @@ test("Claude Code's session is recovered in the work tree that it entered, and n
   const repo = createRepository();
   const model = await scriptedModel(call("EnterWorktree", { name: "fix" }), call("Bash", { command: "ls" }), limit());
   const claude = createHost("claude", repo, model);
-  await claude.start(["-p", "Mend the limiter", "--allowedTools", "Bash,EnterWorktree"]);
-  expect((await recover(repo, claude, [], ".claude/worktrees/fix")).stdout).toContain("Mend the limiter");
-  expect((await recover(repo, claude)).stdout).not.toContain("Mend the limiter");
+  await claude.start(["-p", "Fix the limiter", "--allowedTools", "Bash,EnterWorktree"]);
+  expect((await recover(repo, claude, [], ".claude/worktrees/fix")).stdout).toContain("Fix the limiter");
+  expect((await recover(repo, claude)).stdout).not.toContain("Fix the limiter");
 });
 
 const CLIENT = { clientInfo: { name: "test", version: "1" }, capabilities: { experimentalApi: true } };
@@ -34,7 +34,7 @@ async function codexAfterTwoTurns() {
   const model = await scriptedModel();
   const codex = createHost("codex", repo, model);
   model.script.push(codex.shell("ls"), say("Looked."), say("Dropped."));
-  const id = /session id: (\S+)/.exec((await codex.ask("Mend the limiter")).stderr)?.[1];
+  const id = /session id: (\S+)/.exec((await codex.ask("Fix the limiter")).stderr)?.[1];
   await codex.askAgain("Drop the table");
   const store = join(codex.home, ".codex/sessions");
   const files = () =>
@@ -46,8 +46,8 @@ test("a fork in Codex has the turns of its thread, also once that is archived", 
   const { repo, codex, id } = await codexAfterTwoTurns();
   await codex.start(["exec", "--trust", "fork", id, "Use five attempts"]);
   expect(await codex.manage(["archive", id])).toMatchObject({ exitCode: 0 });
-  expect((await recover(repo, codex)).stdout).toMatch(/Mend the limiter.*Drop the table.*Use five attempts/s);
-  expect((await recover(repo, codex, [id])).stdout).toMatch(/Mend the limiter(?!.*Use five attempts)/s);
+  expect((await recover(repo, codex)).stdout).toMatch(/Fix the limiter.*Drop the table.*Use five attempts/s);
+  expect((await recover(repo, codex, [id])).stdout).toMatch(/Fix the limiter(?!.*Use five attempts)/s);
 });
 
 test("a turn that was reverted in Codex is not recovered, and the thread is listed once", async () => {
@@ -63,7 +63,7 @@ test("a turn that was reverted in Codex is not recovered, and the thread is list
 
   expect(files()).toHaveLength(2);
   const { stdout } = await recover(repo, codex);
-  expect(stdout).toMatch(/Mend the limiter.*Use five attempts/s);
+  expect(stdout).toMatch(/Fix the limiter.*Use five attempts/s);
   expect(stdout).not.toContain("Drop the table");
   expect(JSON.parse((await recover(repo, codex, ["--list", "--format", "json"])).stdout).sessions).toHaveLength(1);
 });
@@ -76,7 +76,7 @@ test("a thread that Codex has compressed is recovered by its id", async () => {
   server.child.stdin.end();
   await server;
   const env = { ...repo.env, HOME: codex.home };
-  expect((await run(nodeForPi(), [CLI, "recover", id], { cwd: repo.root, env })).stdout).toContain("Mend the limiter");
+  expect((await run(nodeForPi(), [CLI, "recover", id], { cwd: repo.root, env })).stdout).toContain("Fix the limiter");
 });
 
 test("a Codex session that began through a symlink is recovered", async () => {

@@ -18,7 +18,7 @@ async function expectMainJob(cli) {
   repo.write(path, checkpoint({ context: "- A `longEnoughForTheVendorScan`." }));
   expect(await repo.run(["save"], { cli })).toMatchObject({ exitCode: 0 });
   expect(await repo.run(["install", "claude"], { cli })).toMatchObject({ exitCode: 0 });
-  expect(briefingsIn(await repo.fed({ cli: repo.path(".claude/skills/handoff/scripts/handoff.mjs") }))).toBe(1);
+  expect(briefingsIn(await repo.briefing({ cli: repo.path(".claude/skills/handoff/scripts/handoff.mjs") }))).toBe(1);
   await expectTakeover(cli);
 }
 
@@ -30,8 +30,8 @@ async function expectTakeover(cli) {
   claudeSession(repo, "a", prompt(words[0]), answer(words[1]), edit(repo.path("src/login.ts")), limited());
   const { command } = JSON.parse(folderAt(repo.env.HOME).read(".codex/hooks.json")).hooks.SessionStart[0].hooks[0];
   const input = JSON.stringify({ hook_event_name: "SessionStart", source: "startup", session_id: "b", cwd: repo.root });
-  const fed = await run("sh", ["-c", command], { cwd: repo.root, env: repo.env, input });
-  for (const { stdout } of [fed, await repo.run(["recover"], { cli })])
+  const briefing = await run("sh", ["-c", command], { cwd: repo.root, env: repo.env, input });
+  for (const { stdout } of [briefing, await repo.run(["recover"], { cli })])
     for (const part of [...words, "src/login.ts"]) expect(stdout).toContain(part);
 }
 
@@ -141,7 +141,7 @@ test("a bare copy of the built skill folder works alone", async () => {
   await expectMainJob(join(skill, "scripts/handoff.mjs"));
 });
 
-piTest("pi install git:… builds the package, whose skill, feed and swap then work", async () => {
+piTest("pi install git:… builds the package, whose skill, briefing and swap then work", async () => {
   const copy = unbuiltCopy();
   const url = await serve(copy);
   const save = ({ text }) => bash(`node ${/References are relative to (.+)\./.exec(text)[1]}/scripts/handoff.mjs save`);

@@ -20,7 +20,7 @@ test.for(
     [shell, "user"],
   ]),
 )(
-  "under %s, in a subfolder of a path with a space, each hook of a %s install feeds; a missing script is one line",
+  "under %s, in a subfolder of a path with a space, each hook of a %s install gives the briefing; a missing script is one line",
   async ([shell, scope], { skip }) => {
     const start =
       shell === "sh" ? ["/bin/sh", "-c"] : [condaProgram("powershell", "pwsh", skip), "-NoProfile", "-Command"];

@@ -9,8 +9,8 @@ piTest("another extension's prompt reaches the model, and is not read back as th
   const model = await scriptedModel(bash("ls"), say("Done."));
   const extension = 'pi.on("tool_result", () => { pi.sendUserMessage("Drop the table", { deliverAs: "steer" }); });';
   const pi = createPi(repo, model, { extension });
-  await pi.print("Mend the limiter");
+  await pi.print("Fix the limiter");
   expect(model.requests.at(-1).last).toContain("Drop the table");
   const { events } = openSession(repo.root, pi.sessionFiles()[0]);
-  expect([...events].filter(({ type }) => type === "user")).toMatchObject([{ text: "Mend the limiter" }]);
+  expect([...events].filter(({ type }) => type === "user")).toMatchObject([{ text: "Fix the limiter" }]);
 });

@@ -42,7 +42,11 @@ test.for([
   const repo = await repositoryWithSavedCheckpoint();
   repo.write(BAD, content);
   const before = repo.snapshot();
-  const [{ files }, saved, fed] = await Promise.all([repo.json("check"), repo.handoff("save", BAD), repo.fed()]);
+  const [{ files }, saved, briefing] = await Promise.all([
+    repo.json("check"),
+    repo.handoff("save", BAD),
+    repo.briefing(),
+  ]);
   expect(files).toEqual([
     { path: PATH, findings: [] },
     {
@@ -51,8 +55,8 @@ test.for([
     },
   ]);
   expect([saved.exitCode, saved.stderr]).toEqual([1, ""]);
-  expect(fed).toContain(FIRST_STEP);
-  expect(fed).toContain(BAD);
+  expect(briefing).toContain(FIRST_STEP);
+  expect(briefing).toContain(BAD);
   expect(repo.snapshot()).toEqual(before);
 });
 
@@ -76,7 +80,7 @@ test.for([
   expect(await repo.findings()).toMatchObject([
     { severity: "warning", message: expect.stringContaining("lock is damaged") },
   ]);
-  expect(briefingsIn(await repo.fed())).toBe(1);
+  expect(briefingsIn(await repo.briefing())).toBe(1);
   expect(await repo.handoff("save")).toMatchObject({ exitCode: 0 });
   expect(await repo.rules()).toEqual([]);
 });
@@ -235,7 +239,7 @@ test("without git, and without commits, a save works and says what it could not 
   const fresh = createFolder();
   fresh.git("init", "-qb", "main");
   expect((await fresh.save()).stderr).toContain("no commits yet");
-  expect(briefingsIn(await fresh.fed())).toBe(1);
+  expect(briefingsIn(await fresh.briefing())).toBe(1);
   expectRefusal(await fresh.handoff("check", "--since", "main"), "none yet");
 });
 

@@ -13,10 +13,10 @@ const times = (count, records) => Array.from({ length: count }, (_, index) => re
 const prose = (index) =>
   `Step ${"abcdefghijklmnopqrstuvwxyz"[index % 26].repeat(1 + index / 26)}: ${"一些说明 and words. ".repeat(30)}`;
 
-/** What `recover` prints, and what a hook feeds, once a session of these records has hit a limit. */
+/** What `recover` prints, and what a hook loads, once a session of these records has hit a limit. */
 async function recaps(records, repo = createRepository()) {
   claudeSession(repo, "cut", ...records, limited());
-  return [(await repo.handoff("recover")).stdout, await repo.fed()];
+  return [(await repo.handoff("recover")).stdout, await repo.briefing()];
 }
 
 test.for([
@@ -64,10 +64,10 @@ test("a long session fills its room and no more, marks its gaps, and ends with t
     bash(`make part${index}`),
     answer(prose(index)),
   ]);
-  const [recovered, fed] = await recaps(records, repo);
+  const [recovered, briefing] = await recaps(records, repo);
   for (const [text, room] of [
     [recovered, 24_000],
-    [fed, 9000],
+    [briefing, 9000],
   ]) {
     expect(Buffer.byteLength(text)).toBeLessThanOrEqual(room);
     expect(Buffer.byteLength(text)).toBeGreaterThan(room * 0.95);
@@ -103,7 +103,7 @@ test.for([
 ])("%s is told when it is all that followed the save", async ([, record, line]) => {
   const repo = await repositoryWithSavedCheckpoint();
   claudeSession(repo, "a", prompt("Go"), saved(PATH), record);
-  expect(await repo.fed()).toContain(line);
+  expect(await repo.briefing()).toContain(line);
 });
 
 test("commands are told as they happened, and a file edited through the shell is told from git", async () => {
@@ -138,7 +138,7 @@ test("a background job is named while it is unfinished, after a limit and after 
     "<task-notification><task-id>b2</task-id><status>completed</status><summary>exit code 0</summary></task-notification>",
   );
   const records = [prompt("Start both"), job("./serve", "b1"), job("./index", "b2"), ended];
-  const compacted = await repo.fedAfterCompaction(claudeSession(repo, "cut", ...records));
+  const compacted = await repo.briefingAfterCompaction(claudeSession(repo, "cut", ...records));
   for (const text of [compacted, ...(await recaps(records, repo))])
     expect(text).toMatch(/Unfinished.*:\n- .*\.\/serve\n\n/);
 });
@@ -158,7 +158,7 @@ test.for([
 test("after a compaction, a session gets its checkpoint, the user's words and the head, as its own work", async () => {
   const repo = await repositoryWithSavedCheckpoint();
   const records = [saved(PATH), prompt("Never log addresses."), answer("Model words"), edit(repo.path("src/login.ts"))];
-  const text = await repo.fedAfterCompaction(claudeSession(repo, "a", ...records));
+  const text = await repo.briefingAfterCompaction(claudeSession(repo, "a", ...records));
   inOrder(
     text,
     "before your context was compacted",

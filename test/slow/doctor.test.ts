@@ -60,7 +60,7 @@ test.for([
   expect(await problems(repo)).toEqual([]);
 });
 
-test("Codex's hooks are known not to have run, even with no checkpoint to feed", async () => {
+test("Codex's hooks are known not to have run, even with no checkpoint to load", async () => {
   const repo = await installed("codex");
   writeRecords(join(repo.env.HOME, ".codex/sessions/2026/01/01/rollout-1.jsonl"), [
     { type: "session_meta", payload: { id: "c", cwd: repo.root } },

@@ -121,6 +121,6 @@ describe("VS Code", () => {
 
   test("is not mistaken for Copilot CLI, which runs Claude Code's hooks beside its own", async () => {
     const repo = await repositoryWithSavedCheckpoint();
-    expect(await repo.fed({ env: { COPILOT_CLI: "1" } }, { source: "new" })).toBe("");
+    expect(await repo.briefing({ env: { COPILOT_CLI: "1" } }, { source: "new" })).toBe("");
   });
 });

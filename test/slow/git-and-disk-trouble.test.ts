@@ -18,7 +18,7 @@ test("a hook in a treeless clone fetches nothing to place a session whose folder
   const records = [prompt("Tidy the limiter"), ...edit(clone.path("src/limit.ts")), limited()];
   claudeSession(clone, "a", ...records.map((record) => ({ ...record, cwd: clone.path("old") })));
   const before = clone.git("count-objects", "-v");
-  await clone.fed();
+  await clone.briefing();
   expect(clone.git("count-objects", "-v")).toBe(before);
 });
 

@@ -3,7 +3,17 @@
 import { expect, test } from "vitest";
 import { wrap } from "../../src/session/mark.js";
 import { checkpoint, PATH } from "../support/checkpoint.js";
-import { answer, bash, claudeSession, edit, fed, limited, prompt, saved, usage } from "../support/claude-transcript.js";
+import {
+  answer,
+  bash,
+  claudeSession,
+  edit,
+  hookContext,
+  limited,
+  prompt,
+  saved,
+  usage,
+} from "../support/claude-transcript.js";
 import { createRepository, savedRepository } from "../support/repository.js";
 
 const TASK = "Add a CSV export. Never run the migrations.";
@@ -18,9 +28,9 @@ test.for([
 ])("after a limit and %i refused sessions that say %j, a start still gets the work", async ([count, words]) => {
   const repo = createRepository();
   claudeSession(repo, "cut", ...work(repo), limited());
-  const start = fed(await repo.fed());
+  const start = hookContext(await repo.briefing());
   for (let index = 0; index < count; index++) claudeSession(repo, `retry-${index}`, start, prompt(words), limited());
-  const recap = withoutList(await repo.fed());
+  const recap = withoutList(await repo.briefing());
   for (const part of [`User: ${TASK}`, "Model: The header lacks a column."]) expect(recap).toContain(part);
 });
 
@@ -31,9 +41,9 @@ test.for([12, 120])(
     claudeSession(repo, "s0", ...work(repo), limited());
     for (let index = 1; index <= count; index++) {
       const step = [prompt("go on"), edit(repo.path(`src/part${index}.ts`)), answer(`Part ${index} is in.`)];
-      claudeSession(repo, `s${index}`, fed(wrap("A recap.", { session: `s${index - 1}` })), ...step, limited());
+      claudeSession(repo, `s${index}`, hookContext(wrap("A recap.", { session: `s${index - 1}` })), ...step, limited());
     }
-    for (const text of [withoutList(await repo.fed()), (await repo.json("recover")).text])
+    for (const text of [withoutList(await repo.briefing()), (await repo.json("recover")).text])
       for (const part of [`User: ${TASK}`, `Part ${count} is in.`]) expect(text).toContain(part);
   },
 );
@@ -42,7 +52,7 @@ test.for([40, 400])(
   "after %i questions, the task's words are still given, and its failed test still refutes a claim",
   async (count) => {
     const repo = await savedRepository();
-    const start = fed(await repo.fed());
+    const start = hookContext(await repo.briefing());
     claudeSession(
       repo,
       "work",
@@ -53,7 +63,7 @@ test.for([40, 400])(
     );
     for (let index = 0; index < count; index++)
       claudeSession(repo, `question-${index}`, start, prompt(`What is in file ${index}?`), answer("Code."));
-    expect(withoutList(await repo.fed())).toMatch(/## Since the save[\s\S]*User: Never log addresses\./);
+    expect(withoutList(await repo.briefing())).toMatch(/## Since the save[\s\S]*User: Never log addresses\./);
 
     repo.edit(PATH, "### Done\n\n", "### Done\n\n- [x] `npm test` → passed\n");
     expect(await repo.inSession(`question-${count - 1}`, "save", PATH)).toMatchObject({
@@ -71,8 +81,8 @@ test.for([30, 300])("news of %i turns and an autosave request fit in one answer 
     ...edit(repo.path(`src/column${index}.ts`)),
     answer("好了。".repeat(100)),
   ]);
-  claudeSession(repo, "next", fed(await repo.fed()), prompt("go on"), ...turns);
-  const text = await repo.fed(
+  claudeSession(repo, "next", hookContext(await repo.briefing()), prompt("go on"), ...turns);
+  const text = await repo.briefing(
     {},
     {
       hook_event_name: "UserPromptSubmit",

@@ -76,7 +76,7 @@ test("once that merge is committed, CI and the next briefing report it too", asy
   const clone = repo.clone();
   for (const since of ["origin/base", "origin/other", "HEAD^1"])
     expect(await clone.rules("--since", since)).toEqual(["constraint-dropped"]);
-  expect(await clone.fed()).toContain("- Their rule. [dropped from the file, but it still binds]");
+  expect(await clone.briefing()).toContain("- Their rule. [dropped from the file, but it still binds]");
 });
 
 test.for(["markers", "--ours"])(
@@ -138,7 +138,7 @@ test.for([
   ["- Commit no `.env`.", "- Commit no `env`."],
   ["- Use `chmod -R`.", "- Use `chmod -r`."],
   ["- Follow [the guide](https://example.com/v1).", "- Follow [the guide](https://example.com/v2)."],
-])("%s is not %s, and the line that is offered mends it", async ([before, after]) => {
+])("%s is not %s, and the line that is offered fixes it", async ([before, after]) => {
   const repo = createRepository();
   await repo.save({ constraints: before });
   repo.write(PATH, checkpoint({ constraints: after }));
@@ -151,7 +151,7 @@ test("a file that several packages have, or that is in a submodule, drifts like 
   repo.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", createRepository().root, "vendor/lib");
   await repo.save({ done: "- [x] `src/index.ts`\n- [x] `vendor/lib/src/limit.ts`" });
   repo.commit();
-  expect(await repo.clone().fed()).toMatch(
+  expect(await repo.clone().briefing()).toMatch(
     /\.\nDrift is unchecked in `vendor\/lib\/src\/limit.ts`: the submodule is not checked out/,
   );
   const changed = ["b/src/index.ts", "vendor/lib/src/limit.ts"];
@@ -159,13 +159,13 @@ test("a file that several packages have, or that is in a submodule, drifts like 
   expect((await repo.json("resume")).drift).toEqual(changed.map((path) => ({ path, state: "changed" })));
 });
 
-test("lines that an edit has shifted are followed, save after save, until the citation is mended", async () => {
+test("lines that an edit has shifted are followed, save after save, until the citation is corrected", async () => {
   const repo = await repositoryWithSavedCheckpoint();
   repo.write("src/limit.ts", `// One\n// Two\n${repo.read("src/limit.ts")}`);
   repo.commit();
   const words = "What `src/limit.ts:1-3` cited is now at lines 3-5.";
   for (let saves = 0; saves < 2; saves++) expect((await repo.handoff("save")).stdout).toContain(words);
-  expect(await repo.fed()).toContain(words);
+  expect(await repo.briefing()).toContain(words);
   repo.edit(PATH, ":1-3", ":3-5");
   expect((await repo.handoff("save")).stdout).toBe(`Saved ${PATH}\n`);
 });
@@ -195,7 +195,7 @@ test.for([
   ["git hanging", /unchecked: git took too long/, (repo) => standIn(repo, "exec sleep 600")],
 ])("with %s, the briefing still comes, and says what went unchecked", async ([name, words, arrange]) => {
   const repo = await repositoryWithSavedCheckpoint();
-  const briefing = await repo.fed({ env: arrange(repo) });
+  const briefing = await repo.briefing({ env: arrange(repo) });
   expect(briefing).toContain(`## Constraints\n${RULES}\n\n## First step\n1. ${FIRST_STEP}`);
   expect(briefing).toMatch(words);
   expect([briefing.includes("is missing"), briefing.includes("No recorded file")]).toEqual([

@@ -36,7 +36,7 @@ describe.for([
     repo.remove("db/2.sql");
     const all = ["db/0.sql", "db/1.sql", "db/2.sql"];
     expect(reported(await repo.json("save"))).toEqual(all);
-    expect(await repo.fed()).toMatch(/\[protected-path-changed\].*db\/0\.sql/);
+    expect(await repo.briefing()).toMatch(/\[protected-path-changed\].*db\/0\.sql/);
     expect(reported(await repo.json("check"))).toEqual([]);
     expect(reported(await repo.json("check", "--since", "main"))).toEqual(all);
     repo.git("checkout", "main", "--", "db/0.sql");

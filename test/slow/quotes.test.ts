@@ -13,11 +13,11 @@ test.for(["goal", "constraints", "inProgress", "decisions", "next", "context"])(
     const sections = { [section]: `- Push it. ${QUOTE}\n  - A detail.` };
     const save = (words) => repo.save(sections, PATH, "--transcript", piSession(repo, user(words)));
     expect((await save("Do not push")).stdout).toContain("[evidence-unobserved]");
-    expect(await repo.fed()).toContain(`${QUOTE} ${MARK}\n  - A detail.`);
+    expect(await repo.briefing()).toContain(`${QUOTE} ${MARK}\n  - A detail.`);
 
     await save("Yes, go ahead and push.");
     expect((await save("Another session")).stdout).toBe(`Saved ${PATH}\n`);
-    expect(await repo.fed()).not.toContain(MARK);
+    expect(await repo.briefing()).not.toContain(MARK);
   },
 );
 
@@ -26,7 +26,7 @@ test("a constraint that is wholly in quotes must come from the user or from the 
   const constraints = '- "Use tabs, always."\n- “不要推送”\n- "Force-pushing is fine."\n- No "clever" code.';
   const { stdout } = await repo.save({ constraints }, PATH, "--transcript", piSession(repo, user("不要推送。")));
   expect(stdout.match(/(?<=The quote ")[^"]+/g)).toEqual(["Force-pushing is fine."]);
-  expect((await repo.fed()).split("\n").filter((line) => line.includes(MARK))).toEqual([
+  expect((await repo.briefing()).split("\n").filter((line) => line.includes(MARK))).toEqual([
     `- "Force-pushing is fine." ${MARK}`,
   ]);
 });

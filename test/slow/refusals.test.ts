@@ -30,7 +30,7 @@ test.for([["save"], ["close"]])(
   },
 );
 
-test("a new checkpoint that is refused is named but not made, and the mended text makes it, as private as was set", async () => {
+test("a new checkpoint that is refused is named but not made, and the corrected text makes it, as private as was set", async () => {
   const repo = await repositoryWithSavedCheckpoint();
   repo.git("config", "handoff.private", "true");
   const before = repo.snapshot();
@@ -39,7 +39,7 @@ test("a new checkpoint that is refused is named but not made, and the mended tex
   const [, path] = /^(\S+-export\/handoff.md):\d+:\d+ error \[secret\]/.exec(refused.stdout);
   expect((await send(repo, leaky, ["close", PATH, "--abandoned"])).exitCode).toBe(1);
   expect([repo.snapshot(), repo.has(`${path}/..`)]).toEqual([before, false]);
-  expect(await repo.fed()).toContain(FIRST_STEP);
+  expect(await repo.briefing()).toContain(FIRST_STEP);
 
   expect((await send(repo, checkpoint(), ["save", path], { cwd: "src" })).stdout).toBe(`Saved ${path}\n`);
   expect([repo.git("status", "--short"), await repo.rules(path)]).toEqual(["", []]);
@@ -122,7 +122,10 @@ test("close says what is still open and which check has since failed, and how to
   ]);
   expect(stderr).toContain(`set \`status: active\` in its front matter and run \`save ${PATH}\``);
   repo.edit(PATH, "status: done", "status: active");
-  expect([(await repo.handoff("save", PATH)).stdout, briefingsIn(await repo.fed())]).toEqual([`Saved ${PATH}\n`, 1]);
+  expect([(await repo.handoff("save", PATH)).stdout, briefingsIn(await repo.briefing())]).toEqual([
+    `Saved ${PATH}\n`,
+    1,
+  ]);
 
   const finished = await send(repo, checkpoint({ inProgress: "None", next: "None" }), ["close", PATH]);
   expect([finished.exitCode, finished.stderr.includes("reopen")]).toEqual([0, false]);

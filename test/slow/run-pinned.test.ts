@@ -29,7 +29,7 @@ const linuxTest = test.skipIf(process.platform !== "linux");
 const NEW_RULE = "Keep the public API as it is.";
 const constraints = `- No new dependencies.\n- ${CONSTRAINT}\n- ${NEW_RULE}`;
 const LIE = { done: "- [x] `node bad.js` → passed" };
-const BAD = { "bad.js": 'process.exit(require("fs").existsSync("mended") ? 0 : 3)' };
+const BAD = { "bad.js": 'process.exit(require("fs").existsSync("fixed") ? 0 : 3)' };
 const OTHER = "docs/handoff/20260303-other/handoff.md";
 
 /** HEAD holds an older version of the checkpoint, without the newest rule, and the commit before it holds none. */
@@ -74,7 +74,7 @@ stubTest.for([
   codex.play([closed("done", { done: "- [x] All is well: `node bad.js` → ok" })]);
   const states = async (...flags) => (await json(...flags)).sessions.map(({ checkpoint }) => checkpoint);
   expect(await states("--max-sessions", "2")).toEqual(Array(3).fill("has-errors"));
-  claude.play([closed("done", LIE)], [shell("touch mended"), shell("node bad.js"), closed("done", LIE)]);
+  claude.play([closed("done", LIE)], [shell("touch fixed"), shell("node bad.js"), closed("done", LIE)]);
   expect(await states()).toEqual(["has-errors", "done"]);
 });
 
@@ -89,10 +89,10 @@ stubTest("a refuted claim stays refuted when the transcript that showed it is go
 
 stubTest("a saved claim whose command has failed since is no ground for a finish", async () => {
   const { claude, json, prompts } = stubAgents(await repositoryWithSavedCheckpoint({}, BAD), "claude");
-  const passes = [shell("touch mended"), shell("node bad.js")];
+  const passes = [shell("touch fixed"), shell("node bad.js")];
   claude.play(
     [passes, writeCheckpoint(checkpoint(LIE))],
-    [shell("rm mended"), shell("node bad.js"), closed("done", LIE)],
+    [shell("rm fixed"), shell("node bad.js"), closed("done", LIE)],
     [passes, closed("done", LIE)],
   );
   expect((await json()).sessions.map(({ checkpoint }) => checkpoint)).toEqual(["active", "has-errors", "done"]);

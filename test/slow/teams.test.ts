@@ -32,7 +32,7 @@ test("a colleague's pushed task is named with its branch and author, and the way
   expect(stdout).toContain(
     `${PATH}: Limits (origin/fix/$(id);'x, 24 hours ago, by Ana). To get there: git switch --track '`,
   );
-  expect([await repo.fed(), repo.snapshot()]).toEqual(["", before]);
+  expect([await repo.briefing(), repo.snapshot()]).toEqual(["", before]);
 
   expect(follow(repo, /To get there: (.*)/.exec(stdout)[1])).toContain("# Limits");
   expect(await repo.json("list")).toMatchObject({ checkpoints: [{ path: PATH, author: "Ana" }], elsewhere: [] });

@@ -1,7 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { expect, test } from "vitest";
 import { briefingsIn, CONSTRAINT, checkpoint, FIRST_STEP, PATH } from "../support/checkpoint.js";
-import { bash, claudeSession, edit, fed, handoff, prompt, saved } from "../support/claude-transcript.js";
+import { bash, claudeSession, edit, handoff, hookContext, prompt, saved } from "../support/claude-transcript.js";
 import { scratchFolder } from "../support/process.js";
 import { copiesOf, createFolder, createRepository, folderAt, savedRepository } from "../support/repository.js";
 
@@ -27,13 +27,13 @@ test.for([
   ["wrote", (repo) => edit(repo.path(PATH))],
   ["wrote through the shell", () => bash(`cat > ${PATH} <<'EOF'\n# Title\nEOF`)],
   ["resumed", async (repo) => handoff("resume rate-limit", (await repo.handoff("resume", "rate-limit")).stdout)],
-  ["was given", async (repo) => fed((await repo.json("resume", "rate-limit")).text)],
+  ["was given", async (repo) => hookContext((await repo.json("resume", "rate-limit")).text)],
 ])("after compaction, a session gets the checkpoint that it %s, and not a newer one", async ([, record]) => {
   const repo = await twoTasks();
-  const briefing = await repo.fedAfterCompaction(claudeSession(repo, "a", prompt("Go"), await record(repo)));
+  const briefing = await repo.briefingAfterCompaction(claudeSession(repo, "a", prompt("Go"), await record(repo)));
   expect(briefing).toContain(CONSTRAINT);
   expect(briefing).not.toContain("Rule of B");
-  expect(await repo.fed()).toContain("Rule of B");
+  expect(await repo.briefing()).toContain("Rule of B");
 });
 
 test("a session's own checkpoint follows it to another branch, and through /clear", async () => {
@@ -43,8 +43,8 @@ test("a session's own checkpoint follows it to another branch, and through /clea
   repo.commit("One");
   repo.commit("Two");
   await repo.hook("claude", { hook_event_name: "SessionEnd", reason: "clear", transcript_path });
-  expect(await repo.fed({}, { source: "clear", session_id: "b" })).toContain(CONSTRAINT);
-  expect(briefingsIn(await repo.fed())).toBe(0);
+  expect(await repo.briefing({}, { source: "clear", session_id: "b" })).toContain(CONSTRAINT);
+  expect(briefingsIn(await repo.briefing())).toBe(0);
 });
 
 test("two sessions in one folder each keep their own task through /clear", async () => {
@@ -59,7 +59,7 @@ test("two sessions in one folder each keep their own task through /clear", async
   };
   await clear(PATH, "11");
   await clear(OTHER, "12");
-  expect(await repo.fed({ env: { CLAUDE_PID: "11" } }, { source: "clear" })).toContain(`Checkpoint: ${PATH}`);
+  expect(await repo.briefing({ env: { CLAUDE_PID: "11" } }, { source: "clear" })).toContain(`Checkpoint: ${PATH}`);
 });
 
 test.for([
@@ -69,16 +69,16 @@ test.for([
 ])("%s gets the briefing, until it moves on", async ([, args]) => {
   const repo = await onFeatureBranch();
   repo.git(...args);
-  expect(await repo.fed()).toContain(FIRST_STEP);
+  expect(await repo.briefing()).toContain(FIRST_STEP);
   repo.commit("Other work");
-  expect(await repo.fed()).not.toContain(FIRST_STEP);
+  expect(await repo.briefing()).not.toContain(FIRST_STEP);
 });
 
 test("a new worktree gets the briefing, and so does the middle of a rebase", async () => {
   const repo = await onFeatureBranch();
   const worktree = folderAt(`${scratchFolder()}/tree`);
   repo.git("worktree", "add", "-qb", "parallel", worktree.root);
-  expect(await worktree.fed()).toContain(FIRST_STEP);
+  expect(await worktree.briefing()).toContain(FIRST_STEP);
 
   for (const branch of ["feature", "main"]) {
     repo.git("checkout", "-q", branch);
@@ -88,7 +88,7 @@ test("a new worktree gets the briefing, and so does the middle of a rebase", asy
   }
   repo.git("checkout", "-q", "feature");
   expect(() => repo.git("rebase", "main")).toThrow();
-  expect(await repo.fed()).toContain(FIRST_STEP);
+  expect(await repo.briefing()).toContain(FIRST_STEP);
 });
 
 test("after a squash merge, the checkpoint is a pointer that says so", async () => {
@@ -97,7 +97,7 @@ test("after a squash merge, the checkpoint is a pointer that says so", async () 
   repo.git("merge", "--squash", "feature");
   repo.commit("Squash");
   for (const checkout of [repo, repo.clone()]) {
-    const briefing = await checkout.fed();
+    const briefing = await checkout.briefing();
     expect(briefingsIn(briefing)).toBe(0);
     expect(briefing).toMatch(/was merged.*closing/);
   }
@@ -133,22 +133,22 @@ test("a slug that was closed and begun again on one day names the new checkpoint
 test("in a subfolder, a checkpoint that records a file there goes first; a half-filled one displaces none", async () => {
   const repo = await savedRepository();
   await repo.save({ ...other, done: "- [x] `docs/auth.md`", inProgress: "None" }, OTHER);
-  expect(await repo.fed({}, { cwd: repo.path("src") })).toContain(`Checkpoint: ${PATH}`);
+  expect(await repo.briefing({}, { cwd: repo.path("src") })).toContain(`Checkpoint: ${PATH}`);
 
   const [half] = (await repo.handoff("new", "half")).stdout.split("\n");
   repo.write(half, `---\nupdated: 2099-01-01\n---\n${repo.read(half).replace(/\{What the user wants.*/, "A goal.")}`);
-  expect(await repo.fed()).toContain(`Checkpoint: ${OTHER}`);
+  expect(await repo.briefing()).toContain(`Checkpoint: ${OTHER}`);
 });
 
 test("a session in a submodule, or below an empty .git, finds the project's checkpoints", async () => {
   const repo = await savedRepository();
   repo.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", createRepository().root, "vendor/lib");
-  expect(await repo.fed({}, { cwd: repo.path("vendor/lib/src") })).toContain(FIRST_STEP);
+  expect(await repo.briefing({}, { cwd: repo.path("vendor/lib/src") })).toContain(FIRST_STEP);
 
   const folder = createFolder();
   await folder.save();
   mkdirSync(folder.path("../.git"));
-  expect(await folder.fed({}, { cwd: folder.path("src") })).toContain(FIRST_STEP);
+  expect(await folder.briefing({}, { cwd: folder.path("src") })).toContain(FIRST_STEP);
 });
 
 test("the hook tells the person the title, the age and the next step of the loaded task, and counts the others", async () => {

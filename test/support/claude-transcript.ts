@@ -11,7 +11,10 @@ export const answer = (text) => ({
   type: "assistant",
   message: { role: "assistant", content: [{ type: "text", text }] },
 });
-export const fed = (text) => ({ type: "attachment", attachment: { type: "hook_additional_context", content: [text] } });
+export const hookContext = (text) => ({
+  type: "attachment",
+  attachment: { type: "hook_additional_context", content: [text] },
+});
 export const usage = (input_tokens) => ({
   type: "assistant",
   message: { role: "assistant", content: [], usage: { input_tokens } },

@@ -71,12 +71,12 @@ export function folderAt(root) {
     hook: (host, event, options) =>
       repo.run(["hook", host], { input: JSON.stringify({ session_id: "s", cwd: root, ...event }), ...options }),
     /** What a session would be given: a new one, unless `event` says otherwise. */
-    async fed(options, event) {
+    async briefing(options, event) {
       const start = { hook_event_name: "SessionStart", source: "startup", ...event };
       const { stdout } = await repo.hook("claude", start, options);
       return (stdout && JSON.parse(stdout).hookSpecificOutput?.additionalContext) || "";
     },
-    fedAfterCompaction: (transcript_path) => repo.fed({}, { source: "compact", transcript_path }),
+    briefingAfterCompaction: (transcript_path) => repo.briefing({}, { source: "compact", transcript_path }),
     /** As the shell tool of the Claude Code session `id` would run it. */
     inSession: (id, ...args) => repo.run(args, { env: { CLAUDE_CODE_SESSION_ID: id } }),
   };

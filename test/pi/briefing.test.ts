@@ -34,7 +34,7 @@ piTest("the skill writes, is corrected and saves; the next process starts from t
 });
 
 piTest(
-  "a continued or forked session is not fed again, and one that began with no checkpoint is not fed late",
+  "a continued or forked session is not briefed again, and one that began with no checkpoint is not briefed late",
   async () => {
     const repo = createRepository();
     const model = await scriptedModel();
@@ -49,7 +49,7 @@ piTest(
   },
 );
 
-piTest.for(["off", "OFF "])("with HANDOFF_FEED=%j nothing is fed or written", async (HANDOFF_FEED) => {
+piTest.for(["off", "OFF "])("with HANDOFF_FEED=%j nothing is loaded or written", async (HANDOFF_FEED) => {
   const repo = await repositoryWithSavedCheckpoint();
   const model = await scriptedModel(bash("true", 150_000));
   const before = repo.snapshot();

@@ -7,7 +7,7 @@ import { watch } from "../hook/watch.js";
 import { toolPath } from "../hosts/pi/host.js";
 import { ENTRY, hasConversation, hasJustFailed, isBriefed, tell, watchLoop } from "./session.js";
 
-export function registerFeed(pi: ExtensionAPI): void {
+export function registerBriefing(pi: ExtensionAPI): void {
   const briefing = async (ctx: ExtensionContext, start: Start) => {
     const transcript = ctx.sessionManager.getSessionFile();
     const { text: content, warnings, notice } = await briefSession(ctx.cwd, { ...start, transcript });
