@@ -31,6 +31,11 @@ export function printable(text: string): string {
   );
 }
 
+/** One word for a POSIX shell, whatever characters it holds. */
+export function quoteForShell(word: string): string {
+  return `'${word.replaceAll("'", "'\\''")}'`;
+}
+
 export function count(number: number, noun: string): string {
   return `${number} ${noun}${number === 1 ? "" : "s"}`;
 }

@@ -1,6 +1,8 @@
 import { count } from "./text.js";
 
 export const DAY_MS = 86_400_000;
+/** A session is recent for this long after its transcript last changed. */
+export const RECENT_MS = 7 * DAY_MS;
 
 export function describeAge(ageMs: number | undefined): string {
   if (ageMs === undefined) return "undated";

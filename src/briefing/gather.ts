@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { modified, statOf } from "../base/disk.js";
 import { SCRIPTS } from "../base/programs.js";
-import { count, oneLine } from "../base/text.js";
+import { count, oneLine, quoteForShell } from "../base/text.js";
 import { DAY_MS } from "../base/time.js";
 import type { RelatedCheckpoint } from "../checkpoint/branch-relation.js";
 import { slugOf } from "../checkpoint/catalog.js";
@@ -13,6 +13,7 @@ import type { DatedCheckpoint } from "../checkpoint/dates.js";
 import { lockPathOf } from "../checkpoint/locks.js";
 import { isSomebodyElse } from "../checkpoint/personal-settings.js";
 import { pointerTo } from "../checkpoint/pointer.js";
+import type { Privacy } from "../checkpoint/privacy.js";
 import { reviewLeniently } from "../checkpoint/review.js";
 import { authorsOf, commitsAfter, isInHead } from "../git/history.js";
 import type { WorkTree } from "../git/work-tree.js";
@@ -25,7 +26,7 @@ import { maskerOf } from "../validator/checkpoint/secrets.js";
 import type { Review } from "../validator/evidence/review.js";
 import { type Finding, isError } from "../validator/rules/findings.js";
 import { listWithin } from "./clip.js";
-import type { Plan, SeparateWork } from "./plan.js";
+import { type Plan, planCheckpoint, type SeparateWork } from "./plan.js";
 import { MAX_POINTERS, mergedLine, pointerLines } from "./pointers.js";
 import { describeGit, describeSession, type Recap, type RecapOptions, recapOf } from "./recap.js";
 import { describeRecent } from "./recent-sessions.js";
@@ -72,6 +73,16 @@ export interface Subjects {
   isOtherWorkLoaded?: boolean;
   /** More lines for the head of each recap. */
   about?: string[];
+}
+
+/** Plans a briefing of one checkpoint. Transcripts are read only if they may be quoted. */
+export async function planSinceSave(
+  scan: Scan,
+  checkpoint: DatedCheckpoint | undefined,
+  privacy: Privacy,
+): Promise<Plan> {
+  if (!checkpoint || !privacy.mayQuote) return { separate: [] };
+  return planCheckpoint({ ...(await scan.readSinceSave(checkpoint)), privacy, now: Date.now() });
 }
 
 export async function gather(scan: Scan, tree: WorkTree, plan: Plan, subjects: Subjects): Promise<BriefingParts> {
@@ -153,7 +164,7 @@ export async function reportOn(scan: Scan, tree: WorkTree, checkpoint: DatedChec
   const hasUncommittedEdits = isInHead(tree, path) && tree.dirty.has(path.normalize("NFC"));
   return {
     review,
-    pointer: await pointerTo(isConflicted ? Object.assign(shown, { time }) : checkpoint),
+    pointer: await pointerTo(shown),
     // The line numbers would be wrong, and half of the findings would only repeat the conflict.
     failed: isConflicted ? [] : failedChecks(findings),
     cautions: [...(isConflicted ? [CONFLICT] : []), ...(tree.history === "none" ? tree.notes : []), ...notes],
@@ -201,5 +212,5 @@ export async function linesFor(checkpoints: RelatedCheckpoint[]): Promise<string
 function cliCommand(): string {
   const beside = join(SCRIPTS, "handoff.mjs");
   const script = existsSync(beside) ? beside : join(SCRIPTS, "../skills/handoff/scripts/handoff.mjs");
-  return /[$`"!]/.test(script) ? `node '${script.replaceAll("'", "'\\''")}'` : `node "${script}"`;
+  return /[$`"!]/.test(script) ? `node ${quoteForShell(script)}` : `node "${script}"`;
 }

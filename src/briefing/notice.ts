@@ -4,6 +4,7 @@ import { count, oneLine } from "../base/text.js";
 import { describeAge } from "../base/time.js";
 import type { RelatedCheckpoint } from "../checkpoint/branch-relation.js";
 import { pointerTo } from "../checkpoint/pointer.js";
+import { MAX_COMMITS_LISTED } from "../git/history.js";
 import { firstRequest, lastRequest, type SessionRecord } from "../session/summary.js";
 import type { Work } from "../task/work.js";
 import { firstStepOf, questionsOf } from "../validator/checkpoint/model.js";
@@ -35,8 +36,8 @@ export async function noticeOf(
 /** The task's title and age, a question that waits for the user, and the next step. */
 export function describeTask(report: CheckpointReport): string {
   const { pointer, review, commits, commitCount, author, isByColleague, isConflicted } = report;
-  // The commit of the checkpoint itself is no news, and `commits` leaves it out. But it lists only the first hundred.
-  const newCommits = commits.length < 100 ? commits.length : (commitCount ?? commits.length);
+  // The commit of the checkpoint itself is no news, and `commits` leaves it out. But it lists only the newest.
+  const newCommits = commits.length < MAX_COMMITS_LISTED ? commits.length : (commitCount ?? commits.length);
   const facts = [
     `saved ${describeAge(pointer.ageMs)}${isByColleague ? ` by ${author}` : ""}`,
     newCommits > 0 && `${count(newCommits, "commit")} since`,

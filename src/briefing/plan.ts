@@ -1,11 +1,11 @@
 // Decides which sessions' work a briefing holds, and under which heading. Every function here is a view of the ledger.
 
-import { DAY_MS } from "../base/time.js";
+import { DAY_MS, RECENT_MS } from "../base/time.js";
 import { type BranchRelation, isForBranch } from "../checkpoint/choose.js";
 import type { Privacy } from "../checkpoint/privacy.js";
 import { didWork, filesEdited, lastRequest, type SessionRecord } from "../session/summary.js";
 import { hasEditedSince, type Ledger, placeOf, type Segment, type Task, taskOfCheckpoint } from "../task/ledger.js";
-import { isSubstantial, RECENT_MS, recentTasks } from "../task/recent.js";
+import { isSubstantial, recentTasks } from "../task/recent.js";
 import { hasNews, type LastSave, newsSinceSave, since, type Work, workOf } from "../task/work.js";
 
 /** Work that is not known to be the checkpoint's, so it stands under a heading of its own. */

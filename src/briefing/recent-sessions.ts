@@ -85,5 +85,6 @@ function linesWithin(entries: Entry[], bytes: number): string[] {
     quotes: entry.quotes.filter(({ isOptional }) => !isOptional),
   }));
   const chosen = shareIn(entries) >= LEAST_QUOTE_BYTES ? entries : essential;
-  return chosen.map((entry) => render(entry, shareIn(chosen)));
+  const share = shareIn(chosen);
+  return chosen.map((entry) => render(entry, share));
 }

@@ -4,7 +4,7 @@ import { count, escapeForPrompt, oneLine } from "../base/text.js";
 import { type Mark, wrap } from "../session/mark.js";
 import { blocksOf, CONSTRAINTS } from "./blocks.js";
 import { HOOK_BYTES, TAKEOVER_BYTES } from "./budgets.js";
-import { clip, listWithin, sizeOf, within } from "./clip.js";
+import { listWithin, sizeOf, within } from "./clip.js";
 import { type Block, type Fitted, fit, renderBlock } from "./fit.js";
 import type { Recap } from "./recap.js";
 import { RECENT_HEADING } from "./recent-sessions.js";
@@ -164,9 +164,4 @@ export function renderTakeover(parts: BriefingParts, note: string[], bytes = TAK
 export function renderNews(lines: string[], recap: Recap | undefined, bytes: number): string {
   const preface = lines.join("\n");
   return wrap(recap ? recapWithin({ preface, recap }, bytes - sizeOf(wrap(""))) : preface);
-}
-
-/** Text of any length, such as the notes of a save, cut in the middle to fit. */
-export function renderNote(text: string, bytes: number): string {
-  return clip(text, bytes, 0.8);
 }

@@ -6,19 +6,18 @@ import { describeAge } from "../base/time.js";
 import { type RelatedCheckpoint, relateToBranch } from "../checkpoint/branch-relation.js";
 import { type Elsewhere, findElsewhere } from "../checkpoint/elsewhere.js";
 import { readNamed } from "../checkpoint/named.js";
-import { withPersonalSettings } from "../checkpoint/personal-settings.js";
 import { privacyOf } from "../checkpoint/privacy.js";
 import type { Project } from "../checkpoint/project.js";
 import { noteSeen } from "../checkpoint/seen.js";
 import type { StoredCheckpoint } from "../checkpoint/stored.js";
-import { BRIEFING_GIT_MS, readWorkTree, type WorkTree } from "../git/work-tree.js";
+import { BRIEFING_GIT_MS, type WorkTree } from "../git/work-tree.js";
 import { chooseCheckpoint } from "../task/choose.js";
-import { Scan } from "../task/load.js";
+import type { Scan } from "../task/load.js";
+import { openWorkspace } from "../task/workspace.js";
 import type { Drift } from "../validator/evidence/drift.js";
-import { gather, linesFor, reportOn } from "./gather.js";
+import { gather, linesFor, planSinceSave, reportOn } from "./gather.js";
 import { markdownOf } from "./markdown.js";
 import { describeTask } from "./notice.js";
-import { type Plan, planCheckpoint } from "./plan.js";
 import { renderBriefing } from "./render.js";
 
 export interface Briefing {
@@ -47,10 +46,8 @@ export async function resume(
   name?: string,
   { forPerson, transcript, onNotice }: ResumeOptions = {},
 ): Promise<Briefing> {
-  const [project, tree] = await Promise.all([withPersonalSettings(shared), readWorkTree(shared.root, BRIEFING_GIT_MS)]);
+  const { project, tree, active, scan } = await openWorkspace(shared, BRIEFING_GIT_MS);
   const named = name === undefined ? undefined : await readOrPoint(project, tree, name);
-  const active = await relateToBranch(project, tree);
-  const scan = new Scan(project, active);
   const checkpoint = named
     ? (await relateToBranch(project, tree, [named]))[0]
     : (await chooseCheckpoint(scan, tree, { purpose: "resume", among: active })).checkpoint;
@@ -68,7 +65,10 @@ export async function resume(
     };
   }
   const searching = findElsewhere(project, tree, path);
-  const parts = await gather(scan, tree, await planFor(scan, checkpoint), { checkpoint, active });
+  const parts = await gather(scan, tree, await planSinceSave(scan, checkpoint, privacyOf(project.settings)), {
+    checkpoint,
+    active,
+  });
   // Another branch may have a different task at the same path.
   const elsewhere = (await searching).elsewhere.filter(({ title }) => title === parts.report?.pointer.title);
   parts.report?.cautions.unshift(...elsewhere.map(describeNewerSave));
@@ -82,12 +82,6 @@ export async function resume(
     notes: tree.notes,
     elsewhere: elsewhere.length > 0 ? elsewhere : undefined,
   };
-}
-
-async function planFor(scan: Scan, checkpoint: RelatedCheckpoint): Promise<Plan> {
-  const privacy = privacyOf(scan.project.settings);
-  if (!privacy.mayQuote) return { separate: [] };
-  return planCheckpoint({ ...(await scan.readSinceSave(checkpoint)), privacy, now: Date.now() });
 }
 
 function describeNewerSave({ branch, workTree, author, ageMs, command }: Elsewhere): string {

@@ -9,8 +9,7 @@ import { readWorkTree, type WorkTree } from "../git/work-tree.js";
 import type { SessionRecord } from "../session/summary.js";
 import { Scan } from "../task/load.js";
 import { type Work, workOf } from "../task/work.js";
-import { gather, recapOfWork } from "./gather.js";
-import { planCheckpoint } from "./plan.js";
+import { gather, planSinceSave, recapOfWork } from "./gather.js";
 import { describeGit, describeSession } from "./recap.js";
 import { renderTakeover } from "./render.js";
 
@@ -30,11 +29,7 @@ interface Takeover {
 export async function describeTakeover(scan: Scan, tree: WorkTree, takeover: Takeover): Promise<string> {
   const { checkpoint, active, work, session, cautions = [], mayQuote, bytes } = takeover;
   const about = [...cautions, describeGit(tree, 400)];
-  const privacy = { ...privacyOf(scan.project.settings), mayQuote };
-  const plan =
-    checkpoint && mayQuote
-      ? planCheckpoint({ ...(await scan.readSinceSave(checkpoint)), privacy, now: Date.now() })
-      : { separate: [] };
+  const plan = await planSinceSave(scan, checkpoint, { ...privacyOf(scan.project.settings), mayQuote });
   const parts = await gather(scan, tree, plan, { checkpoint, active, about });
   if (!checkpoint && work && mayQuote) {
     parts.separate = [{ heading: "", preface: "", recap: await recapOfWork(work, { about }) }];

@@ -3,7 +3,7 @@
 import { posix } from "node:path";
 import { statOf } from "../base/disk.js";
 import { explain } from "../base/errors.js";
-import { escapeForPrompt, oneLine } from "../base/text.js";
+import { escapeForPrompt, oneLine, quoteForShell } from "../base/text.js";
 import { describeAge } from "../base/time.js";
 import { TOO_SLOW } from "../git/git.js";
 import { deletedSince, escapeGlob, isInHead } from "../git/history.js";
@@ -172,7 +172,7 @@ async function describe(copy: Version, tree: WorkTree, places: Places): Promise<
   // Parsing is slow, so keep only the title and the Goal. Mask first: the rest of the text may reveal a secret in them.
   const text = copy.text && (await maskSecrets(copy.text)).masked.split(/^(?=## )/m, 2).join("");
   return {
-    ...(await pointerTo(text ? Object.assign(copy.withText(text), { time: copy.time }) : copy)),
+    ...(await pointerTo(text ? copy.withText(text) : copy)),
     branch: branch?.name,
     workTree,
     author: author && oneLine(escapeForPrompt(author), 60),
@@ -192,7 +192,7 @@ function commandToReach(branch: Branch, tree: WorkTree, { branches, workTrees }:
 
 /** Quotes a word for the shell. Whoever pushed a branch chose its name, which may contain `$` or `;`. */
 function quoted(word = ""): string {
-  return /^[\p{L}\p{N}_./:-]+$/u.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+  return /^[\p{L}\p{N}_./:-]+$/u.test(word) ? word : quoteForShell(word);
 }
 
 function lineFor({ path, title, branch, ageMs, author, command }: Elsewhere): string {

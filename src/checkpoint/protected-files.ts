@@ -5,7 +5,7 @@ import { mergedDefaultCommits } from "../git/branches.js";
 import { pathsChangedIn } from "../git/history.js";
 import { blobsChangedSince } from "../git/revisions.js";
 import type { WorkTree } from "../git/work-tree.js";
-import { matcherFor, patternProblem } from "../validator/checkpoint/protected.js";
+import { MATCHES_NOTHING, matcherFor, patternProblem } from "../validator/checkpoint/protected.js";
 import { allLocks, patternsInForce } from "../validator/evidence/continuity.js";
 import { MAX_UNCITED_FILES } from "../validator/evidence/facts.js";
 import type { Baseline } from "../validator/evidence/lock.js";
@@ -30,7 +30,7 @@ export async function checkProtectedFiles(tree: WorkTree, inputs: Inputs, scope:
       : { changed: await withoutMerged(tree, sinceSave ?? [], baseline?.head), isComplete: sinceSave !== undefined };
     const problems = [
       patternProblem(pattern),
-      files.length + changed.length === 0 && "matches no file, or only files that git ignores",
+      files.length + changed.length === 0 && MATCHES_NOTHING,
       !isComplete && (baseline ? "was first saved at a commit that this clone lacks" : "is not in the lock yet"),
       baseline?.omitted && `matched ${baseline.omitted} more uncommitted files than the lock can hold`,
     ];

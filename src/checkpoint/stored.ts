@@ -67,8 +67,9 @@ export class StoredCheckpoint {
     return isSaved(await this.parse(), this.lock);
   }
 
-  withText(text: string): StoredCheckpoint {
-    return text === this.text ? this : new StoredCheckpoint(this.root, this.path, text);
+  /** A copy with another text. It keeps the properties that were added to this object, such as the time of its save. */
+  withText(text: string): this {
+    return text === this.text ? this : Object.assign(new StoredCheckpoint(this.root, this.path, text), this);
   }
 
   private read(): Reading {

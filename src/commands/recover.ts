@@ -2,7 +2,7 @@
 
 import { realPath, statOf } from "../base/disk.js";
 import { causeOf, Refusal } from "../base/errors.js";
-import { DAY_MS } from "../base/time.js";
+import { DAY_MS, RECENT_MS } from "../base/time.js";
 import { TAKEOVER_BYTES } from "../briefing/budgets.js";
 import { cautionsAbout } from "../briefing/gather.js";
 import { describeTakeover } from "../briefing/takeover.js";
@@ -18,7 +18,7 @@ import { didWork, isCutOff, type SessionRecord } from "../session/summary.js";
 import { chooseCheckpoint } from "../task/choose.js";
 import { hintsOf, placeOf } from "../task/ledger.js";
 import { READ_LIMITS, Scan } from "../task/load.js";
-import { isSubstantial, RECENT_MS, sessionToRecover } from "../task/recent.js";
+import { isSubstantial, sessionToRecover } from "../task/recent.js";
 import { type Work, workOf } from "../task/work.js";
 import { printConversation } from "./conversation.js";
 

@@ -5,6 +5,8 @@ import { escapeForPrompt, oneLine } from "../base/text.js";
 import { fields, git, gitEach } from "./git.js";
 import type { WorkTree } from "./work-tree.js";
 
+export const MAX_COMMITS_LISTED = 100;
+
 // History only explains, so a search that fails or takes too long is given up.
 const SEARCH = { timeoutMs: 5000 };
 const nothing = (): undefined => undefined;
@@ -166,7 +168,15 @@ export async function commitsAfter(
 ): Promise<{ count?: number; lines: string[] }> {
   if (!tree.head || !saved.head || saved.head === tree.head) return { lines: [] };
   const log = async (range: string): Promise<string[]> => {
-    const args = ["log", "-n100", "--no-merges", "--format=%h %s (%an)", range, "--", `:(exclude,literal)${except}`];
+    const args = [
+      "log",
+      `-n${MAX_COMMITS_LISTED}`,
+      "--no-merges",
+      "--format=%h %s (%an)",
+      range,
+      "--",
+      `:(exclude,literal)${except}`,
+    ];
     return fields((await git(tree, args, SEARCH).catch(nothing)) ?? "", "\n");
   };
   const [count, lines] = await Promise.all([countCommitsSince(tree, saved.head), log(`${saved.head}..HEAD`)]);

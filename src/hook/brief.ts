@@ -1,6 +1,6 @@
 // A briefing, once there is something to say: load the ledger, choose a checkpoint, plan, gather and render.
 
-import { DAY_MS } from "../base/time.js";
+import { DAY_MS, RECENT_MS } from "../base/time.js";
 import { gather } from "../briefing/gather.js";
 import { noticeOf } from "../briefing/notice.js";
 import { findCutOff, type Plan, planCompaction, planNewSession, type Situation } from "../briefing/plan.js";
@@ -16,7 +16,7 @@ import type { SessionRecord } from "../session/summary.js";
 import { chooseCheckpoint } from "../task/choose.js";
 import { hintsOf, sessionsOf, type Task } from "../task/ledger.js";
 import { Scan } from "../task/load.js";
-import { RECENT_MS, takeRecent } from "../task/recent.js";
+import { takeRecent } from "../task/recent.js";
 import { briefResumedSession } from "./resumed.js";
 import type { HookOutput, Start } from "./types.js";
 

@@ -121,7 +121,7 @@ async function onPromptOrToolCall(call: Call, action: HookAction & { type: "watc
 async function withinBudget(watched: HookOutput, brief?: (bytes: number) => Promise<HookOutput>): Promise<HookOutput> {
   const room = brief ? HOOK_BYTES / 2 : HOOK_BYTES;
   const text =
-    Buffer.byteLength(watched.text) > room ? (await loadLazyModules()).renderNote(watched.text, room) : watched.text;
+    Buffer.byteLength(watched.text) > room ? (await loadLazyModules()).clip(watched.text, room, 0.8) : watched.text;
   const briefing = await brief?.(HOOK_BYTES - (text ? Buffer.byteLength(`\n\n${text}`) : 0));
   return briefing?.text
     ? { ...briefing, text: [briefing.text, text].filter(Boolean).join("\n\n") }

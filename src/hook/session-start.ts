@@ -2,7 +2,7 @@
 
 import { realPath } from "../base/disk.js";
 import { explain } from "../base/errors.js";
-import { DAY_MS } from "../base/time.js";
+import { RECENT_MS } from "../base/time.js";
 import { HOOK_BYTES } from "../briefing/budgets.js";
 import { findCheckpoints, findUnclosed } from "../checkpoint/catalog.js";
 import { withPersonalSettings } from "../checkpoint/personal-settings.js";
@@ -31,7 +31,7 @@ export async function briefSession(cwd: string, start: Start = {}, bytes = HOOK_
   const isOwn = (file: string): boolean =>
     start.transcript !== undefined && realPath(file) === realPath(start.transcript);
   const hasOtherSessions = (): boolean =>
-    storedFiles(project.root, isResumed ? 0 : Date.now() - 7 * DAY_MS, HOSTS, true).some(({ file }) => !isOwn(file));
+    storedFiles(project.root, isResumed ? 0 : Date.now() - RECENT_MS, HOSTS, true).some(({ file }) => !isOwn(file));
   const hasWork =
     start.after === "compaction" ||
     (isResumed ? findCheckpoints(project) : findUnclosed(project)).length > 0 ||

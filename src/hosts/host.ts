@@ -38,6 +38,8 @@ export interface Host {
   compactsSilently?: true;
   /** No event comes before a `/clear`, so any of the host's open sessions may have been cleared. */
   clearsSilently?: true;
+  /** True if the host skips the hooks of `source`, a hooks file or a plugin's name, until the user approves them. */
+  needsApproval?(source: string): boolean;
   /** What the user still has to do after installing. */
   stepLeft?: string;
 }

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { statOf } from "../base/disk.js";
 import { causeOf } from "../base/errors.js";
 import { prepareFolder, stateFolder } from "../base/state.js";
+import { quoteForShell } from "../base/text.js";
 
 export interface Backup {
   folder: string;
@@ -36,6 +37,5 @@ export function backUp(root: string, paths: string[], name: string): { backup?: 
 
 function copyCommand(from: string, to: string): string {
   if (process.platform === "win32") return `xcopy "${from}" "${to}" /E /H /Y`;
-  const quoted = (path: string): string => `'${path.replaceAll("'", "'\\''")}'`;
-  return `cp -RPf ${quoted(`${from}/.`)} ${quoted(to)}`;
+  return `cp -RPf ${quoteForShell(`${from}/.`)} ${quoteForShell(to)}`;
 }

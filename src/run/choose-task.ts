@@ -8,12 +8,11 @@ import { Refusal } from "../base/errors.js";
 import { prepareFolder, stateFolder } from "../base/state.js";
 import { normalise, oneLine } from "../base/text.js";
 import { replaceFile } from "../base/write.js";
-import { relateToBranch } from "../checkpoint/branch-relation.js";
 import { findCheckpoints, slugOf } from "../checkpoint/catalog.js";
 import { slugFrom } from "../checkpoint/create.js";
 import { lockPathOf } from "../checkpoint/locks.js";
 import { readNamed } from "../checkpoint/named.js";
-import { isSomebodyElse, withPersonalSettings } from "../checkpoint/personal-settings.js";
+import { isSomebodyElse } from "../checkpoint/personal-settings.js";
 import type { Project } from "../checkpoint/project.js";
 import { reviewOne } from "../checkpoint/review.js";
 import { scaffold } from "../checkpoint/scaffold.js";
@@ -22,7 +21,7 @@ import { authorsOf } from "../git/history.js";
 import { readWorkTree } from "../git/work-tree.js";
 import { chooseCheckpoint } from "../task/choose.js";
 import { evidenceFrom } from "../task/evidence.js";
-import { Scan } from "../task/load.js";
+import { openWorkspace } from "../task/workspace.js";
 import { entriesOf, savedAtOf } from "../validator/checkpoint/model.js";
 import { maskSecrets } from "../validator/checkpoint/secrets.js";
 import { describeFinding, isError } from "../validator/rules/findings.js";
@@ -75,9 +74,8 @@ function pathOfName(project: Project, name: string, records: RunRecord[]): strin
 
 /** The last run's task, unless the user has saved another task since, or has switched to another task's branch. */
 async function defaultPath(shared: Project, last?: { record: RunRecord; time: number }): Promise<string> {
-  const [project, tree] = await Promise.all([withPersonalSettings(shared), readWorkTree(shared.root)]);
-  const among = await relateToBranch(project, tree);
-  const { checkpoint } = await chooseCheckpoint(new Scan(project, among), tree, { purpose: "resume", among });
+  const { project, tree, active, scan } = await openWorkspace(shared);
+  const { checkpoint } = await chooseCheckpoint(scan, tree, { purpose: "resume", among: active });
   const path = checkpoint?.path ?? last?.record.path;
   if (!path) throw new Refusal("There is no checkpoint to run here. Name one, or give --goal.");
   if (!last || !checkpoint) return path;

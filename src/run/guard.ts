@@ -10,7 +10,7 @@ import { evidenceFrom } from "../task/evidence.js";
 import { READ_LIMITS, Scan } from "../task/load.js";
 import { writeFrontMatter } from "../validator/checkpoint/front-matter.js";
 import type { Checkpoint } from "../validator/checkpoint/model.js";
-import { matcherFor, patternProblem, protectedPatterns } from "../validator/checkpoint/protected.js";
+import { MATCHES_NOTHING, matcherFor, patternProblem, protectedPatterns } from "../validator/checkpoint/protected.js";
 import type { SessionEvidence } from "../validator/evidence/session.js";
 import { baselineKey, type RunRecord } from "./record.js";
 import {
@@ -91,7 +91,7 @@ export class Guard {
     const sentences: string[] = [];
     for (const pattern of this.patterns(checkpoint)) {
       const isUsed = [...this.baseline.keys()].some(await matcherFor([pattern]));
-      const problem = patternProblem(pattern) ?? (isUsed ? "" : "matches no file, or only files that git ignores");
+      const problem = patternProblem(pattern) ?? (isUsed ? "" : MATCHES_NOTHING);
       if (problem) sentences.push(`The protected pattern \`${pattern}\` ${problem}, so it is not checked.`);
     }
     return sentences;

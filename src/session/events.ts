@@ -19,10 +19,10 @@ export interface Ending {
   resetsAt?: number;
 }
 
-export type SessionEvent = {
-  time?: number;
-  bySubagent?: true;
-} /** `question` is the model's question, if the user's message answers one. */ & (
+export type SessionEvent = EventBody & { time?: number; bySubagent?: true };
+
+type EventBody =
+  /** `question` is the model's question, if the user's message answers one. */
   | { type: "user"; text: string; question?: string }
   /** A message from the model. */
   | { type: "note"; text: string }
@@ -42,8 +42,7 @@ export type SessionEvent = {
   | { type: "injected"; text: string }
   | { type: "compacted"; summary?: string }
   /** A turn has ended. The last such event is the session's ending, unless more work follows it. */
-  | ({ type: "ended" } & Ending)
-);
+  | ({ type: "ended" } & Ending);
 
 /** A session's events, and how its paths relate to the project. */
 export interface Session {

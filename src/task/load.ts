@@ -2,7 +2,7 @@
 
 import { resolve } from "node:path";
 import { modified, realPath, statOf } from "../base/disk.js";
-import { causeOf } from "../base/errors.js";
+import { attempt, causeOf } from "../base/errors.js";
 import type { DatedCheckpoint } from "../checkpoint/dates.js";
 import type { Project } from "../checkpoint/project.js";
 import { StoredCheckpoint } from "../checkpoint/stored.js";
@@ -53,11 +53,8 @@ export class Scan {
 
   /** Undefined if there is no such transcript, or it is too large or cannot be read. */
   tryRead(name: string | undefined): SessionRecord | undefined {
-    try {
-      return name && sizeOf(resolve(this.project.cwd, name)) <= LARGEST_BYTES ? this.read(name) : undefined;
-    } catch {
-      return undefined;
-    }
+    if (!name) return undefined;
+    return attempt(() => (sizeOf(resolve(this.project.cwd, name)) <= LARGEST_BYTES ? this.read(name) : undefined));
   }
 
   /** The transcript of a resumed session. Gemini CLI names a new, empty file that has the old session's id. */

@@ -1,11 +1,10 @@
 // Which of the recent sessions are worth telling of, and how far back a scan must read to know that.
 
-import { DAY_MS } from "../base/time.js";
+import { DAY_MS, RECENT_MS } from "../base/time.js";
 import { saysToContinue } from "../session/requests.js";
 import { isDiscussion, lastRequest, type SessionRecord } from "../session/summary.js";
 import { type Ledger, newestSessionOf, type Task } from "./ledger.js";
 
-export const RECENT_MS = 7 * DAY_MS;
 const MAX_LISTED = 3;
 
 /** More than a question and its answer: it edited a file, made a plan, or was stopped in the middle of its work. */

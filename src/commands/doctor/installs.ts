@@ -54,7 +54,7 @@ function inScope(host: Host, kind: Install["kind"], scope: Scope): Install | und
     // Installing again would downgrade the copy, so do not suggest it.
     if (newerVersionIn(skill)) return { ...install, problems: problemsIn(skill, install.path, remedy) };
 
-    install.needsApproval = isRegistered && needsApproval(host, realPath(hooks.file));
+    install.needsApproval = isRegistered && host.needsApproval?.(realPath(hooks.file)) === true;
     const addProblem = (id: string, message: string): number => install.problems.push({ id, message, remedy });
     if (hooks && !install.hasHooks)
       addProblem("hooks-missing", `${shown(hooks.file, scope)} has no handoff-pack hooks.`);
@@ -86,14 +86,6 @@ function problemsIn(skill: string, name: string, remedy: string, codeIn?: string
   return different.length > 0 ? [{ id: "outdated", message, remedy }] : [];
 }
 
-/** Codex lists the approved hooks in its settings, each under the path of its hooks file or the name of its plugin. */
-function needsApproval({ name, userFolder }: Host, source: string): boolean {
-  if (name !== "codex") return false;
-  const { text = "" } = readSettingsFile(join(userFolder(), "config.toml"));
-  const keys = Array.from(text.matchAll(/["']([^"'\n]+):session_start:/g), ([, key = ""]) => key);
-  return !keys.some((key) => key.startsWith(`${source}@`) || realPath(key.replaceAll("\\\\", "\\")) === source);
-}
-
 /** An install that the host's own command made, as a plugin, an extension or a package. */
 function asPackage(host: Host, root: string): Install[] {
   const { name, packages, folder, userFolder } = host;
@@ -104,7 +96,7 @@ function asPackage(host: Host, root: string): Install[] {
     path,
     hasHooks: true,
     since: modified(path),
-    needsApproval: needsApproval(host, "handoff-pack"),
+    needsApproval: host.needsApproval?.("handoff-pack") === true,
     problems,
   });
   if (packages.endsWith(".json")) {

@@ -13,9 +13,10 @@ export function addHooks(
   command: string,
 ): string {
   assertEditable(original, file, Object.keys(events));
-  const present = ourHandlers(original).map(({ path, command }) => `${path[1]} ${command}`);
+  const handlers = ourHandlers(original);
+  const present = handlers.map(({ path, command }) => `${path[1]} ${command}`);
   const wanted = Object.keys(events).map((event) => `${event} ${command}`);
-  const isOverCap = ourHandlers(original).some(
+  const isOverCap = handlers.some(
     ({ path }) => nodeAt(original, [...path, "timeout"])?.value > (timeoutCaps[String(path[1])] ?? Infinity),
   );
   if (present.sort().join() === wanted.sort().join() && !isOverCap) return original;

@@ -1,4 +1,5 @@
 import { type Json, listOf } from "../../base/records.js";
+import { quoteForShell } from "../../base/text.js";
 import { escaped, hookCommand } from "../hook-command.js";
 import { hookGroups } from "../hooks.js";
 import { type HeadlessHost, type Obstacle, refusalOf, sumOf } from "../launch.js";
@@ -55,5 +56,5 @@ export const claudeHeadless: HeadlessHost = {
 function describeDenial(tool: string, command: unknown): Obstacle {
   if (typeof command !== "string")
     return refusalOf(tool, /Edit$|^Write$/.test(tool) ? EDITS : `--allowedTools ${tool}`);
-  return refusalOf(`\`${command}\``, `--allowedTools '${tool}(${command.replaceAll("'", "'\\''")})'`);
+  return refusalOf(`\`${command}\``, `--allowedTools ${quoteForShell(`${tool}(${command})`)}`);
 }

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { modified, realPath, startOfFile } from "../../base/disk.js";
+import { modified, readSettingsFile, realPath, startOfFile } from "../../base/disk.js";
 import { type Json, parseString } from "../../base/records.js";
 import { DAY_MS } from "../../base/time.js";
 import { findRoot } from "../../checkpoint/project.js";
@@ -56,6 +56,12 @@ export const codex: Host = {
       const limit = settingIn(files, COMPACT_LIMIT);
       return Math.min(Number(limit?.replaceAll("_", "")) || Infinity, window * 0.9);
     },
+  },
+  // Codex lists the approved hooks in its settings, each under the path of its hooks file or the name of its plugin.
+  needsApproval(source) {
+    const { text = "" } = readSettingsFile(join(codex.userFolder(), "config.toml"));
+    const keys = Array.from(text.matchAll(/["']([^"'\n]+):session_start:/g), ([, key = ""]) => key);
+    return !keys.some((key) => key.startsWith(`${source}@`) || realPath(key.replaceAll("\\\\", "\\")) === source);
   },
   stepLeft: "In Codex, open /hooks and approve the handoff hooks. Until then, Codex skips them silently.",
 };

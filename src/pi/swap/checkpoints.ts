@@ -7,12 +7,10 @@ import { explain, Refusal } from "../../base/errors.js";
 import { describeForModel } from "../../briefing/findings.js";
 import { resume } from "../../briefing/resume.js";
 import { isAutosaved, markAutosaved } from "../../checkpoint/autosaved.js";
-import { relateToBranch } from "../../checkpoint/branch-relation.js";
 import type { Purpose } from "../../checkpoint/choose.js";
 import { datedPath } from "../../checkpoint/create.js";
 import { describeListed, type Listed, list } from "../../checkpoint/list.js";
 import { readNamed } from "../../checkpoint/named.js";
-import { withPersonalSettings } from "../../checkpoint/personal-settings.js";
 import { progressOf } from "../../checkpoint/progress.js";
 import { isTooOld, openProject, type Project } from "../../checkpoint/project.js";
 import { scaffold, TEMPLATES } from "../../checkpoint/scaffold.js";
@@ -21,8 +19,8 @@ import { readWorkTree } from "../../git/work-tree.js";
 import type { PromptTarget } from "../../session/prompts.js";
 import { chooseCheckpoint } from "../../task/choose.js";
 import { hintsOf } from "../../task/ledger.js";
-import { Scan } from "../../task/load.js";
 import { save } from "../../task/save.js";
+import { openWorkspace } from "../../task/workspace.js";
 import { isError } from "../../validator/rules/findings.js";
 import type { Pending } from "./pending.js";
 
@@ -40,12 +38,10 @@ async function choosePath(
   own?: string,
   transcript?: string,
 ): Promise<string | undefined> {
-  const [project, tree] = await Promise.all([withPersonalSettings(shared), readWorkTree(shared.root)]);
-  const among = await relateToBranch(project, tree);
-  const scan = new Scan(project, among);
+  const { tree, active, scan } = await openWorkspace(shared);
   const session = own ? undefined : scan.tryRead(transcript);
   const hints = own ? { own } : hintsOf(await scan.ledger(), session);
-  return (await chooseCheckpoint(scan, tree, { purpose, among, hints })).path;
+  return (await chooseCheckpoint(scan, tree, { purpose, among: active, hints })).path;
 }
 
 export async function latestIn(cwd: string): Promise<Listed | undefined> {

@@ -2,6 +2,8 @@
 
 import { posix } from "node:path";
 
+export const MATCHES_NOTHING = "matches no file, or only files that git ignores";
+
 const LABEL = /^(?:protected|保护|保護)\s*[:：]\s*/i;
 /** Under a label that names nothing itself, each bullet is a list of patterns, which a remark may follow. */
 const LISTED = /^(?:(?:`[^`]+`[\s,，、]*(?:and )?)+(?:$|[.。:：(（—–-])|[!-~]*[/.*][!-~]*[\w/*]$)/;
