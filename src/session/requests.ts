@@ -1,28 +1,61 @@
 // Classifies the user's messages. An idle hook loads this file.
 
-const POLITE =
-  "(?:(?:ok(?:ay)?|yes|right|good|now|so|and|please|pls|just|let['’]?s|(?:can|could) you|好的?|嗯|请|那就?|你|麻烦)[\\s\\p{P}]*)*";
 const CONTINUE =
-  "(?:(?:continue|go on|go ahead|carry on|keep (?:going|working)|proceed|resume|take over|pick (?:it |this )?up)\\b|继续|繼續|接着|接著|接手)";
-const BEGINS_WITH_CONTINUE = new RegExp(`^[\\s\\p{P}]*${POLITE}(?:(?:从|從).{1,20}?)?${CONTINUE}`, "iu");
-const FILLER =
-  /\b(?:please|pls|thanks?|ok(?:ay)?|y(?:es|ep)?|sure|go|do|it|now|with|on|the|this|that|our|your|task|work(?:ing)?|from|last|previous|time|session|yesterday|(?:where \w+(?: \w+)? )(?:left off|stopped|were))\b|[好的吧嗯做干啊谢]|工作|任务|上次|刚才|之前|昨天|[\s\p{P}]/giu;
+  /\b(?:continue|go on|go ahead|carry on|keep (?:going|working)|proceed|resume|take over|pick (?:it |this )?up)\b|继续|繼續|接着|接著|接手(?![机機])/iu;
 
-export function saysToContinue(text: string): boolean {
-  return BEGINS_WITH_CONTINUE.test(text.slice(0, 200));
+/** Courtesy and agreement, which ask for nothing. */
+const FILLER =
+  /\b(?:hi|hello|hey|please|pls|thanks?|you|ok(?:ay)?|y(?:es|ep)?|sure|right|good|great|now|so|and|then|just|let['’]?s|can|could|go|do|it|with|on|the|this|that)\b|[好的吧嗯啊了谢謝请請那就你做干]|麻烦|[\s\p{P}]/giu;
+/** Ways of saying "the earlier work", which add nothing to "continue". */
+const EARLIER_WORK =
+  /\b(?:i|we|my|our|your|from|what|where|was|were|doing|left off|stopped|task|work(?:ing)?|session|conversation|last|previous|time|yesterday|claude(?: code)?|codex|gemini|copilot|opencode|cursor|pi)\b|[我们們帮幫从從]|一下|工作|任[务務]|上次|[刚剛]才|之前|昨天|[没沒未]做?完成?|完成|[执執]行|中[断斷]|地方/giu;
+
+const CLAUSE_END = /[,.;:!?，。；：！？\n]| (?:but|and) |但/i;
+/** "Continue the export" and "resume testing" have an object. In "Continue button is grey", the word is not a verb. */
+const OBJECT = /^ *(?:(?:with|on|the|this|that|my|our|your|from|where|what|to|\w+ing)\b|[^\0-\x7f]|[`/])/iu;
+const SHORT_TEXT = 200;
+
+function addsNothingToContinue(text: string): boolean {
+  return text.split(CONTINUE).every((part) => part.replace(EARLIER_WORK, "").replace(FILLER, "") === "");
 }
 
-/** "Go on", "yes" and "continue where Claude left off" ask for nothing new. */
+/** What follows "continue", if the text begins with that word or a synonym. */
+function afterContinue(text: string): string | undefined {
+  const start = text.slice(0, SHORT_TEXT);
+  const match = CONTINUE.exec(start);
+  if (!match || !addsNothingToContinue(start.slice(0, match.index))) return undefined;
+  const rest = start.slice(match.index + match[0].length);
+  // "Go ahead and delete the logs" gives an order of its own.
+  return /ahead$/i.test(match[0]) && /^ and /i.test(rest) && !addsNothingToContinue(rest) ? undefined : rest;
+}
+
+/** "Continue" and "Go on, but never push" do not name what to continue, so they mean the task at hand. */
+export function continuesWithoutSubject(text: string): boolean {
+  const clause = afterContinue(text)?.split(CLAUSE_END)[0];
+  return clause !== undefined && addsNothingToContinue(clause);
+}
+
+export function saysToContinue(text: string): boolean {
+  return continuesWithoutSubject(text) || OBJECT.test(afterContinue(text) ?? "");
+}
+
+/** "Go on", "yes", "thank you" and "continue where Claude left off" ask for nothing new. */
 export function isRealRequest(text: string): boolean {
-  return text.length > 200 || text.replace(BEGINS_WITH_CONTINUE, "").replace(FILLER, "") !== "";
+  return text.length > SHORT_TEXT || (text.replace(FILLER, "") !== "" && !onlyAsksToContinue(text));
 }
 
 export function onlyAsksToContinue(text: string): boolean {
-  return saysToContinue(text) && !isRealRequest(text);
+  return text.length <= SHORT_TEXT && CONTINUE.test(text) && addsNothingToContinue(text);
+}
+
+/** A few words after the model has asked a question are an answer, and no new request. */
+export function isShortAnswer(text: string, modelSaid = ""): boolean {
+  return text.length < 30 && /[?？]\s*$/.test(modelSaid);
 }
 
 /** "Checkpoint" and "handoff" are also subjects of ordinary work, so the noun counts only where it ends its phrase. */
-const PHRASE_END = "(?=\\s*(?:$|[.,;:!?]|(?:for|and|so|now|first|please|before|then|with|doc\\w*|notes?|file)\\b))";
+const PHRASE_END =
+  "(?: (?:doc\\w*|notes?|file))?(?=\\s*(?:$|[.,;:!?]|(?:for|and|so|now|first|please|before|then|with)\\b))";
 const ASKS_FOR_HANDOFF = new RegExp(
   [
     "^[/$](?:[\\w-]+:)?handoff\\b",
@@ -38,8 +71,14 @@ export function asksForHandoff(text: string): boolean {
   return ASKS_FOR_HANDOFF.test(text.trim());
 }
 
+/** A longer message is mainly about a handoff if it opens with that request, and names nothing to do afterwards. */
+function mainlyAsksForHandoff(text: string): boolean {
+  const position = text.trim().search(ASKS_FOR_HANDOFF);
+  return position >= 0 && (text.length < 60 || (position < 20 && !/\bthen\b|然后/i.test(text)));
+}
+
 /** A message that says what to work on. "Go on", "write a handoff" and a slash command with few words do not. */
 export function describesWork(text: string): boolean {
   const isShortCommand = /^[/$][\w:-]+(?:\s+\S{1,12}){0,2}\s*$/.test(text);
-  return isRealRequest(text) && !isShortCommand && !(text.length < 60 && asksForHandoff(text));
+  return isRealRequest(text) && !isShortCommand && !mainlyAsksForHandoff(text);
 }

@@ -163,6 +163,8 @@ test.for([
   ["Save the checkpoint weights to S3", false],
   ["Update the handoff protocol in the scheduler", false],
   ["Make the checkpoint interval configurable", false],
+  ["Update the checkpoint file format to version 2", false],
+  ["Update the checkpoint file, please", true],
   ["Write a checkpoint", true],
   ["Please hand this off", true],
   ["/handoff for the reviewer", true],

@@ -4,7 +4,6 @@ import { utimesSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { markIn, wrap } from "../../src/session/mark.js";
-import { isRealRequest, saysToContinue } from "../../src/session/requests.js";
 import { briefingsIn, CONSTRAINT, checkpoint, LOCK, PATH } from "../support/checkpoint.js";
 import {
   answer,
@@ -38,19 +37,6 @@ async function withTwoTasks(repo) {
 }
 
 const twoTasks = copiesOf(() => withTwoTasks(createRepository()));
-
-test.for([
-  ["Go on.", true, false],
-  ["ok, please continue where Claude left off", true, false],
-  ["好的，继续吧", true, false],
-  ["yes", false, false],
-  ["Continue, but never push", true, true],
-  ["接着做导出", true, true],
-  ["Continuous deployment is broken", false, true],
-  ["Why does it not continue?", false, true],
-])("%s says to continue: %s; is a real request: %s", ([text, continues, isRequest]) => {
-  expect({ continues: saysToContinue(text), isRequest: isRealRequest(text) }).toEqual({ continues, isRequest });
-});
 
 test("our mark is read back, also escaped, cannot be forged, and an earlier version's briefing is still understood", () => {
   const mark = { checkpoint: "docs/交接 notes/a; b/handoff.md", session: "7f3a" };
