@@ -1,5 +1,6 @@
 // `recover`: what an earlier session did, for a session that is to go on from it.
 
+import { existsSync } from "node:fs";
 import { realPath, statOf } from "../base/disk.js";
 import { causeOf, Refusal } from "../base/errors.js";
 import { DAY_MS, RECENT_MS } from "../base/time.js";
@@ -10,7 +11,7 @@ import { relateToBranch } from "../checkpoint/branch-relation.js";
 import type { Project } from "../checkpoint/project.js";
 import { otherWorkTrees } from "../git/other-branches.js";
 import { readWorkTree } from "../git/work-tree.js";
-import { sessionsWithId } from "../hosts/find-by-id.js";
+import { type Match, sessionsWithId } from "../hosts/find-by-id.js";
 import { HOSTS } from "../hosts/index.js";
 import { callingHost, fetchNewest } from "../hosts/transcripts.js";
 import type { Ending } from "../session/events.js";
@@ -65,10 +66,7 @@ export async function recover(project: Project, request: RecoverRequest): Promis
     await printConversation(scan.project, work, session, full);
     return { ...result, text: "" };
   }
-  const cautions = [
-    ...(found.folder ? [`It worked in another folder, ${found.folder}, so its changes are there and not here.`] : []),
-    ...cautionsAbout(session, tree),
-  ];
+  const cautions = [...(found.folder ? [describeOtherFolder(found.folder)] : []), ...cautionsAbout(session, tree)];
   const callersHost = callingHost(project.root, caller);
   // Printing adds a line end.
   const bytes = (HOSTS.find((host) => host.name === callersHost)?.outputBytes ?? TAKEOVER_BYTES) - 1;
@@ -84,6 +82,12 @@ export async function recover(project: Project, request: RecoverRequest): Promis
   return { ...result, text };
 }
 
+function describeOtherFolder(folder: string): string {
+  return existsSync(folder)
+    ? `It worked in another folder, ${folder}, so its changes are there and not here.`
+    : `It worked in ${folder}, which no longer exists, so any changes that it did not commit may be lost.`;
+}
+
 /** A session, with the scan of the project that it worked in. `folder` is set if that is not the caller's project. */
 interface Found {
   scan: Scan;
@@ -93,8 +97,8 @@ interface Found {
 
 export async function findNamed(project: Project, name: string, caller: string | undefined): Promise<Found> {
   const isFile = statOf(project.cwd, name)?.isDirectory() === false;
-  const search = (): { file: string; root: string } | undefined => {
-    let own: { file: string; root: string } | undefined;
+  const search = (): Match | undefined => {
+    let own: Match | undefined;
     for (const match of sessionsWithId(project.root, name)) {
       if (own && match.root !== project.root) break;
       if (!caller || realPath(match.file) !== realPath(caller)) return match;
@@ -102,14 +106,14 @@ export async function findNamed(project: Project, name: string, caller: string |
     }
     return own;
   };
-  const match = isFile
+  const match: Match | undefined = isFile
     ? { file: name, root: project.root }
     : (search() ?? (fetchNewest(project.root, 0) ? search() : undefined));
   if (!match) throw noSuchSession(name);
   const folder = match.root === project.root ? undefined : match.root;
   const scan = new Scan(folder ? { ...project, root: folder } : project, [], READ_LIMITS.command);
   try {
-    return { scan, session: scan.read(match.file), folder };
+    return { scan, session: scan.read(match.file), folder: folder ?? match.removedFolder };
   } catch (error) {
     throw new Refusal(`${name} cannot be recovered: ${causeOf(error)}.`);
   }

@@ -175,4 +175,7 @@ test("recover names a session that was cut off in another work tree, and finds a
   expect((await repo.json("recover", "in-the-tree")).text).toMatch(/worked in another folder[\s\S]*- src\/parse\.ts/);
   expect((await repo.json("recover", "in-a-folder")).text).toContain("Sort my notes");
   expect((await repo.handoff("recover", "in-a")).exitCode).toBe(2);
+
+  repo.git("worktree", "remove", "../fix");
+  expect((await repo.json("recover", "in-the-tree")).text).toContain(`${other.root}, which no longer exists`);
 });
