@@ -44,19 +44,27 @@ const RUNNING_MS = 60_000;
 /** The task that a usage limit cut off within a day, unless the user has moved on since. */
 export function findCutOff({ ledger, privacy, now, checkpoints = [] }: Situation): Task | undefined {
   if (privacy.sessions !== "quoted") return undefined;
-  const segments = ledger.tasks.flatMap((task) => task.segments);
   const onBranch = checkpoints.filter(isForBranch);
-  const waiting = ledger.tasks.filter(({ cutOff, isClosed, checkpoint }) => {
+  const waiting = ledger.tasks.filter((task) => {
+    const { cutOff, isClosed, checkpoint } = task;
     if (!cutOff?.isLimit || isClosed || now - cutOff.session.time >= DAY_MS) return false;
     const { summary } = cutOff.session;
+    // A side task and its parent go on side by side, so work on one does not show that the user has left the other.
+    const parallel = ledger.tasks.filter((other) => isSideTaskOf(other, task) || isSideTaskOf(task, other));
+    const isAnother = (path: string): boolean => [task, ...parallel].every((each) => each.checkpoint !== path);
     const isAnotherSavedSince =
       onBranch.some(({ path }) => path === checkpoint) &&
-      onBranch.some(({ path, time = 0 }) => path !== checkpoint && time > cutOff.at);
+      onBranch.some(({ path, time = 0 }) => isAnother(path) && time > cutOff.at);
+    const segments = ledger.tasks.flatMap((other) => (parallel.includes(other) ? [] : other.segments));
     const hasMovedOn = isAnotherSavedSince || segments.some((segment) => hasEditedSince(segment, cutOff));
     return (summary.hasWorked || lastRequest(summary)) && !hasMovedOn;
   });
   // Prefer a session that did work to a session that hit the limit at its first prompt.
   return waiting.find(({ cutOff }) => cutOff?.session.summary.hasWorked) ?? waiting[0];
+}
+
+function isSideTaskOf({ sideTaskOf }: Task, parent: Task): boolean {
+  return sideTaskOf !== undefined && sideTaskOf === parent.checkpoint;
 }
 
 /** What followed the save. The words of a session whose task is only inferred are set apart. */
@@ -110,7 +118,7 @@ function wholeTask(reason: SeparateWork["reason"], { segments, checkpoint }: Tas
 
 /**
  * The task that a bare "continue" most likely means: the cleared session's, else that of the newest session that did
- * work.
+ * work. A headless session that edited nothing, such as a script's review, comes last.
  */
 function findContinued(
   { ledger, privacy, now, save }: Situation,
@@ -118,13 +126,15 @@ function findContinued(
   cutOffTask?: Task,
 ): Task | undefined {
   if (privacy.sessions !== "quoted") return undefined;
+  const isScripted = ({ isHeadless, summary }: SessionRecord): number =>
+    Number(isHeadless === true && summary.edits.length === 0);
   const candidates = ledger.tasks
     .flatMap((task) => task.segments.map(({ session, to }) => ({ task, session, to })))
     .filter(
       ({ task, session, to }) =>
         to === Infinity && !task.isClosed && now - session.time < RECENT_MS && didWork(session.summary),
     )
-    .sort((a, b) => b.session.time - a.session.time);
+    .sort((a, b) => isScripted(a.session) - isScripted(b.session) || b.session.time - a.session.time);
   const ofCleared = candidates.find(({ session }) => session.file === cleared?.file);
   if (ofCleared || !candidates[0]) return ofCleared?.task;
 

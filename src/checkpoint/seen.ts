@@ -66,7 +66,7 @@ export async function refuseToOverwriteUnseenTask(
   if (readNote(keyOf(view)) || (await isKnownToSession())) return;
   const restore = replaced ? "" : `, and restore this file with \`git checkout HEAD -- ${view.path}\``;
   throw new Refusal(
-    `${view.path} holds another task, "${oneLine(earlier.title.text, 100)}", which this session has not read. Nothing was saved. \
+    `${view.path} holds another task, "${oneLine(earlier.title.text, 100)}", which this session has not opened. Nothing was saved. \
 Save your task under another slug${restore}. If it is the same task, read it first with \`resume\`, and keep what still holds.`,
   );
 }

@@ -1,6 +1,12 @@
 // Which task a session belongs to, and from when. Nothing is stored about that: it is read from what the session did.
 
-import { describesWork, saysToContinue } from "../session/requests.js";
+import {
+  continuesWithoutSubject,
+  describesWork,
+  isRealRequest,
+  isShortAnswer,
+  saysToContinue,
+} from "../session/requests.js";
 import { type Edit, isCutOff, type Message, type SessionSummary, type Timed } from "../session/summary.js";
 import type { TaskEvent } from "../session/task-events.js";
 
@@ -47,6 +53,7 @@ export function spansOf<T extends TaskLike>(
 ): Span<T>[] {
   const tracker = new Tracker(startedFor);
   const steps: [Timed, () => void][] = [
+    ...summary.notes.map((note): [Timed, () => void] => [note, () => tracker.onModelMessage(note)]),
     ...summary.messages.map((message): [Timed, () => void] => [message, () => tracker.onUserMessage(message)]),
     ...events.map((event): [Timed, () => void] => [event, () => tracker.onTaskEvent(event)]),
     ...summary.edits.map((edit): [Timed, () => void] => [edit, () => tracker.onEdit(edit)]),
@@ -61,7 +68,9 @@ class Tracker<T extends TaskLike> {
   private confidence: Confidence;
   private readonly loaded: ResolvedEvent<T>[] = [];
   private opened: Opened<T>[] = [];
-  private firstMessage?: Message;
+  /** The user's first message, apart from a greeting, and the model's latest. */
+  private firstMessage?: string;
+  private modelMessage?: string;
   /** The time of the last request for work, and how many there have been since the first message. */
   private requestedAt = 0;
   private laterRequests = 0;
@@ -86,18 +95,25 @@ class Tracker<T extends TaskLike> {
   }
 
   /** "Continue" identifies a task only if a single task was loaded. */
-  private get clearlyContinuesLoadedTask(): boolean {
-    const isSingle = this.loaded.every(({ task, isInferred }) => task === this.loaded[0]?.task && !isInferred);
-    return isSingle && saysToContinue(this.firstMessage?.text ?? "");
+  private get hasSingleLoadedTask(): boolean {
+    return this.loaded.every(({ task, isInferred }) => task === this.loaded[0]?.task && !isInferred);
   }
 
-  onUserMessage(message: Message): void {
-    if (message.question) return;
-    this.firstMessage ??= message;
-    if (message === this.firstMessage) this.presumeLoadedTask();
-    if (!describesWork(message.text)) return;
-    this.requestedAt = message.time;
-    if (message !== this.firstMessage) this.laterRequests++;
+  onModelMessage({ text }: Message): void {
+    this.modelMessage = text;
+  }
+
+  onUserMessage({ text, time, question }: Message): void {
+    if (question) return;
+    const { firstMessage = "" } = this;
+    const isFirst = !isRealRequest(firstMessage) && !saysToContinue(firstMessage);
+    if (isFirst) {
+      this.firstMessage = text;
+      this.presumeLoadedTask();
+    }
+    if (!describesWork(text)) return;
+    this.requestedAt = time;
+    if (!isFirst && !isShortAnswer(text, this.modelMessage)) this.laterRequests++;
     // A request after a close is new work.
     if (this.confidence === "closed") this.moveTo(undefined, "none");
   }
@@ -105,7 +121,8 @@ class Tracker<T extends TaskLike> {
   onTaskEvent(event: ResolvedEvent<T>): void {
     const { how, task, isAfterTurn } = event;
     if (how === "continued" && this.confidence === "none") this.moveTo(this.loaded.at(-1)?.task, "presumed");
-    if (!task || how === "prompted") return;
+    const closesOtherTask = how === "closed" && this.span.task?.checkpoint && task !== this.span.task;
+    if (!task || how === "prompted" || closesOtherTask) return;
     if (how === "loaded") {
       this.loaded.push(event);
       // Some agents record the briefing after the first prompt.
@@ -124,21 +141,23 @@ class Tracker<T extends TaskLike> {
   /** An edit shows which task the session is working on. The first case that applies decides. */
   onEdit(edit: Edit): void {
     this.lastEditAt = edit.time;
-    const { task, isInferred } = this.span;
+    const { task } = this.span;
     const opened = this.opened.findLast((each) => each.task.involves(edit));
     const loaded = this.isSettled ? undefined : this.loaded.findLast((each) => each.task?.involves(edit))?.task;
     const prefersOpened = this.confidence === "presumed" && opened && opened.task !== task;
     const isOwnFile = task?.involves(edit) && !prefersOpened;
+    // "Continue the export" is known to mean the loaded task once a file of that task is edited.
+    const isConfirmed = this.hasSingleLoadedTask && saysToContinue(this.firstMessage ?? "");
 
     if (!isOwnFile) {
       // The file belongs to a task that the session has opened, or to a task that a hook has loaded.
       if (opened) return void this.moveTo(opened.task, "worked", opened);
-      if (loaded) return void this.moveTo(loaded, "worked", { isInferred: !this.clearlyContinuesLoadedTask });
+      if (loaded) return void this.moveTo(loaded, "worked", { isInferred: !isConfirmed });
       // No task names the file, but the session opened a task in order to work on it.
       const switched = this.taskToSwitchTo();
       if (switched) return void this.moveTo(switched.task, "worked", switched);
-    }
-    if (!this.isSettled) this.moveTo(task, "worked", { isInferred });
+    } else if (isConfirmed && task === this.loaded[0]?.task) this.span.isInferred = false;
+    if (!this.isSettled) this.moveTo(task, "worked", { isInferred: this.span.isInferred });
   }
 
   /**
@@ -162,9 +181,11 @@ class Tracker<T extends TaskLike> {
   }
 
   private presumeLoadedTask(): void {
+    const { firstMessage = "" } = this;
     const last = this.loaded.at(-1);
-    if (!last || this.isSettled || this.lastEditAt >= 0 || !saysToContinue(this.firstMessage?.text ?? "")) return;
-    this.moveTo(last.task, "presumed", { isInferred: !this.clearlyContinuesLoadedTask });
+    if (!last || this.isSettled || this.lastEditAt >= 0 || !saysToContinue(firstMessage)) return;
+    const isStated = this.hasSingleLoadedTask && continuesWithoutSubject(firstMessage);
+    this.moveTo(last.task, "presumed", { isInferred: !isStated });
   }
 
   /**

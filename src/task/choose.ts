@@ -21,7 +21,7 @@ import { isCutOff } from "../session/summary.js";
 import { isWrite } from "../session/task-events.js";
 import { type Ledger, type Segment, taskOfCheckpoint } from "./ledger.js";
 import type { Scan } from "./load.js";
-import { isSubstantial } from "./recent.js";
+import { isMoreThanTalk } from "./recent.js";
 
 export type Chosen = Choice & {
   checkpoint?: RelatedCheckpoint;
@@ -101,10 +101,10 @@ async function rankByWork(scan: Scan, tree: WorkTree, entries: Entry[], rivals: 
   return entries.toSorted((a, b) => activeAt(b) - activeAt(a));
 }
 
-/** A session that only looked at the task, or only touched one of its files, does not count. */
+/** A session that only looked at the task, asked about it, or only touched one of its files, does not count. */
 function isWorkedOn(ledger: Ledger, path: string): boolean {
   const isWork = ({ isInferred, summary }: Segment): boolean =>
-    !isInferred && (isSubstantial({ summary }) || isCutOff(summary) || summary.taskEvents.some(isWrite));
+    !isInferred && (isMoreThanTalk(summary) || isCutOff(summary) || summary.taskEvents.some(isWrite));
   return taskOfCheckpoint(ledger, path)?.segments.some(isWork) ?? false;
 }
 

@@ -9,8 +9,9 @@ import {
   lastRequest,
   type SessionRecord,
   type SessionSummary,
+  type Timed,
 } from "../session/summary.js";
-import { isWrite } from "../session/task-events.js";
+import { isWrite, type TaskEvent } from "../session/task-events.js";
 import { endsWithPath } from "../validator/evidence/paths.js";
 import { type ResolvedEvent, spansOf } from "./belonging.js";
 
@@ -40,6 +41,7 @@ export interface Segment {
 export interface Task {
   checkpoint?: string;
   isClosed: boolean;
+  sideTaskOf?: string;
   /** A session comes after the sessions that it took over from. */
   segments: Segment[];
   /** The time of the last request or edit. */
@@ -131,21 +133,26 @@ function predecessorsFirst(sessions: SessionRecord[]): SessionRecord[] {
 
 /**
  * Leaves out the events that do not bear on the session's own task. A first save that was refused has written nothing.
- * A side task is written for somebody else, so its author stays on the parent, unless it later resumes the side task.
+ * A side task is written for somebody else, so its author stays on the parent, unless it later resumes the side task and
+ * edits a file. An author that closes the parent before any further edit has written the next phase, and no side task.
  */
 function effectiveEvents(
-  { taskEvents }: SessionSummary,
+  { taskEvents, edits }: SessionSummary,
   checkpoints: Map<string, CheckpointFacts>,
 ): SessionSummary["taskEvents"] {
+  const hasEditBetween = (from: Timed, to: Timed): boolean =>
+    edits.some(({ time }) => time > from.time && time < to.time);
+  const eventsOf = (how: TaskEvent["how"], checkpoint: string | undefined): Timed[] =>
+    taskEvents.filter((event) => event.how === how && event.checkpoint === checkpoint);
+
   return taskEvents.flatMap((event) => {
-    const facts = checkpoints.get(event.checkpoint ?? "");
-    if (event.how === "wrote" && !facts?.exists) return [];
-    if (!facts?.sideTaskOf) return event;
-    const fork = taskEvents.find(({ isFork, checkpoint }) => isFork && checkpoint === event.checkpoint);
-    if (event === fork) return { ...event, how: "wrote" as const, checkpoint: facts.sideTaskOf };
-    const isTakenUp = ({ how, checkpoint, time }: typeof event): boolean =>
-      how === "resumed" && checkpoint === event.checkpoint && time <= event.time;
-    return !fork || taskEvents.some(isTakenUp) ? event : [];
+    const { exists, sideTaskOf: parent } = checkpoints.get(event.checkpoint ?? "") ?? {};
+    if (event.how === "wrote" && !exists) return [];
+    const fork = parent && taskEvents.find(({ isFork, checkpoint }) => isFork && checkpoint === event.checkpoint);
+    if (!fork || event.how === "resumed") return event;
+    if (eventsOf("closed", parent).some((close) => !hasEditBetween(fork, close))) return event;
+    if (event === fork) return { ...event, how: "wrote" as const, checkpoint: parent };
+    return eventsOf("resumed", event.checkpoint).some((resume) => hasEditBetween(resume, event)) ? event : [];
   });
 }
 
@@ -156,6 +163,7 @@ function finish({ checkpoint, facts, segments }: TaskBuilder): Task {
   return {
     checkpoint,
     isClosed: facts?.isClosed ?? false,
+    sideTaskOf: facts?.sideTaskOf,
     segments,
     lastActive: Math.max(...segments.map(activeAt)),
     cutOff,

@@ -2,14 +2,19 @@
 
 import { DAY_MS, RECENT_MS } from "../base/time.js";
 import { saysToContinue } from "../session/requests.js";
-import { isDiscussion, lastRequest, type SessionRecord } from "../session/summary.js";
-import { type Ledger, newestSessionOf, type Task } from "./ledger.js";
+import { isDiscussion, lastRequest, type SessionRecord, type SessionSummary } from "../session/summary.js";
+import { type Ledger, newestSessionOf, type Segment, type Task } from "./ledger.js";
 
 const MAX_LISTED = 3;
 
-/** More than a question and its answer: it edited a file, made a plan, or was stopped in the middle of its work. */
+/** It edited a file, made a plan, or was stopped in the middle of its work. */
+export function isMoreThanTalk({ edits, plans, hasWorked, ending }: SessionSummary): boolean {
+  return edits.length + plans.length > 0 || (hasWorked && ending?.how !== "finished");
+}
+
+/** More than a question and its answer. */
 export function isSubstantial({ summary }: Pick<SessionRecord, "summary">): boolean {
-  return summary.edits.length > 0 || isDiscussion(summary) || (summary.hasWorked && summary.ending?.how !== "finished");
+  return isMoreThanTalk(summary) || isDiscussion(summary);
 }
 
 /** Up to three of `tasks`, newest first, and headless sessions last. Later questions never push out the newest work. */
@@ -25,11 +30,13 @@ export function recentTasks(tasks: Task[], now: number): Task[] {
   const eligible = tasks
     .filter((task) => !task.isClosed && hasSubject(task) && now - newestSessionOf(task).time < RECENT_MS)
     .sort((a, b) => isHeadless(a) - isHeadless(b));
-  const newestWork =
-    eligible.find(({ segments }) => segments.some(isSubstantial)) ??
-    eligible.find(({ segments }) => segments.some(({ summary }) => summary.hasWorked));
-  const listed = eligible.slice(0, MAX_LISTED);
-  return !newestWork || listed.includes(newestWork) ? listed : listed.with(-1, newestWork);
+  const newestWhere = (holds: (segment: Segment) => boolean): Task | undefined =>
+    eligible.find(({ segments }) => segments.some(holds));
+  const newestWork = newestWhere(isSubstantial) ?? newestWhere(({ summary }) => summary.hasWorked);
+  // A discussion may be the work that matters, or only two questions, so the newest session that did more is kept too.
+  const beyondTalk = newestWhere(({ summary, session }) => isMoreThanTalk(summary) && !session.isHeadless);
+  const kept = [...new Set([newestWork, beyondTalk, ...eligible])].filter(Boolean).slice(0, MAX_LISTED);
+  return eligible.filter((task) => kept.includes(task));
 }
 
 /** Takes sessions, newest first, until they can fill the list and no usage limit of the last day can still matter. */

@@ -13,6 +13,8 @@ import { openItemsOf } from "../checkpoint/save-notes.js";
 import { allCheckpoints, type StoredCheckpoint } from "../checkpoint/stored.js";
 import { authorsOf, isInHead } from "../git/history.js";
 import { readWorkTree, type WorkTree } from "../git/work-tree.js";
+import { saysToContinue } from "../session/requests.js";
+import type { SessionSummary } from "../session/summary.js";
 import { type Checkpoint, entriesOf } from "../validator/checkpoint/model.js";
 import { hashBody } from "../validator/checkpoint/parse.js";
 import { chooseCheckpoint } from "./choose.js";
@@ -42,10 +44,8 @@ export async function save(shared: Project, { checkpoint: name, from, ...options
     throw new Refusal("--from names the checkpoint that is being saved. Give the new task a slug of its own.");
 
   const isKnownToSession = async (): Promise<boolean> => {
-    const events = scan.tryRead(transcript)?.summary.taskEvents;
-    // A refused save also counts as writing, and `new` shows nothing of an existing checkpoint.
-    if (events)
-      return events.some(({ how, checkpoint }) => checkpoint === stored.path && how !== "wrote" && how !== "named");
+    const session = scan.tryRead(transcript);
+    if (session) return hasTakenUp(session.summary, stored.path);
     // With no transcript, only text on stdin is doubted, and only if it replaces a colleague's task.
     const author = replacement && (await authorsOf(tree, [stored.path])).get(stored.path);
     return !isSomebodyElse(await withPersonalSettings(shared), author);
@@ -56,6 +56,17 @@ export async function save(shared: Project, { checkpoint: name, from, ...options
     isKnownToSession,
     evidence: evidenceFrom(scan, transcript),
   });
+}
+
+/**
+ * A refused save also counts as writing, and `new` shows nothing of an existing checkpoint. A hook loads a checkpoint
+ * whatever the session is for, so that counts only if the session was told to continue.
+ */
+function hasTakenUp({ taskEvents, messages }: SessionSummary, path: string): boolean {
+  const continues =
+    taskEvents.some(({ how }) => how === "continued") || messages.slice(0, 1).some(({ text }) => saysToContinue(text));
+  const ignored = continues ? ["wrote", "named"] : ["wrote", "named", "loaded"];
+  return taskEvents.some(({ how, checkpoint }) => checkpoint === path && !ignored.includes(how));
 }
 
 /** What a bare `save` or `close` means. If that is not clear, this refuses, and names the checkpoints that may be meant. */

@@ -2,7 +2,7 @@
 
 import { expect, test } from "vitest";
 import { CONSTRAINT, checkpoint, PATH } from "../support/checkpoint.js";
-import { answer, claudeSession, edit, handoff, prompt, tool } from "../support/claude-transcript.js";
+import { answer, claudeSession, edit, handoff, hookContext, prompt, tool } from "../support/claude-transcript.js";
 import { createRepository, repositoryWithSavedCheckpoint } from "../support/repository.js";
 
 const THEIRS = "docs/handoff/20260303-logo/handoff.md";
@@ -31,6 +31,8 @@ test("after a pull, each person still gets their own task, until they work on th
   expect(briefed(await repo.briefing({ env: { GIT_AUTHOR_EMAIL: "" } }))).toBe(THEIRS);
 
   const resumed = handoff("resume logo", (await repo.handoff("resume", "logo")).stdout);
+  claudeSession(repo, "s", prompt("What is the logo task?"), resumed, prompt("What is left?"), answer("The colours."));
+  expect(briefed(await repo.briefing())).toBe(PATH);
   claudeSession(repo, "s", prompt("Take over the logo"), resumed, edit(repo.path("logo.svg")), answer("Begun."));
   expect(briefed(await repo.briefing())).toBe(THEIRS);
 });
@@ -49,7 +51,7 @@ test("the user's line gives the author, the commits since, a waiting question an
   );
 });
 
-test("a session cannot save another task over a checkpoint that it has not read, however often it tries", async () => {
+test("a session cannot save another task over a checkpoint that it has not opened, however often it tries", async () => {
   const repo = await repositoryWithSavedCheckpoint();
   const [before, input] = [repo.read(PATH), checkpoint({ title: "Limit uploads", goal: "Cap the upload rate." })];
   const send = (...records) => {
@@ -59,6 +61,7 @@ test("a session cannot save another task over a checkpoint that it has not read,
   const refused = await send();
   expect(refused).toMatchObject({ exitCode: 2, stderr: expect.stringMatching(/holds another task.*another slug/) });
   expect((await send(handoff("save rate-limit --stdin", refused.stderr))).exitCode).toBe(2);
+  expect((await send(hookContext(await repo.briefing()))).exitCode, "a hook only loaded it").toBe(2);
   expect(repo.read(PATH)).toBe(before);
 
   repo.write(PATH, input);

@@ -61,15 +61,21 @@ test("its author stays on the main task, with all its rules; the side task is lo
   expect(briefed(sideBriefing)).toBe(side);
   expect(sideBriefing).not.toContain("Never cache it.");
 
-  claudeSession(
-    repo,
-    "writer",
-    hookContext(text),
-    prompt("Resume the docs"),
-    handoff("resume docs", sideBriefing),
-    edit(repo.path("docs/auth.md")),
-    answer("Begun."),
-  );
+  const workOnSideTask = () =>
+    claudeSession(
+      repo,
+      "writer",
+      hookContext(text),
+      prompt("Resume the docs"),
+      handoff("resume docs", sideBriefing),
+      edit(repo.path("docs/auth.md")),
+      answer("Begun."),
+    );
+  workOnSideTask();
+  expect(briefed(await repo.briefing()), "the task that the limit cut off still waits").toBe(PATH);
+
+  claudeSession(repo, "main", before, ...after, answer("Done."));
+  workOnSideTask();
   expect(briefed(await repo.briefing())).toBe(side);
 });
 
