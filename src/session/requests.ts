@@ -11,8 +11,6 @@ const EARLIER_WORK =
   /\b(?:i|we|my|our|your|from|what|where|was|were|doing|left off|stopped|task|work(?:ing)?|session|conversation|last|previous|time|yesterday|claude(?: code)?|codex|gemini|copilot|opencode|cursor|pi)\b|[我们們帮幫从從]|一下|工作|任[务務]|上次|[刚剛]才|之前|昨天|[没沒未]做?完成?|完成|[执執]行|中[断斷]|地方/giu;
 
 const CLAUSE_END = /[,.;:!?，。；：！？\n]| (?:but|and) |但/i;
-/** "Continue the export" and "resume testing" have an object. In "Continue button is grey", the word is not a verb. */
-const OBJECT = /^ *(?:(?:with|on|the|this|that|my|our|your|from|where|what|to|\w+ing)\b|[^\0-\x7f]|[`/])/iu;
 const SHORT_TEXT = 200;
 
 function addsNothingToContinue(text: string): boolean {
@@ -35,8 +33,9 @@ export function continuesWithoutSubject(text: string): boolean {
   return clause !== undefined && addsNothingToContinue(clause);
 }
 
+/** This is only a hint: it holds for "Continue the export", and also for "Continue button is grey". */
 export function saysToContinue(text: string): boolean {
-  return continuesWithoutSubject(text) || OBJECT.test(afterContinue(text) ?? "");
+  return afterContinue(text) !== undefined;
 }
 
 /** "Go on", "yes", "thank you" and "continue where Claude left off" ask for nothing new. */

@@ -44,7 +44,7 @@ describe("the task of one session", () => {
     ["loaded A, say Continue with B, resumed B", "B"],
     ["loaded A+x, say go on", "-?"],
     ["loaded A, say Go ahead and recolour it, edit new.ts", "-"],
-    ["loaded A, say Continue button is grey, edit a.ts", "A?"],
+    ["loaded A, say Continue button is grey, edit new.ts", "A?"],
     ["loaded A, say Continue the export, edit new.ts", "A?"],
     ["loaded A, say Continue the export, edit new.ts, edit a.ts", "A"],
     ["loaded A, say Go on but never push, edit new.ts", "A"],

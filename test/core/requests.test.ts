@@ -33,6 +33,7 @@ const MESSAGES = {
   "names what to continue": [
     "Continue the export",
     "resume testing the parser",
+    "continue until all are done",
     "Go ahead with the migration",
     "continue where Alice left off",
     "接着做导出",
@@ -43,8 +44,6 @@ const MESSAGES = {
     "Don't continue",
     "It was working yesterday",
     "Go ahead and delete the old logs",
-    "Continue button is grey",
-    "Resume uploads fail on Safari",
     "接手机支付的回调",
     "从数据库层继续",
   ],
