@@ -107,7 +107,8 @@ async function readOrPoint(project: Project, tree: WorkTree, name: string): Prom
   try {
     return readNamed(project, name);
   } catch (error) {
-    const { lines } = await findElsewhere(project, tree, name);
-    throw lines.length > 0 ? new Refusal(`"${name}" is not in this checkout. ${lines.join(" ")}`) : error;
+    const { lines, notes } = await findElsewhere(project, tree, name);
+    const found = [...lines, ...notes].join(" ");
+    throw found ? new Refusal(`"${name}" is not in this checkout. ${found}`) : error;
   }
 }

@@ -55,6 +55,7 @@ test("the session that ran the install is not expected to have had the hooks", a
 test.for([
   ["a renamed shell tool", tool("Terminal", { command: "npm test" }), ["commands-unreadable"]],
   ["a renamed argument", tool("Bash", { script: "npm test" }), ["commands-unreadable"]],
+  ["an argument with a name of any kind", tool("Bash", { line: "npm test" }), ["commands-unreadable"]],
   ["a new kind of record", { type: "call", arguments: '{"cmd":"npm test"}' }, ["commands-unreadable"]],
   ["a command that we read", bash("npm test"), []],
   ["edits alone", edit("a.ts"), []],

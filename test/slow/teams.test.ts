@@ -104,6 +104,7 @@ test("a branch that cannot be read is skipped and named, and the others are stil
   const { elsewhere, notes } = await repo.json("list");
   expect(brief(elsewhere)).toEqual(["good on good"]);
   expect(notes).toEqual([expect.stringMatching(/^Skipped.*: garbage, no-blob, no-tree, origin\/no-commit\.$/)]);
+  expect((await repo.handoff("resume", "no-blob")).stderr).toMatch(/is not in this checkout\. Skipped.*no-blob/);
 });
 
 test("a partial clone fetches nothing, and a shallow one credits nobody with another's checkpoint", async () => {

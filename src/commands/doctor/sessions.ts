@@ -25,7 +25,8 @@ interface SessionFacts {
   createdAt: number;
   answeredAt: number;
   isBriefed: boolean;
-  hasCommands: boolean;
+  /** Whether any call of a shell tool had a command that we could read. Absent if there was no such call. */
+  hasCommands?: boolean;
   /** Why the transcript cannot be read. */
   error?: unknown;
 }
@@ -64,7 +65,7 @@ export function checkSessions(root: string, host: Host, installedAt: number | un
 function* latestSessions(root: string, host: Host): Generator<SessionFacts> {
   for (const { file, time } of storedFiles(root, 0, [host])) {
     const createdAt = Math.min(statOf("", file)?.birthtimeMs || time, time);
-    const facts: SessionFacts = { file, folder: root, createdAt, answeredAt: 0, isBriefed: false, hasCommands: false };
+    const facts: SessionFacts = { file, folder: root, createdAt, answeredAt: 0, isBriefed: false };
     try {
       const { folder = root, isSubagent } = transcriptAt(file) ?? {};
       if (isSubagent || !isInProject(root, folder)) continue;
@@ -72,7 +73,7 @@ function* latestSessions(root: string, host: Host): Generator<SessionFacts> {
       for (const event of openSession(root, file).events) {
         if (event.type === "injected") facts.isBriefed ||= event.text.includes("handoff-briefing");
         else if (event.type !== "user") facts.answeredAt ||= event.time ?? time;
-        if (event.type === "called" && event.run?.command) facts.hasCommands = true;
+        if (event.type === "called" && event.run) facts.hasCommands ||= event.run.command !== "";
       }
     } catch (error) {
       // A session that was opened but never used has a file without messages.
@@ -90,7 +91,7 @@ function transcriptProblems({ file, error, hasCommands }: SessionFacts): Problem
   };
   const fault = error ? `cannot be read: ${causeOf(error)}` : "has commands in a format that we do not know";
   if (error) return problem("transcript-unreadable", fault, "no claim is checked, and there is no recap");
-  if (hasCommands || !holdsCommand(file)) return [];
+  if (hasCommands ?? !holdsCommand(file)) return [];
   return problem("commands-unreadable", fault, "claims about them cannot be checked");
 }
 
