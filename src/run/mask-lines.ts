@@ -1,11 +1,11 @@
-// Agents print JSON lines, whose escapes hide a secret's quotes and line breaks. So the strings are masked, not the JSON.
+// Agents print JSON lines, whose escapes hide a secret's quotes and line breaks. So the values are masked, not the JSON.
 
 import { parseRecord } from "../base/records.js";
 import { cleanLineEnds } from "../base/text.js";
 import { MASK, maskSecrets } from "../validator/checkpoint/secrets.js";
 
-/** A string, with the key before it if it has a key. */
-const JSON_STRING = /"(?<=("[\w-]{1,60}": ?)?")[^"\\]*(?:\\.[^"\\]*)*"/g;
+/** A string or a number. If it has a key, the group holds the end of that key. */
+const JSON_VALUE = /(?=["\d-])(?<=(?:([^"\\]{1,60})" ?: ?)?)(?:"[^"\\]*(?:\\.[^"\\]*)*"|[\d-][\d.eE+-]*)/g;
 
 /** Masks lines of plain text or JSON as one text, so a secret that one line names is masked in all. JSON stays valid. */
 export async function maskLines(lines: string[]): Promise<string[]> {
@@ -26,16 +26,16 @@ function mapPlainText(line: string, replace: (text: string) => string): string {
     // JSON that was cut short still has its escapes.
     return line.includes('":"') ? line.replaceAll('\\"', '"').split("\\n").map(replace).join("\\n") : replace(line);
   }
-  return line.replace(JSON_STRING, (string: string, key = "") => {
-    const value = cleanLineEnds(JSON.parse(string));
-    // A single word is shown with its key, which may be all that marks it as a secret.
+  return line.replace(JSON_VALUE, (json: string, key = "") => {
+    const value = json.startsWith('"') ? cleanLineEnds(JSON.parse(json)) : json;
+    // A short value is shown with its key, which may be all that marks it as a secret.
     const masked =
-      key && /^[^\s"]+$/.test(value)
-        ? (/^"[^"]*": ?"(.*)"$/.exec(replace(`${key}"${value}"`))?.[1] ?? MASK)
+      key && /^(?:[^\s"]+|[^\n"]{1,64})$/.test(value)
+        ? (/^"[^"]*":"(.*)"$/s.exec(replace(`"${key}":"${value}"`))?.[1] ?? MASK)
         : value
             .split("\n")
             .map((inner) => mapPlainText(inner, replace))
             .join("\n");
-    return masked === value ? string : JSON.stringify(masked);
+    return masked === value ? json : JSON.stringify(masked);
   });
 }

@@ -29,8 +29,8 @@ export class SecretClues {
 
   private add(text: string): void {
     if (this.characters > MAX_CHARACTERS || this.clues.has(text) || !LABEL.test(text)) return;
-    // In a long pasted text, the lines with a label are enough.
-    const lines = text.split("\n").filter((line) => text.length < 4000 || LABEL.test(line));
+    // In a long pasted text, the lines with a label are enough. A backslash continues a line.
+    const lines = text.split(/(?<!\\)\n/).filter((line) => text.length < 4000 || LABEL.test(line));
     const clue = lines.join("\n").slice(0, 100_000);
     this.clues.add(clue);
     this.characters += clue.length;

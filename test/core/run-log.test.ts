@@ -26,8 +26,21 @@ test("a string in a JSON line is masked as the plain text would be, even as JSON
 });
 
 test("a value is masked for its key, and wherever it is repeated, and the rest stays as it was", async () => {
-  const text = '{"password": "swordfish","api_key":"q7Zx3Kp9","token":12345678901234567890}\nUsing q7Zx3Kp9\n';
+  const text = '{"password": "swordfish","api_key":"q7Zx3Kp9","id":12345678901234567890}\nUsing q7Zx3Kp9\n';
   expect(await logged(text)).toBe(text.replace(/swordfish|q7Zx3Kp9/g, "‹secret›"));
+});
+
+test.for([
+  ["db.password", "Hunter2x"],
+  ["api key", "q7Zx3Kp9"],
+  ["数据库密码", "Hunter2x"],
+  [`${"spring.".repeat(12)}password`, "Hunter2x"],
+  ["password", "correct horse battery"],
+  ["password", 48151623],
+  ["token", 481516234248151],
+])("the key %j marks %j as a secret, and the line is still JSON", async ([key, value]) => {
+  const record = (secret) => ({ [key]: secret, again: [secret], max_token: 16384000, cost: -1.5e-7 });
+  expect(await logged(jsonLine(record(value)))).toBe(jsonLine(record("‹secret›")));
 });
 
 test("a JSON line that a kill cut short is masked too", async () => {

@@ -33,6 +33,34 @@ test.for([
   ["CREATE ROLE app WITH LOGIN PASSWORD '%';", "swordfish"],
   ["alter role app password '%';", "Hunter2x"],
   ["CREATE USER app IDENTIFIED BY '%';", "swordfish"],
+  ["the password is: %", "Winter2026"],
+  ["The password was %.", "blue(Sky)42"],
+  ["The password for staging is now '%'", "Winter2026"],
+  ["The API key was: %", "q7Zx3Kp9Lm2Vb8Nc"],
+  ['my password was "%"', "The cat is out"],
+  ['The password is "%".', "correct horse battery"],
+  ['DB_PASSWORD="%"', "My secret pass phrase"],
+  ["JWT_SECRET='%'", "keyboard cat"],
+  ['password: "%"', "correct horse battery"],
+  ['{"passphrase": "%"}', "Blue sky42 today"],
+  ['cli --password "%" --yes', "open the door"],
+  ["sshpass -p '%' ssh db", "blue sky 42"],
+  ["CREATE ROLE app PASSWORD '%';", "open the door"],
+  ["cli --password \\\n  %", "Hunter2!x"],
+  ["cli --token \\\n\t% \\\n  --prod", "q7Zx3Kp9Lm2V"],
+  ["DB_PASSWORD=\\\n%", "swordfish"],
+  ['api_key = \\\n    "%"', "q7Zx3Kp9Lm2V"],
+  ["API_TOKEN=\\\n%", "q7Zx3Kp9Lm2V"],
+  ["APP_KEY=\\\n%", HEX],
+  ["docker login \\\n  -u ann \\\n  -p %", "Hunter2x"],
+  ["curl -s \\\n  -u admin:% \\\n  localhost", "Hunter2x"],
+  ["mysql -h db \\\n  -p%", "Hunter2x"],
+  ["printf 'keys:\\n%'", `sk-proj-${HEX}`],
+  ["printf 'keys:\\t%'", `AKIA${HEX.slice(0, 16).toUpperCase()}`],
+  ["MAIL_KEY=%", `key-${HEX}`],
+  ["MAIL_KEY=%", `re_${"qZxKpLmV".repeat(3)}7`],
+  ["FERNET_KEY=%", "q7Zx3Kp-Lm2Vb8N_4Rt6Wy1-d5Fg0Js="],
+  ["LICENSE_KEY='%'", "9f3b7c1d-9f3b-7c1d-9f3b-7c1d9f3b7c1d"],
 ])("%s is masked with the value %s", async ([line, secret]) => {
   expect(await mask(line.replace("%", () => secret))).toBe(line.replace("%", "‹secret›"));
 });
@@ -48,6 +76,13 @@ test.for([
   "Pass `--token $TOKEN` or --token <yours>. The --token option and --max-token 16384000 and --secret db-creds-v2.",
   "`docker login -p` is insecure: use docker login --password-stdin && docker run -p 8080:80 app",
   "CREATE ROLE app PASSWORD '<yours>'; ALTER ROLE app PASSWORD '$PGPASSWORD';",
+  "ALTER ROLE app PASSWORD ':password'; CREATE USER app IDENTIFIED BY ':new_password';",
+  'The password was changed. The password was "too short". The password is: required. The token was: expired.',
+  'password: "Enter your password", "password": "must not be empty", password = "Mot de passe", password: "see the vault"',
+  'log("password=" + given + " for", input("Password: ") or ask("x y")), token: "end of input"',
+  'DB_PASSWORD="$(vault read db)" DB_PASSWORD="<your password here>" JWT_SECRET="your secret here"',
+  "S3_KEY=backups/20240101/db-full-dump STORAGE_KEY=shop-i18n-settings-v2-storage SORT_KEY=created_at_2024_01_01_descending",
+  "ENV DB_PASSWORD= \\\n  PORT=3000\nmysql -u root -p \\\n  app2\ncli --password \\\n  $DB_PASSWORD",
   'const begin = "-----BEGIN PRIVATE KEY-----";\nconst body = someRatherLongName;\nconst end = "-----END PRIVATE KEY-----";',
 ])("%j holds no secret", async (text) => {
   expect(await mask(text)).toBe(text);
@@ -55,6 +90,7 @@ test.for([
 
 const BODY = ["q7Zx3Kp9", "Lm2Vb8N+", "c4Rt/Wy1"].map((part) => part.repeat(8)).concat("Hd5Fg0Js==");
 const KEY = [`-----BEGIN RSA ${"PRIVATE"} KEY-----`, ...BODY, "-----END RSA PRIVATE KEY-----"];
+const ENCRYPTED = [KEY[0], "Proc-Type: 4,ENCRYPTED", `DEK-Info: AES-128-CBC,${HEX}`, "", ...KEY.slice(1)];
 const LAYOUTS = {
   "as it is": (lines) => lines.join("\n"),
   "in a diff": (lines) => lines.map((line) => `+ ${line}`).join("\n"),
@@ -67,7 +103,10 @@ const PARTS = {
   whole: KEY,
   "without its start": [KEY[1].slice(40), ...KEY.slice(2)],
   "without its end": KEY.slice(0, 4),
-  encrypted: [KEY[0], "Proc-Type: 4,ENCRYPTED", "", ...KEY.slice(1)],
+  "cut off within a line": [...KEY.slice(0, 3), KEY[3].slice(0, 12)],
+  "cut off by a mark": [...KEY.slice(0, 3), `${KEY[3].slice(0, 30)}... [truncated]`],
+  encrypted: ENCRYPTED,
+  "encrypted, and without its end": ENCRYPTED.slice(0, -2),
 };
 
 test.for(Object.keys(LAYOUTS).flatMap((layout) => Object.keys(PARTS).map((part) => [part, layout])))(

@@ -29,7 +29,7 @@ export function maskFound(text: string, found: Secret[]): { masked: string; secr
     done = Math.max(done, end);
   }
   // A password is recognised by its label, and may be repeated without one.
-  const maskRepeats = maskerOfValues(values.filter((value) => /^(?![a-z]+$)\S{6,}$/.test(value)));
+  const maskRepeats = maskerOfValues(values.filter((value) => /^(?![a-z]+$).{6,}$/.test(value)));
   return { masked: maskRepeats(masked + text.slice(done)), secrets };
 }
 
