@@ -79,9 +79,12 @@ export function compareCommands(cited: string[], ran: string[]): "same" | "longe
   return found < wanted.length ? undefined : given.length === found ? "same" : "longer";
 }
 
+const SEARCH = "[efz]?grep|rg|ag|ack|Select-String";
+
 /** These commands change nothing unless their output is redirected, and their arguments are never commands. */
-export const READ_ONLY =
-  /^(?:cat|sed|awk|rg|e?grep|ls|nl|find|fd|head|tail|wc|echo|printf|sort|uniq|cut|tr|jq|diff|cd|pwd|which|where|type|man|ps|pgrep|tree|less|bat|code|open|shellcheck|stat|file|d[uf]|free|uptime|uname|hostname|test|\[|sleep|true|date|Get-\w+|git (?:status|diff|log|show|grep|blame|add|fetch|rev-\w+|ls-\w+|merge-base)|)(?: |$)/;
+export const READ_ONLY = new RegExp(
+  `^(?:${SEARCH}|z?cat|sed|awk|ls|nl|find|fd|head|tail|wc|echo|printf|sort|uniq|cut|tr|jq|diff|cd|pwd|which|where|type|man|ps|pgrep|tree|less|bat|code|open|shellcheck|stat|file|d[uf]|free|uptime|uname|hostname|whoami|top|journalctl|test|\\[|sleep|true|date|Get-\\w+|git (?:status|diff|log|show|grep|blame|add|fetch|rev-\\w+|ls-\\w+|merge-base)|)(?: |$)`,
+);
 
 export const INSTALL =
   /^(?:npm|pnpm|yarn|bun|pip[3x]?|uv|uv pip|poetry|cargo|go|gem|bundle|composer|brew|apt|apt-get) (?:-\S+ )*(?:i|ci|(?:un)?install|add|remove|get) /;
@@ -98,16 +101,16 @@ export function isCheck(words: string[]): boolean {
   return (isRunner(words) || CHECK_SCRIPT.test(text)) && !INSTALL.test(text) && !isOtherUse;
 }
 
+/** What follows one of these words is data, as in `sudo apt install make`. */
+const BEFORE_DATA = new RegExp(`^(?:${SEARCH}|git|gh|echo|which|cat|ls|(?:un)?install|add|show|logs)$`);
+
 /**
  * The commands that this command may be starting. There are too many wrappers to list (`rtk`, `dotenv --`, `docker
  * compose exec app`), so any tail of the words may be a command, unless the program is known not to be a wrapper.
  */
 export function commandsWrappedBy(words: string[]): string[][] {
   if (!mayWrap(words)) return [];
-  // What follows one of these words is data, as in `sudo apt install make`.
-  const end = words.findIndex((word) =>
-    /^(?:git|gh|e?grep|rg|echo|which|cat|ls|(?:un)?install|add|show|logs)$/.test(word),
-  );
+  const end = words.findIndex((word) => BEFORE_DATA.test(word));
   return words
     .slice(1, end < 0 ? 20 : end + 1)
     .flatMap((word, index) => (/^[\w./][^\s=]*$/.test(word) ? [plainWords(words.slice(index + 1, 100)).words] : []));
@@ -132,7 +135,9 @@ export function isSetup([program = ""]: string[]): boolean {
 export const SETUP_FAILED =
   /\b(?:cd|pushd|source|mkdir|\.):.*(?:no such file|not a directory|can't cd|cannot create|denied|not found)|activate: No such file/i;
 
-export const FILTERS = /^(?:head|tail|tee|cat|e?grep|rg|sed|awk|cut|sort|uniq|wc|tr|Select-\w+|Out-String)$/;
+export const FILTERS = new RegExp(
+  `^(?:${SEARCH}|head|tail|tee|cat|sed|awk|cut|sort|uniq|wc|tr|Select-\\w+|Out-String)$`,
+);
 
 /** True if the command prints nothing that could be taken for a runner's summary. */
 export function isQuiet(words: string[]): boolean {
@@ -147,5 +152,5 @@ export function isQuiet(words: string[]): boolean {
 
 /** True if exit code 1 is an answer and not a failure, as when `grep` finds nothing. */
 export function isQuestion(words: string[]): boolean {
-  return /^(?:git grep|git diff|e?grep|rg|diff|cmp|test|\[|find) /.test(`${words.join(" ")} `);
+  return new RegExp(`^(?:${SEARCH}|git grep|git diff|diff|cmp|test|\\[|find) `).test(`${words.join(" ")} `);
 }

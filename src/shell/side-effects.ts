@@ -11,7 +11,25 @@ const CLIENTS =
   "gh|glab|aws|gcloud|gsutil|az|doctl|kubectl|helm|terraform|tofu|pulumi|cdk|fly(?:ctl)?|heroku|vercel|netlify|wrangler|firebase|railway";
 const CLIENT = new RegExp(`^(?:${CLIENTS}) `);
 const READING_VERB =
-  /^(?:get|list|ls|ps|describe|show|view|read|cat|tail|logs?|journalctl|status|is-\w+|top|inspect|search|query|watch|wait|checks|diff|plan|preview|output|validate|fmt|lint|template|synth|build|init|dev|auth|login|config|whoami|version|help|clone|checkout|download|port-forward)(?:-|$)/;
+  /^(?:get|list|ls|ps|describe|show|view|read|cat|tail|logs?|history|explain|status|is-\w+|top|inspect|search|query|watch|wait|checks|diff|plan|preview|output|validate|fmt|lint|template|synth|build|init|dev|auth|login|config|whoami|version|help|clone|checkout|download|port-forward)(?:-|$)/;
+const WRITING_VERB =
+  /^(?:create|add|delete|remove|rm|destroy|(?:re|un)?set|update|deploy|apply|(?:un)?install|upgrade|(?:re)?start|stop)\b/;
+/** In these programs, only the name of a group of commands can come before the verb. */
+const VERB_COMES_FIRST = /^(?:kubectl|helm|terraform|tofu|cdk|gsutil|systemctl|docker|podman|pm2)$/;
+const GROUP = /^(?:rollout|repo|dependency|plugin|state|workspace|compose|container|image|network|volume|system)$/;
+/** Most options take a value, as in `--context dev`. If an unlisted flag hides the verb, the command counts as writing. */
+const TAKES_VALUE = /^-(?![Aq]$|-(?:no-.*|user|quiet|debug)$)[^=]+$/;
+
+const FILE_COMMAND = /^(?:mkdir|rm|cp|mv|ln|chmod|chown|touch) /;
+const EDITS_IN_PLACE =
+  /^sed (?:\S+ )*?-(?:[Enr]*i|-in-place)|^find .*-(?:delete|exec(?:dir)? (?!(?:cat|grep|ls|wc) ))/s;
+
+/** The target of scp or rsync is the last operand, and options may follow it. */
+const REMOTE_TARGET = /^\S+ (?:-\S* )*[^-]\S* (?:\S+ )*?[^\s/:-][^\s/:]+:\S* (?:-\S* (?:[^-]\S* )?)*$/;
+
+const TOOL_WRITES =
+  /^(?:create|add|insert|upsert|save|write|edit|update|modify|set|put|patch|move|rename|delete|remove|archive|cancel|close|send|post|reply|comment|invite|submit|approve|assign|transition|merge|fork|push|publish|deploy|upload|apply|execute|run|trigger|restart|refund)$/i;
+const TOOL_READS = /^(?:get|list|search|find|read|fetch|view|describe)$/i;
 
 /** A script or a subcommand with one of these names, as in `npm run db:migrate` or `./deploy.sh`. */
 const named = (names: string): RegExp =>
@@ -23,14 +41,15 @@ const KINDS: [RegExp, SideEffectKind][] = [
   [/^git (?:pull|reset|restore|checkout|switch|clean|stash(?! list| show)|branch -[dDmM]|worktree add) /, "local"],
   [/^git tag (?:\w|-[ads])|^(?:docker|docker[ -]compose|alembic|prisma db) (?:up|down|upgrade|push(?= $))/, "local"],
   [INSTALL, "local"],
-  [/^(?:git|docker|podman|gem|supabase db) push |^twine upload |^(?:scp|rsync) .* [^\s/:]{2,}:\S* $/, "remote"],
+  [/^(?:git|docker|podman|gem|supabase db) push |^twine upload /, "remote"],
+  [/^ansible-playbook (?!(?:\S+ )*?(?:-C|--(?:syntax-)?check|--list-\w+|--version) )/, "remote"],
   [named("migrate"), "local"],
   [named("deploy|publish"), "remote"],
 ];
 
 /** Every command that `sideEffectOf` accepts has one of these words. */
 export const SIDE_EFFECT_WORD = new RegExp(
-  `\\b(?:${CLIENTS}|git|ssh|scp|rsync|curl|c?i|(?:un)?install|add|remove|get|up(?:grade|load)?|down|push)\\b|migrate|deploy|publish`,
+  `\\b(?:${CLIENTS}|git|ssh|scp|rsync|curl|ansible|c?i|(?:un)?install|add|remove|get|up(?:grade|load)?|down|push)\\b|migrate|deploy|publish`,
 );
 
 export function sideEffectOf(words: string[], isWrapped = false): SideEffectKind | undefined {
@@ -39,9 +58,10 @@ export function sideEffectOf(words: string[], isWrapped = false): SideEffectKind
     .slice(0, 100)
     .map((word) => `${word.slice(0, 200).replace(/\s/g, "_")} `)
     .join("");
-  if (READ_ONLY.test(text) || isCheck(words) || /^(?:mkdir|rm|cp|mv|chmod|touch) | --(?:help|dry-run\S*) /.test(text))
+  if (READ_ONLY.test(text) || isCheck(words) || FILE_COMMAND.test(text) || / --(?:help|dry-run\S*) /.test(text))
     return undefined;
   if (words[0] === "ssh") return changesServer(words) ? "remote" : undefined;
+  if (/^(?:scp|rsync) /.test(text)) return REMOTE_TARGET.test(text) ? "remote" : undefined;
   if (/^(?:curl|gh api|glab api) /.test(text)) return isWritingRequest(text) ? "remote" : undefined;
   if (CLIENT.test(text)) return hasReadingVerb(words) || /^\S+ (?:--version|-v) $/.test(text) ? undefined : "remote";
   const kind = KINDS.find(([pattern]) => pattern.test(text))?.[1];
@@ -50,29 +70,44 @@ export function sideEffectOf(words: string[], isWrapped = false): SideEffectKind
   return wrappedKinds.find(Boolean);
 }
 
-function hasReadingVerb(words: string[]): boolean {
-  const operands = words.filter((word) => !word.startsWith("-")).slice(0, 5);
-  const verb = operands.find(
-    (word) =>
-      READING_VERB.test(word) || /^(?:create|delete|set|update|deploy|apply|install|upgrade|restart)\b/.test(word),
-  );
-  return READING_VERB.test(verb ?? "");
+/** A name may be spelt like a verb, as in `helm uninstall search`, so a word counts only where a verb can stand. */
+function hasReadingVerb([program = "", ...args]: string[]): boolean {
+  const operands = args.filter((word, index) => !word.startsWith("-") && !TAKES_VALUE.test(args[index - 1] ?? ""));
+  const [first = "", second = first] = operands;
+  // The first word after `aws` is a service, such as `logs`.
+  if (program === "aws") return READING_VERB.test(second);
+  if (READING_VERB.test(first)) return true;
+  if (VERB_COMES_FIRST.test(program) && !GROUP.test(first)) return false;
+  const path = operands.slice(0, /^(?:gcloud|az|doctl|wrangler|fly|flyctl|pulumi)$/.test(program) ? 5 : 2);
+  return path.some((word) => READING_VERB.test(word)) && !path.some((word) => WRITING_VERB.test(word));
 }
 
-/** With no command in its words, ssh may be running a script from its input. */
 function changesServer([, ...args]: string[]): boolean {
-  const host = args.findIndex((word, index) => !word.startsWith("-") && !/^-[bFiJlLopR]$/.test(args[index - 1] ?? ""));
+  const hasValue = /^-[46ACfnNqtTv]*[bcDEFiJlLmoOpRSW]$/;
+  const host = args.findIndex((word, index) => !word.startsWith("-") && !hasValue.test(args[index - 1] ?? ""));
   const steps = stepsOf(args.slice(host + 1).join(" "), "/");
-  const isHarmless = ({ words, files }: Step): boolean =>
-    files.every((file) => file === "/dev/null") &&
-    (isCheck(words) || hasReadingVerb(words) || (READ_ONLY.test(words.join(" ")) && !words.includes("-i")));
-  return host >= 0 && !args.includes("-T") && (steps.length === 0 || !steps.every(isHarmless));
+  // With no command, ssh may be running a script from its input, unless it opens a tunnel or tests a git login.
+  if (steps.length === 0)
+    return host >= 0 && !args.some((word) => /^-[a-zA-Z]{0,3}N[a-zA-Z]?$|^git(?:@|hub|lab)/.test(word));
+  return host >= 0 && !steps.every(onlyReads);
+}
+
+function onlyReads({ words: all, files }: Step): boolean {
+  const start = all.findIndex((word, index) => !/^(?:sudo$|-)/.test(word) && all[index - 1] !== "-u");
+  const words = all.slice(start);
+  const text = `${words.join(" ")} `;
+  if (files.some((file) => file !== "/dev/null") || FILE_COMMAND.test(text) || EDITS_IN_PLACE.test(text)) return false;
+  return READ_ONLY.test(text) || isCheck(words) || (hasReadingVerb(words) && !sideEffectOf(words));
 }
 
 function isWritingRequest(text: string): boolean {
-  if (/\b(?:localhost|127\.0\.0\.1)\b|graphql (?!.*mutation)| -G /.test(text)) return false;
+  if (/ (?:\w+:\/\/)?(?:[^\s@]+@)?(?:localhost|127\.0\.0\.1)\b|graphql (?!.*mutation)| -[fiLksSv]*G/.test(text))
+    return false;
   const method = / (?:-[a-zA-Z]*X|--request|--method)[ =]?(\w+)/.exec(text)?.[1];
-  const body = text.startsWith("curl") ? / (?:-[dFT]|--(?:data\S*|json|form)) / : / (?:-[fF]|--(?:\S*field|input)) /;
+  // Short options may be joined to each other and to a value, as in `-sd@order.json`.
+  const body = text.startsWith("curl")
+    ? / -(?:[fgikLNsSv]*[dFT]|-(?:data|json|form|upload-file))/
+    : / -(?:[fF]|-(?:(?:raw-)?field|input))/;
   return method ? !/^(?:GET|HEAD|OPTIONS)$/i.test(method) : body.test(text);
 }
 
@@ -81,11 +116,9 @@ function isWritingRequest(text: string): boolean {
  * such as `update_plan`, have nothing before the verb.
  */
 export function isRemoteTool(name: string): boolean {
-  const action = name
-    .replace(/^.*__/, "_")
-    .replace(/[A-Z]/g, "_$&")
-    .replace(/^(?=_[A-Z])_/, "");
-  const verb =
-    /(?:^|[_./-])(?:get|list|search|read|fetch)(?![a-z])|[_./-](create|update|delete|add|remove|save|send|post|reply|merge|close|push|publish|deploy|upload|apply|transition|assign)(?![a-z])/i;
-  return /[_./-]/.test(name) && verb.exec(action)?.[1] !== undefined;
+  const words = name.replace(/^.*__/, "_").split(/[_./-]|(?<=[a-z])(?=[A-Z])/);
+  const verb = words.find((word, index) => TOOL_READS.test(word) || (index > 0 && TOOL_WRITES.test(word)));
+  // A noun may be spelt like a verb, as in `workflow_run_list`. A browser and a list of todos are on this machine.
+  const isHarmless = /(?:run|comment|post)s?_(?:get|list)$|(?:^|_)(?:browser|todo)_/.test(name);
+  return /[_./-]/.test(name) && TOOL_WRITES.test(verb ?? "") && !isHarmless;
 }
