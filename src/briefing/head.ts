@@ -14,7 +14,7 @@ type Part = [heading: string, lines: Lines];
 type Shorten = (text: string, length?: number) => string;
 
 const MAX_CHECKS = 4;
-const MAX_SIDE_EFFECTS = 5;
+const MAIN_SIDE_EFFECTS = 5;
 
 /** Every text that the head may show, so that the secrets in it can be found. */
 export function textsOfHead(summary: SessionSummary, { checks, sideEffects }: CommandResults): string[] {
@@ -86,9 +86,12 @@ function bullets(items: string[], most = items.length, total = items.length): Li
   };
 }
 
-/** Effects outside this machine come first. Repeats of an action, such as a push, are the first to be left out. */
+/**
+ * Effects outside this machine come first, and all that fit are shown, except repeated pushes. Of the others, repeats
+ * of an action are the first to be left out.
+ */
 function sideEffectLines(all: SideEffect[], shorten: Shorten): Lines {
-  const lines = new Map<string, { text: string; group: number; rank: number }>();
+  const lines = new Map<string, { text: string; group: number; rank: number; isVital?: boolean }>();
   const subjects = new Map<string, string>();
   const repeats = new Map<string, number>();
   for (const { command, kind, subject, isUncertain } of all) {
@@ -100,14 +103,16 @@ function sideEffectLines(all: SideEffect[], shorten: Shorten): Lines {
     const group = kind === "remote" ? 0 : isGit && kind !== "merge" ? 3 : 1;
     const count = (repeats.get(action) ?? 0) + 1;
     repeats.set(action, count);
-    lines.set(command, { text: shorten(command, 90) + mark, group, rank: group + count });
+    const isVital = kind === "remote" && (!isGit || count === 1);
+    lines.set(command, { text: shorten(command, 90) + mark, group, rank: group + count, isVital });
   }
   const newest = [...subjects.values()].slice(0, 2).join(", ");
   const text = `Commits: ${newest}${subjects.size > 2 ? ` and ${subjects.size - 2} earlier` : ""}`;
   if (newest) lines.set("", { text, group: 2, rank: 1 });
-  const chosen = [...lines.values()].sort((a, b) => a.rank - b.rank).slice(0, MAX_SIDE_EFFECTS);
+  const ranked = [...lines.values()].sort((a, b) => a.rank - b.rank);
+  const chosen = ranked.filter(({ isVital }, index) => isVital || index < MAIN_SIDE_EFFECTS);
   const texts = chosen.sort((a, b) => a.group - b.group).map(({ text }) => text);
-  return bullets(texts, MAX_SIDE_EFFECTS, lines.size);
+  return bullets(texts, texts.length, lines.size);
 }
 
 function checkLines(summary: SessionSummary, all: Check[], show: Sanitise): Lines {

@@ -46,6 +46,15 @@ test("many pushes do not hide a merge, and the head counts what it leaves out", 
   expect(linesUnder("Side effects", head)).toEqual(expect.arrayContaining(["- gh pr merge 43", "- and 16 more"]));
 });
 
+test("every effect outside this machine is shown while there is room, and the rest are counted", () => {
+  const merges = times(12, (index) => ran(`gh pr merge ${index}`));
+  const events = [merges, ran("npm ci"), times(3, commit)];
+  const all = times(12, (index) => `- gh pr merge ${11 - index}`);
+  const local = ["- npm ci", '- Commits: "Step 2", "Step 1" and 1 earlier'];
+  expect(linesUnder("Side effects", headOf(events))).toEqual([...all, ...local]);
+  expect(linesUnder("Side effects", headOf(events, 400))).toEqual([...all.slice(0, 6), "- npm ci", "- and 7 more"]);
+});
+
 test.for([
   ["failed", [ran("git push", "", 1)], "- git push [not seen to succeed]"],
   ["has no result", [ran("git push").slice(0, 1)], "- git push [not seen to succeed]"],
