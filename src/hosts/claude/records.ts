@@ -38,6 +38,8 @@ const NOTIFICATION = /^<(?:task|bash|agent)-notification>/;
 /** How versions without `permissionDecision` word a call that the user or the permissions did not allow. */
 const DENIAL =
   /^(?:<tool_use_error>)?(?:The user doesn't want to|Permission (?:to|for) [\s\S]*(?:denied|rejected)|Claude requested permissions|.*(?:requires? approval|was blocked\. For security|denied by your permission settings))/;
+/** How a call that a hook blocked is worded, unless the hook gave the whole text. */
+const HOOK_BLOCK = /^(?:Error: )?(?:(?:Hook )?PreToolUse:\S+ (?:hook|denied)|\S+ operation blocked by hook)/;
 const PLAN_TOOL = /^(?:ExitPlanMode|exit_plan_mode)$/;
 /** A summary is preceded by an explanation and, in older versions, by the model's draft of the summary. */
 const SUMMARY_START =
@@ -210,7 +212,7 @@ export class Reader {
       isUnfinished,
       didNothing,
       // A plan that is approved for a fresh session is recorded here as rejected.
-      isDenied: didNothing && isDenied && !PLAN_TOOL.test(tool),
+      isDenied: didNothing && (isDenied || HOOK_BLOCK.test(output)) && !PLAN_TOOL.test(tool),
       background:
         details?.status === "async_launched"
           ? (details.taskId ?? details.agentId)
