@@ -3,7 +3,7 @@
 import { oneLine } from "../base/text.js";
 import { isRealRequest } from "../session/requests.js";
 import { statedRules } from "../session/stated-rules.js";
-import type { Message, SessionSummary, Timed } from "../session/summary.js";
+import type { Message, SessionSummary } from "../session/summary.js";
 import { clip, clipAround, fairShare, sizeOf } from "./clip.js";
 import type { Sanitise } from "./sanitiser.js";
 
@@ -22,7 +22,9 @@ export interface Said {
   times?: number;
 }
 
-type Turn = Said & Timed;
+/** `answers` is the whole message of the model's from which the question of a short answer was taken. */
+type Reply = Message & { answers?: string };
+type Turn = Said & Reply;
 
 /** No recap has room for more of the model's words than this. */
 const MAX_MODEL_BYTES = 150_000;
@@ -45,10 +47,10 @@ const LEAD_IN =
 const GIVES_REASON = /\b(?:because|since)\b|因为/i;
 
 export function turnsOf({ messages, notes, plans, summaries }: SessionSummary, isUserOnly: boolean): Turn[] {
-  const folded = (speaker: string, all: Message[]): Turn[] => {
+  const folded = (speaker: string, all: Reply[]): Turn[] => {
     const turns = new Map<string, Turn>();
     for (const message of all) {
-      const key = `${message.question}\n${message.text.trim()}`;
+      const key = `${message.answers ?? message.question}\n${message.text.trim()}`;
       const times = (turns.get(key)?.times ?? 0) + 1;
       turns.delete(key);
       turns.set(key, { ...message, speaker, times });
@@ -69,14 +71,21 @@ export function turnsOf({ messages, notes, plans, summaries }: SessionSummary, i
   );
 }
 
-/** "Yes" means nothing alone, so it is paired with the line of the model's message that it answers. */
-function withQuestions(messages: Message[], notes: Message[]): Message[] {
+/**
+ * "Yes" means nothing alone, so it is paired with the line of the model's message that it answers. So is any other
+ * short answer that was given more than once, which would otherwise be shown only once.
+ */
+function withQuestions(messages: Message[], notes: Message[]): Reply[] {
+  const short = messages.map(({ text }) => text.trim()).filter((text) => sizeOf(text) <= SHORT_REQUEST_BYTES);
+  const repeated = new Set(short.filter((text, index) => short.indexOf(text) < index));
   return messages.map((message, index) => {
-    if (message.question || !BARE_ANSWER.test(message.text)) return message;
+    const isBare = BARE_ANSWER.test(message.text.replace(/\bthank(?:s| you)\b/i, ""));
+    if (message.question || !(isBare || repeated.has(message.text.trim()))) return message;
     const asked = notes.findLast(({ time }) => time < message.time && time > (messages[index - 1]?.time ?? 0));
     const lines = asked?.text.trim().split(/\n+/) ?? [];
     const questions = lines.slice(-5).flatMap((line) => /^.*(?:\?(?=[\s*]|$)|？)/.exec(line) ?? []);
-    return { ...message, question: questions.at(-1) ?? lines.at(-1) };
+    const question = questions.at(-1) ?? (isBare ? lines.at(-1) : undefined);
+    return question ? { ...message, question, answers: asked?.text } : message;
   });
 }
 
@@ -155,7 +164,7 @@ function select(whole: Lines, { users, models, documents }: Ranked, bytes: numbe
 function rankUsers(users: Turn[]): Turn[] {
   const real = users.filter(({ text, question }) => question || isRealRequest(text)).reverse();
   const rules = real.filter(({ text }) => statedRules(text).length > 0);
-  const requests = real.filter(({ text }) => !BARE_ANSWER.test(text));
+  const requests = real.filter(({ text, answers }) => !answers && !BARE_ANSWER.test(text));
   const preferences = requests.filter(({ text }) => text.length < LEAST_BYTES && PREFERENCE.test(text));
   return [
     ...real.slice(0, 1),
