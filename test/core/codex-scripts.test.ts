@@ -58,14 +58,32 @@ test.each([
   ]);
 });
 
-test("several commands get their results in order, or no result if the printed texts do not match them", () => {
-  const both = `${TEST} tools.exec_command({ cmd: "npm run lint" });`;
-  const exits = (...codes) =>
-    eventsOf(script(both, printed("completed", ...codes.map((exit_code) => whole({ exit_code })))), "ran").map(
-      ({ exit }) => exit,
-    );
-  expect(exits(1, 0)).toEqual([1, 0]);
-  expect(exits(0)).toEqual([undefined, undefined]);
+const [A, B] = ["npm test", "npm run lint"].map((cmd) => `tools.exec_command({ cmd: "${cmd}" })`);
+const BOTH = `const a = await ${A}; const b = await ${B};`;
+const LIST = 'const all = ["npm test", "npm run lint"];';
+const UNKNOWN = [undefined, undefined];
+
+test.each([
+  [`${BOTH} text(a); text(b)`, [1, 0], [1, 0]],
+  [`${BOTH} text(b); text(a)`, [0, 1], [1, 0]],
+  [`${BOTH} text(b)`, [0], [undefined, 0]],
+  [`${BOTH} text(b); text(b)`, [0, 0], [undefined, 0]],
+  [`${BOTH} text(\`\${JSON.stringify(b)}\`); text(a) // text(b)`, [0, 1], [1, 0]],
+  [`text(await ${A}); text(await ${B})`, [1, 0], [1, 0]],
+  [`let r = await ${A}\ntext(r)\nr = await ${B}\ntext(r)`, [1, 0], [1, 0]],
+  [`const [a, b] = await Promise.all([${A}, ${B}]); text(b); text(a)`, [0, 1], [1, 0]],
+  [`const all = await Promise.all([${A}, ${B}]); for (const r of all) text(r)`, [1, 0], [1, 0]],
+  [`${LIST} for (const cmd of all) text(await tools.exec_command({ cmd }))`, [1, 0], [1, 0]],
+  [`${BOTH} if (a.exit_code) text(a); if (b.exit_code) text(b)`, [1], UNKNOWN],
+  [`${BOTH} text(a.exit_code ? a : b); text(a.exit_code ? b : a)`, [0, 0], UNKNOWN],
+  [`${BOTH} for (const r of [b, a]) text(r)`, [0, 1], UNKNOWN],
+  [`const all = await Promise.all([${A}, ${B}]); all.reverse().forEach((r) => text(r))`, [0, 1], UNKNOWN],
+  [`${LIST} await Promise.all(all.map(async (cmd) => text(await tools.exec_command({ cmd }))))`, [0, 1], UNKNOWN],
+  [`const a = await ${A}; text(await tools.exec_command({ cmd: other }))`, [0], [undefined]],
+  ['for (const cmd of ["npm test", "pytest"]) text(await tools.exec_command({ cmd }))', [1, 0], [undefined]],
+])("the script %j prints the exit codes %j, and its commands get %j", (text, codes, exits) => {
+  const output = printed("completed", ...codes.map((exit_code) => whole({ exit_code })));
+  expect(eventsOf(script(text, output), "ran").map(({ exit }) => exit)).toEqual(exits);
 });
 
 test("a slow command is followed through its script's cell and a later script", () => {
