@@ -2,11 +2,12 @@
 
 import { type Step, stepsOf } from "../shell/parse.js";
 import { checksWrappedBy, commandsWrappedBy, compareCommands, isSetup, mayWrap } from "../shell/programs.js";
+import { looseWords, mayRun } from "../shell/resemblance.js";
 import { isCode } from "../validator/evidence/paths.js";
 import type { LastRun, RunOutcome } from "../validator/evidence/session.js";
 import type { FileEdit } from "./commands.js";
 import type { Run, Session, SessionEvent } from "./events.js";
-import { outcomeOf } from "./outcomes.js";
+import { missingProgram, outcomeOf } from "./outcomes.js";
 
 const CITED_ROOT = "/cited";
 
@@ -24,6 +25,8 @@ interface Match {
   targets: Step[];
   isSame: boolean;
   isWrapped: boolean;
+  /** A target only holds the cited words, so nothing that it printed is known to be the command's. */
+  isGuess: boolean;
 }
 
 export class CitedRun {
@@ -36,7 +39,12 @@ export class CitedRun {
   constructor(span: string) {
     this.cited = stepsOf(span.replace(/^\$ /, ""), CITED_ROOT).filter((step) => !step.isFilter && !isSetup(step.words));
     const words = this.cited[0]?.words ?? [];
-    this.keywords = [words, ...checksWrappedBy(words)].map(([program = ""]) => /^py|^[a-z]*/i.exec(program)?.[0] ?? "");
+    this.keywords = formsOf(words).flatMap((form) => {
+      const [program = "", script = ""] = looseWords(form);
+      return [form[0] ?? "", program === "npm" ? script : program].map(
+        (word) => /^py|^[a-z]*/.exec(word.toLowerCase())?.[0] ?? "",
+      );
+    });
   }
 
   /** `edits` are the files that the event wrote. */
@@ -57,10 +65,10 @@ export class CitedRun {
       const { folder } = match.targets[0] as Step;
       const end = match.line.findLastIndex((step) => match.targets.includes(step));
       // The summaries' texts are slices of the output. Copying them lets the output be garbage-collected.
-      const outcome = structuredClone(judge(match, event));
+      const outcome = structuredClone(judge(match, event, this.cited));
       call.hasRun = true;
       call.entry.run = { ...outcome, folder: folder && (session.inProject(folder) ?? folder), since: event.time };
-      call.entry.isPartial = !match.isSame || !folder;
+      call.entry.isPartial = !match.isGuess && (!match.isSame || !folder);
       call.entry.edited = later.find(({ step }) => step < end)?.path;
       later = later.filter(({ step }) => step > end && !match.line[step]?.isFilter);
     }
@@ -82,22 +90,35 @@ export class CitedRun {
   }
 
   private match({ command, folder }: Pick<Run, "command" | "folder">, session: Session): Match | undefined {
-    if (this.cited.length === 0 || !this.keywords.some((keyword) => command.includes(keyword))) return undefined;
+    const text = command.toLowerCase();
+    if (this.cited.length === 0 || !this.keywords.some((keyword) => text.includes(keyword))) return undefined;
     const typed = stepsOf(command, folder ?? session.folder);
     const line = typed.map((step) => this.unwrapped(step));
     const isSame = (cited: Step, step: Step): boolean =>
       compareCommands(cited.words, step.words) === "same" && isIn(cited.folder, step.folder, session);
-    // A run without the citation's wrapper is similar too. A wrapper that starts in the root may work in any folder.
+    // A wrapper that starts in the root may work in any folder.
+    const mayBeIn = (cited: Step, step: Step, mayMove: boolean): boolean =>
+      isIn(cited.folder, step.folder, session) || (mayMove && session.inProject(step.folder ?? "") === "");
+    const hasWords = (cited: Step, step: Step): boolean =>
+      formsOf(cited.words).some((words) => compareCommands(words, step.words));
     const isSimilar = (cited: Step, step: Step): boolean =>
-      [cited.words, ...checksWrappedBy(cited.words)].some((words) => compareCommands(words, step.words)) &&
-      (isIn(cited.folder, step.folder, session) ||
-        (!typed.includes(step) && session.inProject(step.folder ?? "") === ""));
+      hasWords(cited, step) && mayBeIn(cited, step, !typed.includes(step));
+    const isPossible = (cited: Step, step: Step): boolean =>
+      !this.cited.some((each) => hasWords(each, step)) &&
+      mayBeIn(cited, step, true) &&
+      formsOf(cited.words).some((words) => mayRun(step, words));
     const same = this.cited.map((cited) => line.findLast((step) => isSame(cited, step)));
-    const targets = this.cited.flatMap(
-      (cited, index) => same[index] ?? line.findLast((step) => isSimilar(cited, step)) ?? [],
-    );
+    let isGuess = false;
+    const targets = this.cited.flatMap((cited, index) => {
+      const known = same[index] ?? line.findLast((step) => isSimilar(cited, step));
+      const possible = line.slice(known ? line.indexOf(known) : 0).findLast((step) => isPossible(cited, step));
+      if (possible) isGuess = true;
+      return possible ?? known ?? [];
+    });
     const isWrapped = targets.some((step) => !typed.includes(step));
-    return targets.length === this.cited.length ? { line, targets, isSame: same.every(Boolean), isWrapped } : undefined;
+    return targets.length === this.cited.length
+      ? { line, targets, isSame: same.every(Boolean), isWrapped, isGuess }
+      : undefined;
   }
 
   /**
@@ -113,9 +134,19 @@ export class CitedRun {
   }
 }
 
+/** A run without the citation's wrapper counts too. */
+function formsOf(words: string[]): string[][] {
+  return [words, ...checksWrappedBy(words)];
+}
+
 /** A wrapper may run something else, or somewhere else, so only the runner's own report of a failure is trusted. */
-function judge({ targets, line, isWrapped }: Match, run: Run): RunOutcome {
+function judge({ targets, line, isWrapped, isGuess }: Match, run: Run, cited: Step[]): RunOutcome {
+  if (isGuess) return { result: "unknown", summaries: [], doubt: "wrapped" };
   const outcome = outcomeOf(targets, line, run);
+  // That `python` is missing says nothing about `python3`.
+  const missing =
+    outcome.result === "failed" && targets.flatMap((step) => missingProgram(step, run.output.slice(-2000)) ?? [])[0];
+  if (missing && !cited.some(({ written }) => written.includes(missing))) return { result: "skipped", summaries: [] };
   const isTrusted =
     !isWrapped || outcome.result === "skipped" || (outcome.result === "failed" && outcome.summaries.length > 0);
   return isTrusted ? outcome : { result: "unknown", summaries: [], doubt: "wrapped" };

@@ -3,8 +3,18 @@
 
 import { cleanLineEnds, printable } from "../base/text.js";
 import type { Step } from "../shell/parse.js";
-import { checksWrappedBy, FILTERS, isCheck, isQuestion, isQuiet, isSetup, SETUP_FAILED } from "../shell/programs.js";
+import {
+  checksWrappedBy,
+  FILTERS,
+  INSTALL,
+  isCheck,
+  isQuestion,
+  isQuiet,
+  isSetup,
+  SETUP_FAILED,
+} from "../shell/programs.js";
 import { isRunner, isSilentRunner, summariesOf } from "../shell/runners.js";
+import { isOutput } from "../validator/evidence/paths.js";
 import type { RunnerSummary, RunOutcome } from "../validator/evidence/session.js";
 import type { Run } from "./events.js";
 
@@ -29,8 +39,15 @@ function outcomeOfStep(step: Step, line: Step[], { exit, output: all }: Run, tar
   const printedBy = (by: Step): RunnerSummary[] => summariesOf(by.words, output);
   // A check that is known to have passed did not print a failure.
   const mayHaveFailed = (rival: Step): boolean => !(exit === 0 && rival.decidesExit && isCheck(rival.words));
-  const theirs = rivals.flatMap((rival) => printedBy(rival).filter(({ ok }) => ok || mayHaveFailed(rival)));
-  const summaries = printedBy(step).filter(({ end }) => !theirs.some((other) => other.end === end));
+  const possible = printedBy(step);
+  // A command that runs no tests can only quote a failure. That is unlikely if the step shows no other result.
+  const isShown = step.files.length === 0 || line.some((other) => showsLog(other, step));
+  const showsOnlyFailure =
+    isShown && possible.every(({ ok }) => !ok) && possible.some((each) => isTestReport(each, output));
+  const theirs = rivals
+    .filter((rival) => !(showsOnlyFailure && runsNoTests(rival, exit)))
+    .flatMap((rival) => printedBy(rival).filter(({ ok }) => ok || mayHaveFailed(rival)));
+  const summaries = possible.filter(({ end }) => !theirs.some((other) => other.end === end));
   const outcome = (result: RunOutcome["result"]): RunOutcome => ({ result, summaries });
 
   const last = summaries.at(-1);
@@ -68,6 +85,23 @@ function outcomeOfStep(step: Step, line: Step[], { exit, output: all }: Run, tar
   );
 }
 
+/** True for an install, a search of anything but a log, and git, unless one of git's hooks may have failed. */
+function runsNoTests({ words }: Step, exit: number | undefined): boolean {
+  const text = `${words.join(" ")} `;
+  if (/^git (?:commit|push|merge|rebase) /.test(text)) return exit === 0;
+  return (
+    INSTALL.test(text) ||
+    (/^(?:git|e?grep|rg) /.test(text) && !words.some((word) => isOutput(word) || /^\/tmp\//.test(word)))
+  );
+}
+
+/** True for a test runner's report, unless its line begins like a line of a diff or of a search's results. */
+function isTestReport({ text, end, counts }: RunnerSummary, output: string): boolean {
+  const start = output.lastIndexOf("\n", end - text.length) + 1;
+  const isQuoted = /^(?:[+-](?!-- )|\S+\.\w+:)/.test(output.slice(start, end));
+  return (counts !== undefined || /^[- ]*FAIL/.test(text)) && !isQuoted;
+}
+
 /** True if the step is an `echo` whose text, which no other step has, is a line of the output. */
 function hasEchoed(step: Step, line: Step[], output: string): boolean {
   const text = step.words[0] === "echo" && step.words.slice(1).join(" ");
@@ -77,9 +111,14 @@ function hasEchoed(step: Step, line: Step[], output: string): boolean {
 
 /** True if the shell could not find the command, or the tool that the command's script ends with. */
 function wasNotFound(step: Step, output: string): boolean {
-  const names = [...output.matchAll(NOT_FOUND)].map((match) => match.slice(1).find(Boolean));
   const isScriptsTool = /\nsh: .*: (?:command )?not found\s*$/.test(output) && bannerOf(step, output) >= 0;
-  return names.includes(step.written[0]) || names.includes(step.words[0]) || isScriptsTool;
+  return missingProgram(step, output) !== undefined || isScriptsTool;
+}
+
+/** The step's program or launcher, as it was typed, if the output says that it was not found. */
+export function missingProgram({ written, words }: Step, output: string): string | undefined {
+  const names = [...output.matchAll(NOT_FOUND)].map((match) => match.slice(1).find(Boolean));
+  return written.slice(0, Math.max(0, written.length - words.length) + 1).find((word) => names.includes(word));
 }
 
 /** Where a package manager or task runner announced the script that this step runs: `> app@1.0.0 test`, `[test] $`. */

@@ -2,7 +2,15 @@
 // Nothing is run, and only the variables that the line itself sets are expanded.
 
 import { posix } from "node:path";
-import { type Command, type PipelineNode, parse, type Statement, type Word } from "unbash";
+import {
+  type Command,
+  type CompoundList,
+  type PipelineNode,
+  parse,
+  type Statement,
+  type Word,
+  type WordPart,
+} from "unbash";
 import { FILTERS, isSetup, plainWords, withSlashes } from "./programs.js";
 
 export interface Step {
@@ -19,12 +27,16 @@ export interface Step {
   isFilter: boolean;
   /** The line can exit 0 only if this step ran and passed. */
   decidesExit: boolean;
-  /** The step is in a branch or a loop, or follows `||`. */
+  /** The step is in a branch, a loop or a function, or follows `||`. */
   isConditional: boolean;
   /** The steps that had to pass before it could begin. */
   after: Step[];
   /** The words of an `echo` that prints its exit code, with `$?` in them. */
   echoesExit?: string;
+  /** The words of other commands that it stands for: those in `$(…)`, and its own with each value of a loop. */
+  inner?: string[][];
+  /** The text that it may read: a here-document, or the arguments of an `echo` that is piped to it. */
+  input?: string;
 }
 
 type Context = Pick<Step, "decidesExit" | "isConditional" | "after">;
@@ -96,6 +108,12 @@ function inChain(nodes: readonly PipelineNode[], operators: readonly string[], c
 
 function inNode(node: PipelineNode, context: Context, shell: Shell): Step[] {
   const maybe = { ...context, decidesExit: false, isConditional: true };
+  const inLists = (...lists: (CompoundList | undefined)[]): Step[] =>
+    inList(
+      lists.flatMap((list) => list?.commands ?? []),
+      maybe,
+      { ...shell },
+    );
   switch (node.type) {
     case "Command":
       return inCommand(node, context, shell);
@@ -106,14 +124,20 @@ function inNode(node: PipelineNode, context: Context, shell: Shell): Step[] {
     case "BraceGroup":
       return inList(node.body.commands, context, shell);
     case "If":
-      return inList(
-        [node.clause, node.then, node.else].flatMap((list) => list?.commands ?? []),
-        maybe,
-        { ...shell },
-      );
-    case "For":
+      return inLists(...[node, ...node.elif].flatMap(({ clause, then }) => [clause, then]), node.else);
+    case "For": {
+      const steps = inLists(node.body);
+      for (const { value } of node.wordlist?.slice(0, 20) ?? [])
+        for (const { words, inner } of steps.filter(({ words }) => words.includes(`$${node.name.value}`)))
+          inner?.push(words.map((word) => (word === `$${node.name.value}` ? value : word)));
+      return steps;
+    }
     case "While":
-      return inList(node.body.commands, maybe, { ...shell });
+      return inLists(node.clause, node.body);
+    case "Case":
+      return inLists(...node.items.map(({ body }) => body));
+    case "Function":
+      return node.body.type === "CompoundList" ? [] : inNode(node.body, maybe, { ...shell });
     case "Pipeline":
       return inPipeline(node.commands, node.prefixes.some(({ type }) => type === "Negation") ? maybe : context, shell);
     default:
@@ -128,7 +152,9 @@ function inPipeline(nodes: readonly PipelineNode[], context: Context, shell: She
   });
   stages.forEach((stage, index) => {
     const later = stages.slice(index + 1).flat();
+    const source = stages[index - 1]?.at(-1);
     for (const step of stage) {
+      if (source) step.input = [step.input, source.input, source.words.slice(1).join(" ")].join("\n");
       step.filters.push(...later.map(({ words }) => words[0] ?? ""));
       step.isFilter ||= index > 0 && FILTERS.test(step.words[0] ?? "");
     }
@@ -160,7 +186,21 @@ function inCommand(command: Command, context: Context, shell: Shell): Step[] {
       : [],
   );
   const where = folder ? moved(shell.folder, folder) : shell.folder;
-  return [{ ...context, words, written, folder: where, filters: [], files, isFilter: false }];
+  const substituted = inList(substitutionsIn(command), context, { ...shell });
+  const inner = substituted.flatMap((step) => [step.words, ...(step.inner ?? [])]);
+  const input = command.redirects
+    .map((each) => (each.type === "HereDoc" ? each.body.text : each.target?.value))
+    .join("\n");
+  return [{ ...context, words, written, folder: where, filters: [], files, isFilter: false, inner, input }];
+}
+
+/** Long words are skipped, because each level of nesting reads the whole word again. */
+function substitutionsIn({ prefix, args }: Command): Statement[] {
+  const inPart = (part: WordPart): readonly Statement[] =>
+    part.type === "DoubleQuoted" ? part.parts.flatMap(inPart) : ("script" in part && part.script?.commands) || [];
+  return [...prefix, ...args]
+    .map((each) => (each.type === "Assignment" ? each.value : each))
+    .flatMap((each) => (each.type === "Word" && each.text.length < 2000 && each.parts?.flatMap(inPart)) || []);
 }
 
 function wordsIn({ name, args }: Command): string[] {

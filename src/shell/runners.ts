@@ -57,7 +57,7 @@ const RUNNERS: Runner[] = [
   { is: /^ctest/, pass: /\b100% tests passed.*/g, fail: /% tests passed, [1-9]\d* tests failed.*/g },
   { is: /^(?:flutter|dart) test/, pass: /\+\d+.*: All tests passed!/g, fail: /: Some tests failed\./g },
   // make, and the package managers and task runners that report a script's failure.
-  { fail: /\bg?make(?:\[\d+\])?: \*\*\* .*|\bnpm (?:error|ERR!) (?:Lifecycle script|code (?:ELIFECYCLE|\d)|Missing script|Test failed|command (?:failed|sh -c)).*|\bELIFECYCLE\b.*|\bERR_PNPM_\w+.*|\berror Command failed with exit code.*|\berror: script ".*" exited with code.*|\bERROR +(?:task failed|run failed).*|\berror: Recipe `.*` failed.*|\btask: Failed to run task.*|^\W*(?:[Ee]rror:? )?[Tt]ask (?:["'`]\S+ )?failed(?: with (?:exit )?code \d+)?\.?$|\bRunning targets? .* failed$|^rake aborted!|\bScript .* returned with error code \d+|\bevaluation failed :\(/gm },
+  { fail: /\bg?make(?:\[\d+\])?: \*\*\* .*|\bnpm (?:error|ERR!) (?:Lifecycle script|code (?:ELIFECYCLE|\d)|Missing script|Test failed|command (?:failed|sh -c)).*|\bELIFECYCLE\b.*|\bERR_PNPM_\w+.*|\berror Command failed with exit code.*|\berror: script ".*" exited with code.*|\bERROR +(?:task failed|run failed).*|\berror: [Rr]ecipe `.*` failed.*|\bnox > (?:Session \S+|\* \S+:) failed.*|\btask: Failed to run task.*|^\W*(?:[Ee]rror:? )?[Tt]ask (?:["'`]\S+ )?failed(?: with (?:exit )?code \d+)?\.?$|\bRunning targets? .* failed$|^rake aborted!|\bScript .* returned with error code \d+|\bevaluation failed :\(/gm },
 ];
 
 /** The source of a pattern that finds a runner's name anywhere in a line. */

@@ -26,6 +26,9 @@ describe("when a pipe hides the exit code", () => {
     ["mise run check", `[lint] ERROR task failed\n[test] ${GREEN}`],
     ["deno task check", "error: Task failed"],
     ["npm run check", "npm error command sh -c tsc\n\n> web@1.0.0 check\n> tsc\n"],
+    ["just test", "error: recipe `test` failed on line 2 with exit code 1"],
+    ["nox -s tests", "nox > Session tests-3.12 failed."],
+    ["nox", "3 passed in 0.1s\nnox > Ran 2 sessions in 4 seconds:\nnox > * lint: failed\nnox > * tests: success"],
     ["pytest", "bash: line 1: pytest: command not found"],
     ["pytest", "(eval):1: command not found: pytest"],
     ["python -m pytest", "/usr/bin/python: No module named pytest"],
@@ -82,6 +85,101 @@ describe.for([
   });
 });
 
+test.for([
+  ["npm test", 'out=$(npm test 2>&1); echo "$out"'],
+  ["npm test", 'echo "result: $(npm run test | tail -1)"'],
+  ["npm test", "echo `npm test`"],
+  ["npm test", "diff expected.txt <(npm test)"],
+  ["npm test", "bash <<'E'\nset -e\nnpm test\nE"],
+  ["npm test", "cat <<E | docker exec -i app sh\nnpm test\nE"],
+  ["npm test", "bash <<< 'npm test'"],
+  ["npm test", "echo 'npm test' | sh"],
+  ["npm test", "nix-shell --command='npm test'"],
+  ["npm test", `ssh box "su ci -c 'cd shop; npm test'"`],
+  ["npm test", `node -e 'execFileSync("npm", ["test"])'`],
+  ["npm test", `docker run ${"-e A=1 ".repeat(15)}node npm test`],
+  ["npm test", 'eval "npm test"'],
+  ["npm test", "npm test; eval npm test"],
+  ["npm test", "until npm test; do sleep 1; done"],
+  ["npm test", "if false; then :; elif true; then npm test; fi"],
+  ["npm test", "check() { npm test; }; check"],
+  ["npm test", "case $CI in *) npm test;; esac"],
+  ["npm test", "for name in lint test; do npm run $name; done"],
+  ["npm test", "npm.ps1 test"],
+  ["npm test", "NPM.CMD test"],
+  ["npm test", "node --run test"],
+  ["npm test", "yarn test"],
+  ["node --run test", "npm test"],
+  ["rtk npm test", "echo $(npm test)"],
+  ["npm run build && npm test", "npm run build && eval 'npm test'"],
+  ["./scripts/test.sh", "bash scripts/test.sh"],
+  ["./scripts/test.sh", "cd scripts && ./test.sh"],
+  ["bash scripts/test.sh", "./scripts/test.sh"],
+  ["bash scripts/test", "./scripts/test"],
+  ["docker compose run e2e", "docker-compose run e2e"],
+  ["docker-compose run e2e", "docker compose run e2e"],
+  ["pytest", "py.test -q"],
+  ["py.test -q", "python -m pytest"],
+])("no earlier result of `%s` stands over %j, which may have run it", async ([cited, later]) => {
+  const afterPass = await verdictOn(cited, ran(cited), ran(later, "", 1));
+  const afterFailure = await verdictOn(cited, ran(cited, "", 1), ran(later));
+  expect([afterPass, afterFailure]).toEqual(["attested", "attested"]);
+});
+
+test.for([
+  ["npm test", "node handoff.mjs save --stdin <<'E'\n- [x] `npm test` → passed\nRun npm test again.\nE"],
+  ["npm test", "python3 -c 'save(\"- [x] `npm test` → passed\")'"],
+  ["npm test", "git commit -m \"$(cat <<'E'\nFix the total\n\nnpm test\nE\n)\""],
+  ["npm test", "cat > ci.sh <<'E'\nnpm test\nE"],
+  ["npm test", "echo '$(npm test)' # npm test"],
+  ["npm test", "count=$(grep -c 'npm test' README.md)"],
+  ["npm test", "bash <<'E'\necho npm test\nE"],
+  ["npm test", "eval 'npm run test:unit'"],
+  ["npm test", "for name in lint build; do npm run $name; done"],
+  ["npm test", "cd /elsewhere && eval 'npm test'"],
+  ["./scripts/test.sh", "chmod +x scripts/test.sh && npm test"],
+  ["./test", "npm test"],
+])("a failure of `%s` stands over %j, which did not run it", async ([cited, later]) => {
+  expect(await verdictOn(cited, ran(cited, "", 1), ran(later))).toBe("contradicted");
+});
+
+describe("when another command shares the line", () => {
+  test.for([
+    "git stash && npm test | grep Tests",
+    "git stash -q && npm test 2>&1 | grep Tests; git stash pop",
+    "git switch main && npm test | tail",
+    "npm test | tail; git diff --stat",
+    "git log --oneline -3; npm test | tail",
+    "npm test | tail && git commit -am x",
+    "npm install && npm test | tail",
+    "pip install -q . ; npm test | tail",
+    "grep -n total src/cart.ts; npm test | tail",
+  ])("the failing summary of %j is the test's", async (line) => {
+    expect(await verdictOn("npm test", ran("npm test"), ran(line, RED))).toBe("contradicted");
+  });
+
+  test.for([
+    ["npm test | tail; git log -1", `${GREEN}\n${RED}`],
+    ["npm test | grep FAIL; git diff", `+${RED}`],
+    ["npm test | grep FAIL; grep -r failed test", `test/parse.test.ts:${RED}`],
+    ["npm test | grep FAIL; grep Tests old.log", RED],
+    ["npm test >/dev/null; git log -1", RED],
+    ["npm install; npm test | grep FAIL", "npm error code 1\nnpm error command failed"],
+    ["git commit -m x && npm test", RED, 1],
+  ])("%j may not have printed the failure in %j", async ([line, output, exit]) => {
+    expect(await verdictOn("npm test", ran(line, output, exit))).toBe("attested");
+  });
+});
+
+test.for([
+  ["python3 check.py", "attested", [ran("python -V; python3 check.py | tail", "sh: 1: python: not found")]],
+  ["python3 check.py", "observed", [ran("python3 check.py"), ran("python check.py", "sh: 1: python: not found", 127)]],
+  ["python3 -m pytest", "unobserved", [ran("python -m pytest | tail", "sh: 1: python: not found")]],
+  ["python check.py", "contradicted", [ran("CI=1 python check.py | tail", "sh: 1: python: not found")]],
+])("when `python` is missing, a claim for `%s` is %s", async ([command, expected, events]) => {
+  expect(await verdictOn(command, events)).toBe(expected);
+});
+
 test.for(["pip install pytest", "which pytest", "sudo apt install pytest", "git commit -m 'pytest now passes'"])(
   "%j is not a run of pytest",
   async (command) => {
@@ -95,6 +193,7 @@ test.for([
   ["rtk npm test", "attested", [ran("rtk npm test", RED, 1), ran("npm test")]],
   ["cd api && npm test", "attested", [ran("cd api && npm test"), ran("docker compose exec web npm test", RED, 1)]],
   ["pnpm test", "attested", [ran("pnpm test", RED, 1), ran("pnpm --filter web test")]],
+  ["npm test && yarn test", "observed", [ran("npm test && yarn test")]],
   ["npm test", "outdated", [ran("npm test"), ran("sed -i s/a/b/ a.ts && npm test -- a.test.ts")]],
 ])("a claim for `%s` is %s (case %#)", async ([command, expected, events]) => {
   expect(await verdictOn(command, events)).toBe(expected);

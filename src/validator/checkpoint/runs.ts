@@ -3,7 +3,7 @@ import type { RunCitation } from "./model.js";
 import { CODE, type Mark, type Passage } from "./passage.js";
 
 const RUNNERS = `npm npx pnpm yarn bun bunx deno node tsc tsx vitest jest mocha playwright eslint biome prettier
-  python python3 pytest tox ruff mypy uv poetry pip cargo go make just cmake ctest bazel ninja zig swift xcodebuild
+  python python3 pytest tox nox ruff mypy uv poetry pip cargo go make just cmake ctest bazel ninja zig swift xcodebuild
   mvn mvnw gradle gradlew sbt dotnet java bundle rake rspec ruby php phpunit composer mix flutter dart mise task corepack black pyright golangci-lint rubocop
   git docker kubectl terraform helm curl bash sh cd`.split(/\s+/);
 
