@@ -98,6 +98,13 @@ function lastChecks(runs: RecordedRun[]): Check[] {
 function replaces(later: Check, words: string[]): boolean {
   const relation = later.words[0] === words[0] && compareCommands(later.words, words);
   if (relation || later.result !== "passed") return relation === "same" || later.result === "passed";
+  // A pass of `pytest tests` covers `pytest tests/a.py`, which covers `pytest tests/a.py::total`.
+  // Go leaves out the packages below a folder, unless the path ends in `/...`.
+  const holds = (whole: string, part: string): boolean =>
+    (words[0] !== "go" || whole.endsWith("/...")) &&
+    part.replace("::", "/").startsWith(whole.replace(/(?:\/\.{3}|\/)?$/, "/"));
+  const widened = words.map((word) => later.words.slice(1).find((whole) => holds(whole, word)) ?? word);
+  if (isRunner(words) && compareCommands(later.words, widened)) return true;
   // A pass of `npm test` covers `vitest a.test.ts` if it printed vitest's summary and selected no tests by name.
   const isWhole = /^\S+(?: run)?(?: [a-z]+)?(?: --?[\w-]+| \.\/\.\.\.)*$/.test(later.words.join(" "));
   const isSameRunner = (): boolean => isRunner(words) && summariesOf(words, later.output).some(({ ok }) => ok);

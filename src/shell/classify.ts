@@ -4,6 +4,7 @@
 import { filesWrittenBy } from "./edits.js";
 import { type Step, stepsOf } from "./parse.js";
 import { CHECK_NAMES, checksWrappedBy, isCheck, READ_ONLY } from "./programs.js";
+import { scriptRunBy } from "./resemblance.js";
 import { RUNNER_NAMES } from "./runners.js";
 import { SIDE_EFFECT_WORD, type SideEffectKind, sideEffectOf } from "./side-effects.js";
 
@@ -19,8 +20,21 @@ export function classify(line: string, folder: string): ClassifiedStep[] {
     if (READ_ONLY.test(step.words.slice(0, 2).join(" "))) return { step };
     const sideEffect = sideEffectOf(step.words);
     if (sideEffect) return { step, sideEffect };
-    return { step, check: isCheck(step.words) ? step.words : checksWrappedBy(step.words)[0] };
+    return {
+      step,
+      check: isCheck(step.words) ? step.words : (checkScriptIn(step.words) ?? checksWrappedBy(step.words)[0]),
+    };
   });
+}
+
+const CHECK_FILE = new RegExp(`(?:^|[/_-])(?:${CHECK_NAMES})s?(?:[._-][^/]*)?$`);
+
+/** A project's own script counts if it is named like a check. So do nox and tox, which run such scripts. */
+function checkScriptIn(words: string[]): string[] | undefined {
+  const [file = "", ...rest] = scriptRunBy(words) ?? words;
+  const isScript = file.includes("/") || file !== words[0];
+  const isNamed = /^[nt]ox$/.test(file) || (isScript && CHECK_FILE.test(file));
+  return isNamed ? [file.replace(/^\.\//, ""), ...rest] : undefined;
 }
 
 /** For each step of a line, the files that it writes. */
@@ -30,7 +44,7 @@ export function editsOf(line: string, folder: string): string[][] {
 
 const MAY_WRITE =
   /[^\d&=-]> *["']?(?!\/(?:dev|tmp)\/)[^\s>]{0,300}(?:\.\w|file\b)|\b(?:g?sed|perl) (?:[^|;&\n]{0,200} )?-(?:[Enprsz0-9]*i|-in-place)|\b(?:tee|cp|mv|(?:rm|restore|checkout) .{0,200}\.\w+|git .{0,200}apply)\b|(?:\bp|_p)atch(?: [-<]|$)|write(?:_text|File)|open\(.{0,200}["'][wa]|-(?:[Cc]ontent|[Ff]ile|Item) [^/]/m;
-const MAY_CHECK = new RegExp(`\\b(?:${CHECK_NAMES}|npm t\\b|${RUNNER_NAMES})`);
+const MAY_CHECK = new RegExp(`(?:\\b|_)(?:${CHECK_NAMES}|(?:npm t|[nt]ox)\\b|${RUNNER_NAMES})`);
 
 export function mayCheck(line: string): boolean {
   return MAY_CHECK.test(line) && !isReadOnly(line);
