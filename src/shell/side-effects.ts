@@ -30,6 +30,8 @@ const REMOTE_TARGET = /^\S+ (?:-\S* )*[^-]\S* (?:\S+ )*?[^\s/:-][^\s/:]+:\S* (?:
 const TOOL_WRITES =
   /^(?:create|add|insert|upsert|save|write|edit|update|modify|set|put|patch|move|rename|delete|remove|archive|cancel|close|send|post|reply|comment|invite|submit|approve|assign|transition|merge|fork|push|publish|deploy|upload|apply|execute|run|trigger|restart|refund)$/i;
 const TOOL_READS = /^(?:get|list|search|find|read|fetch|view|describe)$/i;
+/** These tools have a noun that is spelt like a verb, as in `workflow_run_list`, or act only on this machine. */
+const HARMLESS_TOOL = /run_(?:get|list)$|^apply_patch$|^(?:multi|notebook|web)[_.]|(?:^|_)(?:browser|todo)_/;
 
 /** A script or a subcommand with one of these names, as in `npm run db:migrate` or `./deploy.sh`. */
 const named = (names: string): RegExp =>
@@ -118,7 +120,5 @@ function isWritingRequest(text: string): boolean {
 export function isRemoteTool(name: string): boolean {
   const words = name.replace(/^.*__/, "_").split(/[_./-]|(?<=[a-z])(?=[A-Z])/);
   const verb = words.find((word, index) => TOOL_READS.test(word) || (index > 0 && TOOL_WRITES.test(word)));
-  // A noun may be spelt like a verb, as in `workflow_run_list`. A browser and a list of todos are on this machine.
-  const isHarmless = /(?:run|comment|post)s?_(?:get|list)$|(?:^|_)(?:browser|todo)_/.test(name);
-  return /[_./-]/.test(name) && TOOL_WRITES.test(verb ?? "") && !isHarmless;
+  return /[_./-]/.test(name) && TOOL_WRITES.test(verb ?? "") && !HARMLESS_TOOL.test(name);
 }

@@ -150,6 +150,8 @@ describe("side effects", () => {
     ["mcp__crm__find_comment", []],
     ["mcp__playwright__browser_close", []],
     ["todo_write", []],
+    ["apply_patch", []],
+    ["multi_edit", []],
     ["mcp__blog__get_post", []],
     ["mcp__deploy-bot__status", []],
     ["update_plan", []],
