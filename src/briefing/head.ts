@@ -40,8 +40,9 @@ export function headWithin(summary: SessionSummary, results: CommandResults, sho
       items.length > 0 ? [`- ${listWithin(items, Math.min(room, bytes / 4, 500) - 3)}`] : [];
   const lastCalls = calls
     .filter(({ about, isAnswered }) => about || !isAnswered)
-    .map(({ tool, about, isAnswered, isRefused }) => {
-      const mark = isRefused ? " [refused]" : isAnswered ? "" : " [no result: it may not have run]";
+    .map(({ tool, about, isAnswered, isRefused, isFailed }) => {
+      const outcome = isRefused ? " [refused]" : isFailed ? " [failed, or not run]" : "";
+      const mark = isAnswered ? outcome : " [no result: it may not have run]";
       // Leave out the shell syntax that would fill the line: a variable's definition, or the start of a here-document.
       const call = show(about).replace(/^\w+=\S+\n|\$\(cat <<\S+\s/g, "");
       return `${shorten(tool, 40)} ${oneLine(call, 110)}${mark}`;

@@ -1,4 +1,4 @@
-// `recover --full`: prints every message and every command. It prints while it reads, so a long session needs little
+// `recover --full`: prints every message, command and MCP call. It prints while it reads, so a long session needs little
 // memory.
 
 import { escapeForPrompt } from "../base/text.js";
@@ -10,6 +10,7 @@ import { openSession } from "../hosts/transcripts.js";
 import type { SessionEvent } from "../session/events.js";
 import { wrap } from "../session/mark.js";
 import type { SessionRecord } from "../session/summary.js";
+import { isRemoteTool } from "../shell/side-effects.js";
 import type { Work } from "../task/work.js";
 
 const BATCH_CHARACTERS = 1_000_000;
@@ -43,6 +44,8 @@ function* batchesOf(events: Iterable<SessionEvent>): Generator<Said[]> {
     const refused = event.type === "answered" && event.isRefused && calls.get(event.id);
     if (refused) refused.speaker = "Refused, and not run";
     if (refused && !batch.includes(refused)) batch.push(refused);
+    const failed = event.type === "answered" && event.isFailed && calls.get(event.id);
+    if (failed) failed.speaker = "Failed, or not run";
     if (event.type === "answered") calls.delete(event.id);
     characters += said?.text.length ?? 0;
     if (characters < BATCH_CHARACTERS) continue;
@@ -59,6 +62,8 @@ function saidIn(event: SessionEvent): Said | undefined {
   if (event.type === "compacted" && event.summary) return { speaker: SPEAKERS.summary, text: event.summary };
   if (event.type === "called" && event.run)
     return { speaker: event.bySubagent ? "A subagent ran" : "Ran", text: event.run.command };
+  if (event.type === "called" && (event.tool.startsWith("mcp__") || isRemoteTool(event.tool)))
+    return { speaker: event.bySubagent ? "A subagent called" : "Called", text: `${event.tool} ${event.about}` };
   if (event.type === "skill") return { speaker: "Skill loaded", text: event.name };
   return undefined;
 }

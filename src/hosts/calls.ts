@@ -82,7 +82,7 @@ export class Calls {
     if (isInBackground) this.jobs.set(background, job);
     if (isInBackground && run) yield { type: "job", ...job, isRunning: true };
     if (!isInBackground && call?.kind === "subagent") yield { type: "job", ...job, isRunning: false };
-    yield { type: "answered", id, ...(isDenied && { isRefused: true }) };
+    yield { type: "answered", id, ...(isDenied ? { isRefused: true } : didNothing && { isFailed: true }) };
   }
 
   /**

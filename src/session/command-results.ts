@@ -3,7 +3,7 @@
 import { posix } from "node:path";
 import { classify } from "../shell/classify.js";
 import type { Step } from "../shell/parse.js";
-import { compareCommands, isQuestion } from "../shell/programs.js";
+import { compareCommands, isQuestion, isSetup } from "../shell/programs.js";
 import { isRunner, summariesOf } from "../shell/runners.js";
 import type { SideEffectKind } from "../shell/side-effects.js";
 import type { RunnerSummary } from "../validator/evidence/session.js";
@@ -31,7 +31,7 @@ export interface SideEffect {
   kind: SideEffectKind;
   /** A commit's subject. */
   subject?: string;
-  /** The line failed or did not end, so the command may not have taken effect. */
+  /** The command may have failed, or may not have run. */
   isUncertain?: boolean;
   time: number;
 }
@@ -47,21 +47,37 @@ export function commandResultsOf({ checkRuns, sideEffectRuns }: CommandRecord): 
   return { checks: lastChecks(checkRuns), sideEffects: sideEffectRuns.flatMap(sideEffectsOf).reverse() };
 }
 
-function sideEffectsOf({ command, folder, home, exit, isUnfinished, isTool, time }: RecordedRun): SideEffect[] {
+function sideEffectsOf(run: RecordedRun): SideEffect[] {
+  const { command, folder, home, isUnfinished, isTool, time } = run;
   if (isTool) return [{ command, kind: "remote", isUncertain: isUnfinished, time }];
+  const hereDocuments = command.matchAll(/^(?=.*\bcommit\b)(?=.*(?:-[a-z]*F|--file)[ =]?-\s)(?=.*<<).*\n\s*(.+)/gm);
   return classify(command, folder ?? home).flatMap(({ step, sideEffect: kind }) => {
     const isInScratchFolder = /^(?:\/private)?\/(?:tmp|var\/folders)\b/.test(folderOf(step, home));
     if (!kind || (kind !== "remote" && isInScratchFolder)) return [];
-    const subject = kind === "commit" ? subjectOf(step, command) : undefined;
-    return { command: asTyped(step), kind, subject, isUncertain: isUnfinished || (!!exit && step.decidesExit), time };
+    const subject = kind === "commit" ? subjectOf(step, hereDocuments) : undefined;
+    return { command: asTyped(step), kind, subject, isUncertain: isUncertain(step, subject, run), time };
   });
 }
 
-/** The first line of a commit's message, which follows `-m` or comes from a here-document. */
-function subjectOf({ written }: Step, line: string): string | undefined {
-  const option = written.findIndex((word) => /^(?:-[a-z]*m|--message)$/.test(word));
-  const message = option >= 0 ? written[option + 1] : /\bcommit\b.{0,200}<<.*\n(.+)/.exec(line)?.[1];
-  return message?.trim().split("\n", 1)[0];
+const FAILURE =
+  /^\W*(?:remote: )?(?:error|fatal)\b|\b(?:(?<!\b0 )failed|rejected|denied|not found|nothing to commit)\b/im;
+const PUSHED = /^ *(?:\+? ?\w+\.{2,3}\w+|\* \[new \w+\]) +\S+ -> (?!origin\/)|^Everything up-to-date/m;
+
+/** The exit code decides if it belongs to the command. After a pipe or a `;`, only the output can tell. */
+function isUncertain(step: Step, subject: string | undefined, { exit, output, isUnfinished }: RecordedRun): boolean {
+  if (isUnfinished) return true;
+  if (exit === 0 && step.decidesExit) return false;
+  const isPushed = step.words[1] === "push" && PUSHED.test(output) && !/rejected\]|failed to push/.test(output);
+  if (isPushed || (subject && output.includes(`] ${subject}`))) return false;
+  const mayHaveStopped = ({ words, decidesExit }: Step): boolean => !isSetup(words) && !(decidesExit && !exit);
+  return (!!exit && step.decidesExit) || step.isConditional || step.after.some(mayHaveStopped) || FAILURE.test(output);
+}
+
+/** The first line of a commit's message, which follows `-m` or is the next of the line's here-documents. */
+function subjectOf({ written }: Step, hereDocuments: Iterator<RegExpMatchArray>): string | undefined {
+  const args = written.join("\0");
+  if (/\0(?:-[a-z]*F|--file)[\0=]?-(?:\0|$)/.test(args)) return hereDocuments.next().value?.[1]?.trim();
+  return /\0(?:-[a-z]*?m\0?|--message[\0=])(?:\$\(cat\b.*)?\s*([^\n\0]+)/.exec(args)?.[1]?.trim();
 }
 
 function asTyped({ written }: Step): string {

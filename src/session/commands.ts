@@ -16,7 +16,7 @@ export interface RecordedRun extends Run {
 export interface CommandRecord {
   /** The shell lines that may hold a check, with the end of their output. */
   checkRuns: RecordedRun[];
-  /** The calls that may have a side effect, without their output. */
+  /** The calls that may have a side effect, with a little of their output. */
   sideEffectRuns: RecordedRun[];
   /** The calls that were refused, and not allowed later. */
   refused: { time: number; command: string }[];
@@ -52,14 +52,15 @@ export class CommandRecorder {
       }
     } else if (event.type === "ran") {
       const { exit, isUnfinished } = event;
-      Object.assign(effects.get(event.id) ?? {}, { exit, isUnfinished, hasRun: true });
+      const effect = effects.get(event.id);
+      if (effect) Object.assign(effect, { exit, isUnfinished, output: endsOf(event.output), hasRun: true });
       if (mayCheck(event.command)) this.keepCheck({ ...event, time, home, output: event.output.slice(-20_000) });
     } else if (event.type === "answered") {
       const [command, effect] = [pending.get(event.id), effects.get(event.id)];
       pending.delete(event.id);
       record.refused = record.refused.filter((earlier) => earlier.command !== command);
       if (event.isRefused && command) record.refused.push({ time, command });
-      if (effect?.isTool && !event.isRefused) effect.isUnfinished = false;
+      if (effect?.isTool && !event.isRefused) effect.isUnfinished = Boolean(event.isFailed);
       else if (effect && !effect.hasRun)
         record.sideEffectRuns = record.sideEffectRuns.filter((each) => each !== effect);
     }
@@ -73,6 +74,11 @@ export class CommandRecorder {
     if (runs.length > RUNS_PER_LINE) checkRuns.splice(checkRuns.indexOf(runs.shift() as RecordedRun), 1);
     this.runsOfLine.set(key, runs);
   }
+}
+
+/** Joining copies the two ends, so that the whole output does not stay in memory. */
+function endsOf(output: string): string {
+  return output.length > 4000 ? [output.slice(0, 2000), output.slice(-2000)].join("\n") : output;
 }
 
 /** True if git brought other commits into the work tree, which changes files that no edit names. */

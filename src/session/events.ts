@@ -28,8 +28,11 @@ type EventBody =
   | { type: "note"; text: string }
   /** A tool call begins. `about` is its main argument, such as a command or a path. */
   | { type: "called"; id: string; tool: string; about: string; run?: Pick<Run, "command" | "folder"> }
-  /** A call has its result. A command that never started has no `ran`. A background command gets a second `ran` when it ends. */
-  | { type: "answered"; id: string; isRefused?: true /* by the user or by the agent's permissions */ }
+  /**
+   * A call has its result. `isFailed` is for a tool's own error, and not for a command's exit code. A command that never
+   * started has no `ran`. A background command gets a second `ran` when it ends.
+   */
+  | { type: "answered"; id: string; isRefused?: true /* by the user or by the agent's permissions */; isFailed?: true }
   | { type: "skill"; name: string }
   | ({ type: "ran"; id: string } & Run)
   | { type: "read" | "changed"; path: string }

@@ -28,7 +28,7 @@ export interface SessionSummary extends CommandRecord {
   plans: Message[];
   summaries: Message[];
   taskEvents: (Timed & TaskEvent)[];
-  calls: (Timed & { id: string; tool: string; about: string; isAnswered?: true; isRefused?: true })[];
+  calls: (Timed & { id: string; tool: string; about: string; isAnswered?: true; isRefused?: true; isFailed?: true })[];
   todos: (Timed & { open: string[] })[];
   edits: Edit[];
   /** The background commands and subagents that have not ended. */
@@ -135,7 +135,7 @@ function trackTurn(summary: SessionSummary, event: SessionEvent, time: number, f
       !/^(?:activate_)?skill$/i.test(event.tool) && !/handoff(?:\.mjs|.SKILL\.md)|^handoff /.test(about);
   } else if (event.type === "answered") {
     const call = summary.calls.findLast(({ id }) => id === event.id);
-    if (call) Object.assign(call, { isAnswered: true, isRefused: event.isRefused });
+    if (call) Object.assign(call, { isAnswered: true, isRefused: event.isRefused, isFailed: event.isFailed });
   } else if (event.type === "job") {
     summary.jobs = summary.jobs.filter(({ id }) => id !== event.id);
     if (event.isRunning) keep(summary, "jobs", { time, id: event.id, about: shortened(event.about) });

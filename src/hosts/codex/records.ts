@@ -156,7 +156,9 @@ export class Reader {
       ? /^unsupported/.test(text)
       : (exit === undefined && !background) || (typeof input === "string" && exit !== 0);
     const isDenied = didNothing && exit === undefined && DENIAL.test(text);
-    if (tool) yield* this.finish(id, { exit, output, background, didNothing, isDenied, isUnfinished: exit < 0 });
+    // Other tools, such as an MCP server's, have no exit code even when they work.
+    const result = { exit, output, background, didNothing: didNothing && Object.hasOwn(TOOLS, tool ?? ""), isDenied };
+    if (tool) yield* this.finish(id, { ...result, isUnfinished: exit < 0 });
 
     if (/^write_stdin failed: Unknown/.test(text)) yield* this.calls.end(String(input?.session_id));
     if (tool === "wait_agent") for (const agent of Object.keys(json?.status ?? {})) yield* this.calls.end(agent);
