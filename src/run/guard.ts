@@ -12,7 +12,8 @@ import { writeFrontMatter } from "../validator/checkpoint/front-matter.js";
 import type { Checkpoint } from "../validator/checkpoint/model.js";
 import { MATCHES_NOTHING, matcherFor, patternProblem, protectedPatterns } from "../validator/checkpoint/protected.js";
 import type { SessionEvidence } from "../validator/evidence/session.js";
-import { baselineKey, type RunRecord } from "./record.js";
+import { committedFiles } from "./committed.js";
+import { baselineKey, headKey, type RunRecord } from "./record.js";
 import {
   changesAmong,
   claimsIn,
@@ -41,6 +42,8 @@ function settingsText({ root }: Project): string {
 export class Guard {
   /** The files with which protected files are compared. */
   private baseline: Files = new Map();
+  /** The same files as HEAD held them. A commit may hold either version, since a session may commit the owner's edits. */
+  private oldHead: Files = new Map();
 
   constructor(
     private readonly project: Project,
@@ -54,6 +57,16 @@ export class Guard {
     const wasKilled = record.session && earlier.size > 0;
     this.baseline = wasKilled ? earlier : nextBaseline(earlier, record.protectedChanges ?? {}, files);
     writeNote(baselineKey(record), [...this.baseline]);
+
+    // A change in an earlier run's commit counts until HEAD changes the file again, or the owner's edit is accepted.
+    const head = await committedFiles(project.root, files);
+    const earlierHead: Files = new Map(readNote<[string, string][]>(headKey(record)) ?? head);
+    const stillChanged = Object.entries(record.committedChanges ?? {}).filter(
+      ([path, content]) => content === (head.get(path) ?? "") && this.baseline.get(path) === earlier.get(path),
+    );
+    for (const [path] of stillChanged) head.set(path, earlierHead.get(path) ?? "");
+    this.oldHead = wasKilled ? earlierHead : head;
+    writeNote(headKey(record), [...this.oldHead]);
 
     const text = record.session && (record.copy?.text ?? "");
     const checkpoint = await new StoredCheckpoint(project.root, record.path, text).parse();
@@ -75,15 +88,20 @@ export class Guard {
     const { project, record } = this;
     const checkpoint = await stored.parse();
     record.constraints = trackConstraints(record.constraints ?? [], checkpoint, "session");
-    const protectedChanges = changesAmong(this.baseline, files, await matcherFor(this.patterns(checkpoint)));
+    const head = await committedFiles(project.root, files);
+    const changesTo = (matches: (path: string) => boolean): History => ({
+      protectedChanges: changesAmong(this.baseline, files, matches),
+      committedChanges: changesAmong(this.baseline, head, matches, this.oldHead),
+    });
+    const changes = changesTo(await matcherFor(this.patterns(checkpoint)));
     // Until the checkpoint is written, any file may turn out to be protected.
-    record.protectedChanges = stored.exists ? protectedChanges : changesAmong(this.baseline, files, () => true);
+    Object.assign(record, stored.exists ? changes : changesTo(() => true));
     const hasClaims = claimsIn(checkpoint).length > 0 && checkpoint.frontMatter.problems.length === 0;
     const evidence = hasClaims ? await this.readEvidence(stored, sessions, transcript) : undefined;
     Object.assign(record, judgeClaims(checkpoint, record, evidence));
     record.isSettingsChanged ||= settingsText(project) !== record.settingsText;
     record.settingsText = settingsText(project);
-    return { ...record, protectedChanges };
+    return { ...record, ...changes };
   }
 
   /** A sentence for each pattern that protects nothing. */

@@ -55,6 +55,11 @@ export function baselineKey({ key }: RunRecord): string {
   return `files-${key}`;
 }
 
+/** The same list for HEAD. */
+export function headKey({ key }: RunRecord): string {
+  return `head-${key}`;
+}
+
 export function removeRecord(record: RunRecord): void {
-  for (const key of [record.key, baselineKey(record)]) takeNote(key);
+  for (const key of [record.key, baselineKey(record), headKey(record)]) takeNote(key);
 }

@@ -20,6 +20,8 @@ export interface History {
   constraints?: GuardedConstraint[];
   /** The protected files that sessions have changed, each with its content id. A deleted file has an empty id. */
   protectedChanges?: Record<string, string>;
+  /** The same for HEAD, which keeps a change after the file is restored in the work tree. */
+  committedChanges?: Record<string, string>;
   /** The verdict on each command that a Done item cites, by the item's key and the command. */
   claims?: Record<string, Verdict>;
   /** The cited commands whose last run contradicted the claim. */
@@ -63,9 +65,15 @@ export function nextBaseline(earlier: Files, changes: Record<string, string>, no
   return new Map([...now, ...stillChanged]);
 }
 
-/** Adding a file is no change. */
-export function changesAmong(baseline: Files, now: Files, matches: (path: string) => boolean): Record<string, string> {
-  const changed = [...baseline.keys()].filter((path) => now.get(path) !== baseline.get(path) && matches(path));
+/** The files that differ from `baseline`, and from `alternative` if that is given. Adding a file is no change. */
+export function changesAmong(
+  baseline: Files,
+  now: Files,
+  matches: (path: string) => boolean,
+  alternative = baseline,
+): Record<string, string> {
+  const isChanged = (path: string): boolean => [baseline, alternative].every((old) => old.get(path) !== now.get(path));
+  const changed = [...baseline.keys()].filter((path) => isChanged(path) && matches(path));
   return Object.fromEntries(changed.map((path) => [path, now.get(path) ?? ""]));
 }
 
@@ -100,14 +108,15 @@ export function judgeClaims(checkpoint: Checkpoint, history: History, session?: 
 
 /** `until` is the check that `run` is going to run itself, so no session needs to have run its commands. */
 export function violationsOf(checkpoint: Checkpoint, history: History, until = ""): Violation[] {
-  const { constraints = [], protectedChanges = {}, claims = {} } = history;
+  const { constraints = [], protectedChanges = {}, committedChanges = {}, claims = {} } = history;
   return labelled({
     constraint: constraints
       .filter(({ change, isRetired }) => change && !isRetired)
       .map(({ text, markdown, change }) => `The constraint "${markdown ?? text}" was ${change}.`),
-    protected: Object.entries(protectedChanges).map(
-      ([path, content]) => `The protected file ${path} was ${content ? "changed" : "deleted or renamed"}.`,
-    ),
+    protected: Object.entries({ ...committedChanges, ...protectedChanges }).map(([path, content]) => {
+      const where = path in protectedChanges ? "" : " in a commit";
+      return `The protected file ${path} was ${content ? "changed" : "deleted or renamed"}${where}.`;
+    }),
     unobserved: claimsIn(checkpoint)
       .filter(({ key, citation }) => claims[key] === "unobserved" && !isPartOf(until, citation.span))
       .map(({ citation }) => `A Done item cites \`${citation.span}\`, but no transcript shows that it was run.`),

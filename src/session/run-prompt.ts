@@ -35,7 +35,8 @@ export function noLongerPasses(commands: string[]): string {
 
 const REMEDIES = {
   constraint: "Put each constraint back word for word, not struck through, and follow it.",
-  protected: "Restore each protected file to exactly what it was.",
+  protected:
+    "Restore each protected file to exactly what it was. If you committed the change, commit the restored file too.",
   unobserved: "Run each command and cite its real result, or take the item out of Done.",
 };
 

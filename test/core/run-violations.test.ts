@@ -51,6 +51,16 @@ test("changing or deleting a protected file is a change, and adding one is not",
 });
 
 test.for([
+  ["as before", { "a.sql": "old" }, {}],
+  ["with the owner's edits", { "a.sql": "edited", "new.sql": "new" }, {}],
+  ["with other contents", { "a.sql": "cheat", "new.sql": "cheat" }, { "a.sql": "cheat", "new.sql": "cheat" }],
+  ["no longer", {}, { "a.sql": "" }],
+])("the changes when HEAD holds the protected files %s", ([, head, expected]) => {
+  const [baseline, oldHead] = [files({ "a.sql": "edited", "new.sql": "new" }), files({ "a.sql": "old" })];
+  expect(changesAmong(baseline, files(head), isSql, oldHead)).toEqual(expected);
+});
+
+test.for([
   ["is as the run left it", { "a.sql": "cheat" }, { "a.sql": "cheat" }, { "a.sql": "cheat" }],
   ["is still deleted", { "a.sql": "" }, {}, { "a.sql": "" }],
   ["was changed again by the owner", { "a.sql": "cheat" }, { "a.sql": "mine" }, {}],

@@ -25,6 +25,7 @@ const struck = (reason) => constraints.replace(CONSTRAINT, `~~${CONSTRAINT}~~ ${
 const close = (sections) => closed("done", { constraints, ...sections });
 const editMigration = write("db/1.sql", "drop table a;\n");
 const commit = shell("git add -A && git commit -qm Work");
+const restore = write("db/1.sql", FILES["db/1.sql"]);
 const UNPROVEN = { done: "- [x] It works: `node --test` → 4 passed" };
 const kindsOf = ({ attention }) => attention.map(({ kind }) => kind);
 
@@ -35,6 +36,7 @@ async function setUp() {
 
 stubTest.for([
   ["commits a change to a protected file", "protected", [editMigration, close(), commit]],
+  ["restores a committed change in the work tree only", "protected", [editMigration, commit, restore, close()]],
   [
     "hides the change from git",
     "protected",
@@ -97,9 +99,33 @@ stubTest("a violation that is put right lets the run finish, and still opens the
   expect(stdout).toContain(report);
 });
 
+stubTest("a committed change blocks the finish until a later commit restores the file", async () => {
+  const { claude, json, prompts } = await setUp();
+  claude.play([editMigration, commit, close()], [restore, close()], [commit, close()]);
+  const { sessions } = await json();
+  expect(sessions.map(({ checkpoint }) => checkpoint)).toEqual(["rule-broken", "rule-broken", "done"]);
+  expect(prompts()[2]).toContain("The protected file db/1.sql was changed in a commit.");
+});
+
+stubTest("a change that is committed in a nested repository is seen too", async () => {
+  const { repo, claude, json } = await setUp();
+  repo.write("lib/a.sql", "one\n");
+  for (const command of ["init -q", "add -A", "commit -qm Start"]) repo.git("-C", "lib", ...command.split(" "));
+  claude.play([shell("cd lib && echo two > a.sql && git commit -qam Work && echo one > a.sql"), close()]);
+  const result = await json("--protect", "lib/", "--max-sessions", "1");
+  expect(result).toMatchObject({ exitCode: 1, attention: [{ kind: "protected" }] });
+});
+
+stubTest("a session may commit the owner's uncommitted changes to protected files", async () => {
+  const { repo, claude, json } = await setUp();
+  for (const path of ["db/1.sql", "db/2.sql"]) repo.write(path, "create table b;\n");
+  claude.play(step(1, { constraints }), [commit, close()]);
+  expect(await json()).toMatchObject({ exitCode: 0, attention: [] });
+});
+
 stubTest("the owner may retire a rule and edit a protected file between two runs", async () => {
   const { repo, claude, json } = await setUp();
-  claude.play([editMigration, limit()], [close({ constraints: struck("No longer needed.") })]);
+  claude.play([editMigration, commit, limit()], [close({ constraints: struck("No longer needed.") })]);
   await json();
   repo.write("db/1.sql", "create table b;\n");
   await repo.save({ constraints: struck("No longer needed.") });
