@@ -6,6 +6,7 @@ import { explain } from "../base/errors.js";
 import { TAKEOVER_BYTES } from "../briefing/budgets.js";
 import { describeForModel } from "../briefing/findings.js";
 import { briefSuccessor } from "../briefing/takeover.js";
+import { findCheckpoints } from "../checkpoint/catalog.js";
 import { readWork, type WorkState } from "../checkpoint/progress.js";
 import type { Project } from "../checkpoint/project.js";
 import { openItemsOf } from "../checkpoint/save-notes.js";
@@ -24,6 +25,7 @@ import { Guard } from "./guard.js";
 import type { CheckpointState } from "./machine.js";
 import { copyOf } from "./put-back.js";
 import { type RunRecord, updateRecord } from "./record.js";
+import { addedCheckpoints } from "./renamed.js";
 import { claimsIn, type Violation, violationsOf } from "./violations.js";
 
 /** A question stops the run, so only the label that the prompt prescribes counts, not any sentence with a question mark. */
@@ -65,7 +67,9 @@ export class RunCheckpoint {
 
   /** Call this before starting a program that may remove the checkpoint. */
   keepCopy(): void {
-    updateRecord(this.record, { copy: copyOf(this.project.root, this.record.path) ?? this.record.copy });
+    const { project, record } = this;
+    const copy = copyOf(project.root, record.path);
+    updateRecord(record, copy ? { copy, others: findCheckpoints(project) } : {});
   }
 
   /** Inspects what an earlier run left: a session during which that run was killed, or a close that awaits --until. */
@@ -121,7 +125,6 @@ export class RunCheckpoint {
     updateRecord(record, {
       session: undefined,
       isOwed: undefined,
-      others: status ? undefined : record.others,
       transcripts: this.worked.map(({ file }) => file),
       awaitsCheck: (isClosed || record.awaitsCheck) && this.problems.length + open.length === 0,
     });
@@ -142,8 +145,11 @@ export class RunCheckpoint {
     if (hasWorked || notes.length > 0) this.worked.push(session);
     // With the skill installed, the first session may have chosen a slug of its own.
     const own = taskEvents.findLast(isWrite)?.checkpoint;
-    if (own && record.others?.includes(own) === false && statOf(this.project.root, own) && !this.stored.exists)
-      record.path = own;
+    if (!own || record.copy || this.stored.exists) return;
+    const added = addedCheckpoints(this.project, record);
+    // It may also have written the checkpoint, and then renamed the folder.
+    const path = statOf(this.project.root, own) ? own : added.length === 1 && added[0];
+    if (path && record.others?.includes(path) === false) record.path = path;
   }
 
   /** Returns what is wrong, in words for the next session. */

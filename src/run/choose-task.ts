@@ -26,11 +26,15 @@ import { entriesOf, savedAtOf } from "../validator/checkpoint/model.js";
 import { maskSecrets } from "../validator/checkpoint/secrets.js";
 import { describeFinding, isError } from "../validator/rules/findings.js";
 import { listRecords, type RunRecord, recordKey } from "./record.js";
+import { followRename } from "./renamed.js";
 
 /** The task that the arguments mean. Unless an earlier run left it unfinished, its checkpoint must have no errors. */
 export async function chooseTask(project: Project, name?: string, goal?: string): Promise<RunRecord> {
   const { root } = project;
-  const unfinished = listRecords(root).filter(({ record }) => isUnfinished(root, record));
+  const all = listRecords(root);
+  const taken = all.map(({ record }) => record.path);
+  for (const { record } of all) await followRename(project, record, taken);
+  const unfinished = all.filter(({ record }) => isUnfinished(root, record));
   const records = unfinished.map(({ record }) => record);
   const path = name
     ? pathOfName(project, name, records)

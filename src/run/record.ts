@@ -24,7 +24,7 @@ export interface RunRecord extends History {
   session?: StartedSession;
   /** The checkpoint and its lock as they were before the last session. */
   copy?: { text: string; lock?: string; isPrivate: boolean };
-  /** Until the checkpoint is written: the checkpoints that existed already. */
+  /** The checkpoints that existed when the copy was made or, until there is a copy, when the task began. */
   others?: string[];
   /** The transcripts of the sessions that did some work, and the time from which other sessions count as evidence. */
   transcripts?: string[];

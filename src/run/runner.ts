@@ -21,6 +21,7 @@ import type { RunIo } from "./loop.js";
 import type { CheckpointState, SessionReport } from "./machine.js";
 import { putBack } from "./put-back.js";
 import { updateRecord } from "./record.js";
+import { followRename } from "./renamed.js";
 import { findSession, runSession, SILENT } from "./session.js";
 
 export interface Watcher {
@@ -184,6 +185,7 @@ export class Runner implements RunIo {
 
   private async putBack(head: string | undefined): Promise<void> {
     const { project, checkpoint, watcher } = this.options;
+    await followRename(project, checkpoint.record);
     const { path, copy } = checkpoint.record;
     if (copy && (await putBack(project.root, path, copy, head)))
       watcher.note(`${path} or its lock was removed or reverted, and has been put back.`);

@@ -1,14 +1,24 @@
 // Which task `run` takes, and what it remembers of that task from one run to the next. With stub agents.
 
 import { cpSync, readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { listRecords, recordKey, updateRecord } from "../../src/run/record.js";
 import { checkpoint, PATH } from "../support/checkpoint.js";
 import { PACKAGE, scratchFolder } from "../support/process.js";
 import { createRepository, repositoryWithSavedCheckpoint } from "../support/repository.js";
-import { closed, limit, say, shell, stubAgents, stubTest, writeCheckpoint } from "../support/stub-agent.js";
+import {
+  closed,
+  limit,
+  say,
+  shell,
+  signalRun,
+  stubAgents,
+  stubTest,
+  write,
+  writeCheckpoint,
+} from "../support/stub-agent.js";
 
 /** Release 0.3.0 wrote this record, for a project in /tmp/format-1-project, and was killed in its third session. */
 const FROZEN = join(PACKAGE, "test/fixtures/run-record-format-1");
@@ -86,6 +96,37 @@ stubTest("a bare run takes the task of the current branch, and not the last run'
   expect((await json("--max-sessions", "1")).checkpoint).toBe(PATH);
   repo.git("checkout", "-q", "other");
   expect((await json("--max-sessions", "1")).checkpoint).toBe(OTHER);
+});
+
+const RENAMED = "docs/handoff/20260302-better-name/handoff.md";
+const rename = `mv ${dirname(PATH)} ${dirname(RENAMED)}`;
+
+stubTest.for([
+  ["a session", [shell(rename), write(RENAMED, checkpoint({ title: "Better", goal: "Be better." })), limit()]],
+  ["a session, just before a kill", [shell(rename), signalRun()]],
+  ["the owner", [limit()]],
+])("--until and --protect follow a task whose folder is renamed by %s", async ([who, steps]) => {
+  const repo = await repositoryWithSavedCheckpoint();
+  const { claude, start } = stubAgents(repo, "claude");
+  claude.play(steps, [closed()]);
+  await start("--until", "false", "--protect", "src/");
+  if (who === "the owner") repo.git(...rename.split(" "));
+  const { exitCode, stderr } = await start("better-name", "--max-sessions", "1");
+  expect(stderr).toContain("Until: false (kept from an earlier run)\nProtected: src/ (kept from an earlier run)");
+  expect([exitCode, repo.has(PATH)]).toEqual([1, false]);
+});
+
+stubTest("a checkpoint that the first session writes and then renames is still the run's task", async () => {
+  const { claude, json } = stubAgents(createRepository(), "claude");
+  claude.play([write(PATH, checkpoint()), shell(rename)]);
+  expect((await json("--goal", "Limit logins", "--max-sessions", "1")).checkpoint).toBe(RENAMED);
+});
+
+stubTest("another task that appears as the checkpoint vanishes is not taken for its new name", async () => {
+  const repo = await repositoryWithSavedCheckpoint();
+  const { claude, json } = stubAgents(repo, "claude");
+  claude.play([shell(`rm -r ${dirname(PATH)}`), write(OTHER, checkpoint({ title: "Other", goal: "Other work." }))]);
+  expect((await json("--max-sessions", "1")).checkpoint).toBe(PATH);
 });
 
 stubTest("a secret in --goal does not reach the folder's name", async () => {
