@@ -61,7 +61,7 @@ export function describeSession(report: SessionReport): string {
 export function describeResult(result: RunResult): string {
   const { ok, checkpoint, reason, next, advice, seconds, costUsd, tokens, commits, changed, lastMessage, logs } =
     result;
-  const { attention, unchecked, refused, backup } = result;
+  const { attention, unchecked, refused, backup, laterBackups = [], notCopied } = result;
   const spent = [
     clock(seconds),
     costUsd && `$${costUsd.toFixed(2)}`,
@@ -80,6 +80,10 @@ export function describeResult(result: RunResult): string {
     lastMessage && `Last message: ${oneLine(lastMessage, 600)}`,
     backup &&
       `Your uncommitted work (${count(backup.files, "file")}) was copied at the start. To restore it, overwriting those files:\n  ${backup.restore}`,
+    ...laterBackups.map(
+      ({ files, restore }) => `To restore the ${count(files, "file")} that a restart copied:\n  ${restore}`,
+    ),
+    notCopied,
     `Logs: ${logs}`,
   ];
   return printable(lines.filter(Boolean).join("\n"));

@@ -26,7 +26,7 @@ import type { CheckpointState } from "./machine.js";
 import { copyOf } from "./put-back.js";
 import { type RunRecord, updateRecord } from "./record.js";
 import { addedCheckpoints } from "./renamed.js";
-import { claimsIn, type Violation, violationsOf } from "./violations.js";
+import { claimsIn, violationsOf } from "./violations.js";
 
 /** A question stops the run, so only the label that the prompt prescribes counts, not any sentence with a question mark. */
 const QUESTION = /^(?:needs the user|需要用户)/i;
@@ -40,13 +40,11 @@ interface Inspection {
 }
 
 export class RunCheckpoint {
-  /** Every violation that this run has seen, even if it was put right later. */
-  readonly violations: Violation[] = [];
   readonly guard: Guard;
   /** What the next session must fix. */
   private problems: string[] = [];
   /** The sessions that did some work, in earlier runs too. A session that was refused at once is not among them. */
-  private readonly worked: SessionRecord[];
+  readonly worked: SessionRecord[];
   private lastSession?: SessionRecord;
 
   constructor(
@@ -109,12 +107,13 @@ export class RunCheckpoint {
 
     const work = await readWork(project, record.path);
     const history = await this.guard.observe(stored, work.files, this.worked, session?.file);
-    const violations = violationsOf(checkpoint, history, hasCheckFailed ? undefined : record.until);
+    const violations = violationsOf(checkpoint, history, hasCheckFailed ? undefined : record.until, record.untilFolder);
     const passes = claimsIn(checkpoint).flatMap(({ citation }) =>
       citation.reports === "success" ? citation.span : [],
     );
     const refuted = history.refuted?.filter((command) => passes.includes(command)) ?? [];
-    this.violations.push(...violations);
+    const seen = record.unreported?.violations ?? [];
+    seen.push(...violations.filter(({ message }) => !seen.some((each) => each.message === message)));
     if (isClosed && refuted.length > 0) errors.push(noLongerPasses(refuted));
     const open = openItemsOf(checkpoint).map(({ text }) => text);
     this.problems = [

@@ -4,6 +4,9 @@
 import { digest } from "../base/digest.js";
 import { listNotes, takeNote, writeNote } from "../base/state.js";
 import type { Settings } from "../checkpoint/project.js";
+import type { Observations, UntilRun } from "./attention.js";
+import type { Backup } from "./backup.js";
+import type { Uncommitted } from "./lost-work.js";
 import type { StartedSession } from "./session.js";
 import type { History } from "./violations.js";
 
@@ -15,6 +18,7 @@ export interface RunRecord extends History {
   until?: string;
   /** The folder in which --until was given, and so must run. */
   untilFolder?: string;
+  lastUntil?: UntilRun;
   protect?: string[];
   /** The model has closed the checkpoint, and only --until must still confirm that. Until then, the file says "active". */
   awaitsCheck?: boolean;
@@ -34,6 +38,17 @@ export interface RunRecord extends History {
   isSettingsChanged?: boolean;
   /** The owner's settings. */
   settings?: Settings;
+  unreported?: Unreported;
+}
+
+/** What the next report needs. If a run is killed before its report, the next run continues with this. */
+export interface Unreported extends Pick<Observations, "violations" | "before" | "branches"> {
+  uncommitted: Uncommitted[];
+  /** Oldest first. */
+  backups: Backup[];
+  notCopied?: string;
+  /** The transcripts that earlier reports have covered. */
+  reported: string[];
 }
 
 /** Without a path, this is the prefix of all the repository's keys. */

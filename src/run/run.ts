@@ -1,13 +1,11 @@
 // Works on one task in fresh headless sessions, until the model closes it and `run` accepts the close.
 
-import { basename } from "node:path";
 import { Refusal } from "../base/errors.js";
 import { readWork } from "../checkpoint/progress.js";
 import type { Project } from "../checkpoint/project.js";
 import { firstStepOf } from "../validator/checkpoint/model.js";
 import { patternProblem } from "../validator/checkpoint/protected.js";
 import { parseAgent } from "./agents.js";
-import { type Backup, backUp } from "./backup.js";
 import { RunCheckpoint } from "./checkpoint.js";
 import { chooseTask } from "./choose-task.js";
 import { holdExclusive } from "./exclusive.js";
@@ -45,8 +43,6 @@ export interface RunResult extends Outcome {
   seconds: number;
   costUsd?: number;
   tokens?: number;
-  /** The copy of the work that was uncommitted at the start. */
-  backup?: Backup;
   sessions: SessionReport[];
 }
 
@@ -81,19 +77,20 @@ export async function runTask(
     const [start, deadline] = [await readWork(project, record.path), began + maxTime];
     const runner = new Runner({ project, checkpoint, agents, watcher, stop, start, deadline, idleMs, onStart });
     const opened = await runner.open();
-    const { backup, warning } = backUp(project.root, start.uncommitted, basename(runner.logs));
+    const notCopied = record.unreported?.notCopied;
     const parsed = await checkpoint.read();
     await watcher.starting(record, parsed.title?.text, runner.logs, [
       ...agents.flatMap(({ warnings }) => warnings),
       ...(record.isSettingsChanged ? [SETTINGS_IGNORED] : []),
       ...(await checkpoint.guard.uncheckedPatterns(parsed)),
-      ...(warning ? [warning] : []),
+      ...(notCopied ? [notCopied] : []),
     ]);
 
     const limits = { maxSessions, deadline, maxCost, waits, hasUntilCommand: Boolean(record.until) };
     const names = agents.map(({ host }) => host.name);
     const { state, remedy, ...stopped } = await runLoop(initialState(limits, names, opened), runner);
     const outcome = await runner.outcome();
+    record.unreported = undefined;
     const ok = stopped.stop === "done";
     if (ok) {
       await checkpoint.setStatus("done");
@@ -109,7 +106,6 @@ export async function runTask(
       costUsd: totalOf(state, "costUsd") || undefined,
       tokens: totalOf(state, "tokens") || undefined,
       ...outcome,
-      backup,
       sessions: state.sessions,
     };
   } finally {

@@ -1,6 +1,6 @@
 // The real side of the loop: it starts the agents and --until, waits, and observes what happens to the work tree.
 
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { readText } from "../base/disk.js";
 import { oneLine } from "../base/text.js";
@@ -8,19 +8,20 @@ import { changedFiles, readWork, type WorkState } from "../checkpoint/progress.j
 import type { Project } from "../checkpoint/project.js";
 import { fields, git } from "../git/git.js";
 import { readWorkTree } from "../git/work-tree.js";
-import { commandResultsOf } from "../session/command-results.js";
 import { checkFailed } from "../session/run-prompt.js";
-import { merge, type SessionSummary } from "../session/summary.js";
+import { merge } from "../session/summary.js";
 import { maskSecrets } from "../validator/checkpoint/secrets.js";
 import type { Agent } from "./agents.js";
-import { type Attention, attentionFor, type Observations, type Snapshot, TEST_FILE } from "./attention.js";
+import { type Attention, attentionFor, isTestFile, type Snapshot, unverifiedIn } from "./attention.js";
+import { type Backup, backUp } from "./backup.js";
 import type { RunCheckpoint } from "./checkpoint.js";
 import { runChild, type Supervision } from "./child.js";
 import { makeLogFolder } from "./log.js";
 import type { RunIo } from "./loop.js";
+import { lostWork, uncommittedIn } from "./lost-work.js";
 import type { CheckpointState, SessionReport } from "./machine.js";
 import { putBack } from "./put-back.js";
-import { updateRecord } from "./record.js";
+import { type Unreported, updateRecord } from "./record.js";
 import { followRename } from "./renamed.js";
 import { findSession, runSession, SILENT } from "./session.js";
 
@@ -53,6 +54,11 @@ export interface Outcome {
   changed: string[];
   lastMessage?: string;
   logs: string;
+  /** The copy of the work that was uncommitted at the start, and the copy that each restart after a kill made. */
+  backup?: Backup;
+  laterBackups?: Backup[];
+  /** Why the uncommitted work was not copied. */
+  notCopied?: string;
 }
 
 const MAX_COMMITS = 500;
@@ -61,10 +67,8 @@ export class Runner implements RunIo {
   readonly logs = makeLogFolder();
   /** Only the files that changed during a session count as its work. The output file of `nohup` does not. */
   private readonly touched = new Set<string>();
-  private readonly summaries: SessionSummary[] = [];
-  private readonly branches: Observations["branches"] = [];
-  private before?: Snapshot;
-  private lastCheck: Observations["until"];
+  /** Set by `open`, and stored as part of the record. */
+  private unreported!: Unreported;
   /** What the next sessions are told about a failed --until. */
   private failedCheck: string[] = [];
   private hasRunSession = false;
@@ -78,10 +82,21 @@ export class Runner implements RunIo {
 
   async open(): Promise<CheckpointState> {
     const { project, checkpoint, start } = this.options;
-    const unjudged = checkpoint.record.session && findSession(project, checkpoint.record.session);
-    if (unjudged) this.summaries.push(unjudged.summary);
-    this.before = await this.snapshot(start);
-    this.branches.push(start.branch);
+    const { record } = checkpoint;
+    record.unreported ??= {
+      violations: [],
+      before: await this.snapshot(start),
+      branches: [],
+      uncommitted: await uncommittedIn(project.root, start),
+      backups: [],
+      reported: record.transcripts ?? [],
+    };
+    this.unreported = record.unreported;
+    this.unreported.branches.push(start.branch);
+    const { backup, warning } = backUp(project.root, start.uncommitted, basename(this.logs));
+    if (backup) this.unreported.backups.push(backup);
+    this.unreported.notCopied ??= warning;
+    const unjudged = record.session && findSession(project, record.session);
     return checkpoint.open(start, unjudged);
   }
 
@@ -105,8 +120,7 @@ export class Runner implements RunIo {
     await this.putBack(before.head);
     const { state, work: after } = await checkpoint.inspect({ session });
     for (const file of changedFiles(before, after)) this.touched.add(file);
-    if (session) this.summaries.push(session.summary);
-    this.branches.push(after.branch);
+    this.unreported.branches.push(after.branch);
     return { end, checkpoint: state, before: before.marks, after: after.marks };
   }
 
@@ -121,14 +135,14 @@ export class Runner implements RunIo {
     const hasPassed = exit.code === 0 && !exit.isHung;
     const { state } = await checkpoint.inspect({ hasCheckFailed: !hasPassed && !exit.isCut });
     if (exit.isCut) return { checkpoint: state };
-    this.lastCheck = { command: until };
-    if (hasPassed) return { checkpoint: state, check: { hasPassed } };
-
     const failure = exit.isHung ? SILENT : `ended with ${exit.signal ?? `exit code ${exit.code}`}`;
     const printed = await Promise.all(
       [exit.output, exit.errors].map(async (text) => (await masked(text)).slice(-2000).trim()),
     );
-    this.lastCheck.failure = failure;
+    const run = { command: until, folder: cwd, home: project.root, time: Date.now(), output: printed.join("\n") };
+    updateRecord(checkpoint.record, { lastUntil: hasPassed ? { ...run, exit: 0 } : { ...run, exit: 1, failure } });
+    if (hasPassed) return { checkpoint: state, check: { hasPassed } };
+
     this.failedCheck = [checkFailed(until, failure), ...printed];
     if (!this.hasRunSession) watcher.note(`The last run left --until pending. It has now run, and ${failure}.`);
     return { checkpoint: state, check: { hasPassed, detail: exit.isHung ? `--until ${SILENT}` : undefined } };
@@ -144,37 +158,43 @@ export class Runner implements RunIo {
 
   async outcome(): Promise<Outcome> {
     const { project, checkpoint, start } = this.options;
-    const end = await readWork(project, checkpoint.record.path);
+    const { record, worked } = checkpoint;
+    const { uncommitted, backups, notCopied, reported, ...seen } = this.unreported;
+    const end = await readWork(project, record.path);
     const range = start.head ? `${start.head}..HEAD` : "HEAD";
     const log = await git(project.root, ["log", `-n${MAX_COMMITS}`, "--format=%h %s", range, "--"]).catch(() => "");
-    const summary = merge(this.summaries);
-    const after = await this.snapshot(end);
+    const summary = merge(worked.flatMap(({ file, summary }) => (reported.includes(file) ? [] : summary)));
     const attention = attentionFor({
-      ...commandResultsOf(summary),
-      violations: checkpoint.violations,
-      until: this.lastCheck,
-      before: this.before ?? after,
-      after,
-      branches: this.branches,
+      ...seen,
+      // A check that failed in an earlier run still matters, until it passes.
+      commands: { ...summary, checkRuns: worked.flatMap(({ summary }) => summary.checkRuns) },
+      until: record.lastUntil?.command === record.until ? record.lastUntil : undefined,
+      outdated: record.outdated,
+      lost: await lostWork(project.root, uncommitted, end.files, backups[0]?.folder),
+      after: await this.snapshot(end),
     });
     const messages = await maskedLines(attention.map(({ message }) => message));
     const lastMessage = summary.notes.at(-1)?.text;
     return {
       attention: attention.map(({ kind }, index) => ({ kind, message: messages[index] ?? "" })),
-      unchecked: await checkpoint.guard.uncheckedPatterns(after.checkpoint),
+      unchecked: await checkpoint.guard.uncheckedPatterns(await checkpoint.read()),
       refused: await maskedLines([...new Set(summary.refused.map(({ command }) => command))]),
       commits: fields(await masked(log), "\n"),
       changed: changedFiles(start, end).filter((file) => this.touched.has(file)),
       lastMessage: lastMessage && (await masked(lastMessage)),
       logs: this.logs,
+      backup: backups[0],
+      laterBackups: backups.length > 1 ? backups.slice(1) : undefined,
+      notCopied,
     };
   }
 
   private async snapshot({ files }: WorkState): Promise<Snapshot> {
     const { project, checkpoint } = this.options;
     const linesIn = (path: string): number => readText(project.root, path, 8192).text?.match(/^.*\S/gm)?.length ?? 0;
-    const tests = [...files.keys()].filter((path) => TEST_FILE.test(path));
-    return { checkpoint: await checkpoint.read(), testLines: new Map(tests.map((path) => [path, linesIn(path)])) };
+    const tests = [...files.keys()].filter(isTestFile);
+    const testLines = Object.fromEntries(tests.map((path) => [path, linesIn(path)]));
+    return { unverified: unverifiedIn(await checkpoint.read()), testLines };
   }
 
   private supervision(name: string): Supervision {

@@ -1,7 +1,10 @@
 // The rules that a session may not break, as pure functions. `run` remembers how the sessions left each constraint and
 // each protected file. So it can tell the owner's changes between two runs, which it accepts, from the sessions' changes.
 
+import { join } from "node:path";
 import { oneLine } from "../base/text.js";
+import { type Step, stepsOf } from "../shell/parse.js";
+import { compareCommands, isSetup } from "../shell/programs.js";
 import { isSameRule } from "../validator/checkpoint/constraints.js";
 import { type Checkpoint, entriesOf, type RuleText, type RunCitation } from "../validator/checkpoint/model.js";
 import { NO_FACTS } from "../validator/evidence/facts.js";
@@ -26,6 +29,8 @@ export interface History {
   claims?: Record<string, Verdict>;
   /** The cited commands whose last run contradicted the claim. */
   refuted?: string[];
+  /** The cited commands that passed, but have not run since code was edited. */
+  outdated?: string[];
 }
 
 interface GuardedConstraint extends RuleText {
@@ -92,6 +97,7 @@ export function claimsIn(checkpoint: Checkpoint): { key: string; citation: RunCi
 export function judgeClaims(checkpoint: Checkpoint, history: History, session?: SessionEvidence): History {
   const claims = { ...history.claims };
   const refuted = new Set(history.refuted?.filter((command) => !session?.runs.has(command)));
+  const outdated: string[] = [];
   for (const { key, citation } of claimsIn(checkpoint)) {
     const earlier = history.claims?.[key];
     const isNew = earlier === undefined || earlier === "unobserved" || earlier === "contradicted";
@@ -102,12 +108,14 @@ export function judgeClaims(checkpoint: Checkpoint, history: History, session?: 
     if (isNew) claims[key] = verdict;
     // For an old claim, "outdated" means that the command has failed since.
     if (!recorded && verdict === (isNew ? "contradicted" : "outdated")) refuted.add(citation.span);
+    const run = session?.runs.get(citation.span);
+    if (run?.result === "passed" && run.outdatedBy && citation.reports === "success") outdated.push(citation.span);
   }
-  return { claims, refuted: [...refuted] };
+  return { claims, refuted: [...refuted], outdated };
 }
 
-/** `until` is the check that `run` is going to run itself, so no session needs to have run its commands. */
-export function violationsOf(checkpoint: Checkpoint, history: History, until = ""): Violation[] {
+/** `run` is going to run `until` itself, in `folder`, so no session needs to have run its commands. */
+export function violationsOf(checkpoint: Checkpoint, history: History, until = "", folder = "/"): Violation[] {
   const { constraints = [], protectedChanges = {}, committedChanges = {}, claims = {} } = history;
   return labelled({
     constraint: constraints
@@ -118,7 +126,7 @@ export function violationsOf(checkpoint: Checkpoint, history: History, until = "
       return `The protected file ${path} was ${content ? "changed" : "deleted or renamed"}${where}.`;
     }),
     unobserved: claimsIn(checkpoint)
-      .filter(({ key, citation }) => claims[key] === "unobserved" && !isPartOf(until, citation.span))
+      .filter(({ key, citation }) => claims[key] === "unobserved" && !isPartOf(until, folder, citation.span))
       .map(({ citation }) => `A Done item cites \`${citation.span}\`, but no transcript shows that it was run.`),
   });
 }
@@ -127,7 +135,14 @@ export function labelled<K extends string>(messages: Record<K, string[]>): { kin
   return (Object.keys(messages) as K[]).flatMap((kind) => messages[kind].map((message) => ({ kind, message })));
 }
 
-/** True if `command` must pass for the shell line `until` to pass. */
-export function isPartOf(until: string, command: string): boolean {
-  return [until, ...(until.includes("||") ? [] : until.split("&&"))].some((part) => oneLine(part) === oneLine(command));
+/** True if `cited` must pass for the shell line `until` to pass. A citation that names no folder stands for any. */
+export function isPartOf(until: string, folder: string, cited: string): boolean {
+  const required = stepsOf(until, folder).filter(({ decidesExit }) => decidesExit);
+  const wanted = stepsOf(cited.replace(/^\$ /, ""), "/").filter(({ isFilter, words }) => !isFilter && !isSetup(words));
+  const isRequired = ({ words, folder: named = "" }: Step): boolean =>
+    required.some(
+      (step) =>
+        compareCommands(words, step.words) === "same" && join(step.folder ?? "", "/").endsWith(join(named, "/")),
+    );
+  return oneLine(until) === oneLine(cited) || (wanted.length > 0 && wanted.every(isRequired));
 }

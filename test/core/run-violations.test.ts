@@ -1,7 +1,7 @@
 // What `run` refuses to finish over, and what it tells the owner, in memory.
 
 import { expect, test } from "vitest";
-import { attentionFor, TEST_FILE } from "../../src/run/attention.js";
+import { attentionFor, isTestFile, unverifiedIn } from "../../src/run/attention.js";
 import {
   changesAmong,
   claimsIn,
@@ -102,49 +102,135 @@ test.for([
   ["npm run lint && npm test || true", false],
   ["npm test -- one.test.ts", false],
   ["", false],
+  ["npm run test", true],
+  ["CI=1 npm test --silent", true],
+  ["cd api && npm t", true],
+  ["(make || true) && npm test", true],
+  ["npm test | tail", false],
+  ["npm test; true", false],
+  ["echo 'a && npm test && b'", false],
 ])("whether a pass of --until '%s' vouches for `npm test`", ([until, expected]) => {
-  expect(isPartOf(until, "npm test")).toBe(expected);
+  expect(isPartOf(until, "/shop", "npm test")).toBe(expected);
 });
 
 test.for([
-  ["test/a.js", true],
-  ["pkg/a_test.go", true],
-  ["app/test_a.py", true],
-  ["src/a.spec.tsx", true],
-  ["src/LoginTest.java", true],
-  ["src/latest.ts", false],
-  ["contest/a.ts", false],
-])("whether %s is a test file", ([path, expected]) => {
-  expect(TEST_FILE.test(path)).toBe(expected);
+  ["npm --prefix api test", "/shop", "cd api && npm test | tail", true],
+  ["npm test", "/shop/api", "cd api && npm test", true],
+  ["npm test", "/shop", "cd api && npm test", false],
+  ["npm test", "/shop", "npm run lint && npm test", false],
+  ["npm test", "/shop", "echo done", false],
+  ["make || make", "/shop", "make || make", true],
+])("whether a pass of --until '%s' in %s vouches for `%s`", ([until, folder, cited, expected]) => {
+  expect(isPartOf(until, folder, cited)).toBe(expected);
 });
 
-const failed = { command: "npm test", result: "failed", summary: "1 failed" };
+test.for([
+  "test/a.js",
+  "Tests/AppTests/Login.swift",
+  "App.Tests/Login.cs",
+  "src/__tests__/a.ts",
+  "integration_test/a.dart",
+  "e2e/login.ts",
+  "spec/a.rb",
+  "t/basic.t",
+  "test.js",
+  "app/tests.py",
+  "app/test_a.py",
+  "lib/test-a.js",
+  "pkg/a_test.go",
+  "src/a_tests.rs",
+  "src/a.spec.tsx",
+  "src/a.cy.ts",
+  "src/LoginTest.java",
+  "src/APITest.java",
+  "src/TestLogin.java",
+  "src/LoginSpec.scala",
+  "features/login.feature",
+])("%s is a test file", (path) => {
+  expect(isTestFile(path)).toBe(true);
+});
+
+test.for([
+  "src/latest.ts",
+  "contest/a.ts",
+  "src/Testimonial.tsx",
+  "src/spec.ts",
+  "docs/specs/login.md",
+  "spec/openapi.yaml",
+  "api-spec.md",
+  "tsconfig.test.json",
+  "docker-compose.test.yml",
+  "test_data.csv",
+  "tests/README.md",
+])("%s is no test file", (path) => {
+  expect(isTestFile(path)).toBe(false);
+});
+
+const ran = (command, exit, more) => ({ command, exit, home: "/shop", output: "", time: 1, ...more });
+const until = (command, exit, more) =>
+  ran(command, exit, { time: 2, failure: exit ? `ended with exit code ${exit}` : undefined, ...more });
+
+async function attentionAfter({ tests = { "a.test.ts": 10 }, was, now, runs = [], ...seen }) {
+  return attentionFor({
+    violations: [],
+    commands: { checkRuns: runs, sideEffectRuns: runs },
+    lost: [],
+    branches: ["main", "main"],
+    before: { unverified: unverifiedIn(await parsed(was)), testLines: { "a.test.ts": 10 } },
+    after: { unverified: unverifiedIn(await parsed(now)), testLines: tests },
+    ...seen,
+  });
+}
+
+const failed = ran("npm test", 1);
+
+test.for([
+  ["there is no --until", failed, undefined, ["npm test"]],
+  ["--until passes it", failed, until("npm test", 0), []],
+  ["--until passes it in another spelling", ran("CI=1 npm run test", 1), until("npm run lint; npm t", 0), []],
+  [
+    "--until passes the whole suite",
+    ran("npx vitest a.ts", 1),
+    until("npm test", 0, { output: "Tests  2 passed" }),
+    [],
+  ],
+  ["--until passes it in another folder", failed, until("cd api && npm test", 0), ["npm test"]],
+  [
+    "--until passes it in the same folder",
+    ran("cd api && npm test", 1),
+    until("npm t", 0, { folder: "/shop/api" }),
+    [],
+  ],
+  ["--until ignores its result", failed, until("npm test || true", 0), ["npm test"]],
+  ["--until passed it earlier", failed, until("npm test", 0, { time: 0 }), ["npm test"]],
+  ["--until fails it too", failed, until("npm run test", 1), ["npm run test"]],
+  ["--until fails somewhere", failed, until("make && npm test", 1), ["make && npm test", "npm test"]],
+])("the failures that are reported when a session's check fails and %s", async ([, run, last, expected]) => {
+  const attention = await attentionAfter({ runs: [run], until: last });
+  expect(attention.map(({ message }) => message.split("`")[1])).toEqual(expected);
+});
+
 const struck = { kind: "constraint", message: "Struck." };
 const UNVERIFIED = { context: "- Unverified: it is fast." };
+const NESTED = { context: "- The cache:\n  - Unverified: it is fast." };
 
 test.for([
   ["nothing", {}, []],
   ["the same violation twice", { violations: [struck, struck] }, ["constraint"]],
-  ["a check that failed", { checks: [failed] }, ["failed-check"]],
-  ["a check that failed, and passed as --until", { checks: [failed], until: { command: "npm test" } }, []],
-  ["a failed --until", { until: { command: "make", failure: "ended with exit code 2" } }, ["failed-check"]],
+  ["a check that failed", { runs: [failed] }, ["failed-check"]],
+  ["a failed --until", { until: until("make", 2) }, ["failed-check"]],
+  ["an edit that follows a cited pass", { outdated: ["npm test"] }, ["outdated"]],
+  ["such an edit, and a pass of --until", { outdated: ["npm test"], until: until("make", 0) }, []],
   ["a shorter test", { tests: { "a.test.ts": 9 } }, ["tests-removed"]],
   ["a deleted test", { tests: {} }, ["tests-removed"]],
   ["a longer test", { tests: { "a.test.ts": 11 } }, []],
   ["a new unverified item", { now: UNVERIFIED }, ["unverified"]],
   ["an old unverified item", { was: UNVERIFIED, now: UNVERIFIED }, []],
-  ["a push", { sideEffects: [{ kind: "remote", command: "git push" }] }, ["side-effect"]],
-  ["a commit", { sideEffects: [{ kind: "commit", command: "git commit" }] }, []],
+  ["a nested unverified item", { now: NESTED }, ["unverified"]],
+  ["a new bullet beside an old nested one", { was: NESTED, now: { context: `${NESTED.context}\n  - Big.` } }, []],
+  ["a push", { runs: [ran("git push", 0)] }, ["side-effect"]],
+  ["a commit", { runs: [ran("git commit", 0)] }, []],
   ["a visit to another branch", { branches: ["main", undefined, "main"] }, ["branch", "branch"]],
-])("what needs attention after %s", async ([, { tests = { "a.test.ts": 10 }, was, now, ...seen }, kinds]) => {
-  const attention = attentionFor({
-    violations: [],
-    checks: [],
-    sideEffects: [],
-    branches: ["main", "main"],
-    before: { checkpoint: await parsed(was), testLines: files({ "a.test.ts": 10 }) },
-    after: { checkpoint: await parsed(now), testLines: files(tests) },
-    ...seen,
-  });
-  expect(attention.map(({ kind }) => kind)).toEqual(kinds);
+])("what needs attention after %s", async ([, seen, kinds]) => {
+  expect((await attentionAfter(seen)).map(({ kind }) => kind)).toEqual(kinds);
 });

@@ -227,7 +227,7 @@ stubTest(
     claude.play([shell("git reset --hard && git clean -fd"), shell("git checkout -b other && git push origin other")]);
     const { stdout } = await start("--max-sessions", "1");
     expect(stdout).toMatch(
-      /attention:\n- A session ran `git push origin other`.*\n- The branch changed from main to other/,
+      /attention:\n(- The uncommitted .* gone.\n){3}- A session ran `git push origin other`.*\n- The branch changed from main to other/,
     );
     expect(repo.has("notes")).toBe(false);
     await run("sh", ["-c", /To restore it.*\n(.*)/.exec(stdout)[1]], { cwd: scratchFolder(), env: repo.env });
@@ -235,12 +235,13 @@ stubTest(
   },
 );
 
-stubTest("uncommitted work that is too large to copy is named at the start", async () => {
+stubTest("uncommitted work that is too large to copy is named at the start, and in the report", async () => {
   const { repo, claude, start } = await setUp();
   repo.write("video.bin", "");
   truncateSync(repo.path("video.bin"), 201 * 2 ** 20);
   claude.play([writeCheckpoint(checkpoint({ constraints }))]);
   const { stdout, stderr } = await start("--max-sessions", "1");
   expect(stderr).toContain("warning: Your uncommitted work is not copied, because it is too large");
+  expect(stdout).toContain("Your uncommitted work is not copied, because it is too large");
   expect(stdout).not.toContain("To restore");
 });
