@@ -2,7 +2,7 @@
 
 import { type CommandRecord, CommandRecorder, editsIn } from "./commands.js";
 import type { Ending, Session, SessionEvent } from "./events.js";
-import { describesWork } from "./requests.js";
+import { describesWork, isShortAnswer } from "./requests.js";
 import { SecretClues } from "./secret-clues.js";
 import { type TaskEvent, taskEventsIn } from "./task-events.js";
 
@@ -158,10 +158,10 @@ export function isCutOff({ ending }: SessionSummary): boolean {
   return ending?.how === "limit" || ending?.how === "error";
 }
 
-/** The messages that say what to work on. A word or two in answer to the model's question is no request. */
+/** The messages that say what to work on. */
 export function requestsIn({ messages, notes }: SessionSummary): Message[] {
   const isAnswer = ({ text, time }: Message): boolean =>
-    text.length < 30 && /[?？]\s*$/.test(notes.findLast((note) => note.time < time)?.text ?? "");
+    isShortAnswer(text, notes.findLast((note) => note.time < time)?.text);
   const aboutWork = messages.filter(({ text, question }) => !question && describesWork(text));
   const requests = aboutWork.filter((message) => !isAnswer(message));
   return requests.length > 0 ? requests : aboutWork;

@@ -79,7 +79,7 @@ export function compareCommands(cited: string[], ran: string[]): "same" | "longe
   return found < wanted.length ? undefined : given.length === found ? "same" : "longer";
 }
 
-const SEARCH = "[efz]?grep|rg|ag|ack|Select-String";
+const SEARCH = "[efz]?grep|rg|ag|ack|Select-String|sls|findstr";
 
 /** These commands change nothing unless their output is redirected, and their arguments are never commands. */
 export const READ_ONLY = new RegExp(

@@ -139,6 +139,9 @@ test.for([
   ["npm test", "cd /elsewhere && eval 'npm test'"],
   ["./scripts/test.sh", "chmod +x scripts/test.sh && npm test"],
   ["./test", "npm test"],
+  ["npm test", "ag 'npm test' docs"],
+  ["npm test", "zgrep 'npm test' ci.log.gz"],
+  ["npm test", "Select-String -Pattern 'npm test' README.md"],
 ])("a failure of `%s` stands over %j, which did not run it", async ([cited, later]) => {
   expect(await verdictOn(cited, ran(cited, "", 1), ran(later))).toBe("contradicted");
 });

@@ -71,7 +71,7 @@ const PURE = [
   "shell/",
   "session/",
   "task/ledger",
-  "task/work",
+  "task/work.ts",
   "task/recent",
   "briefing/plan",
   "briefing/render",
