@@ -5,8 +5,10 @@ import { mergedDefaultCommits } from "../git/branches.js";
 import { pathsChangedIn } from "../git/history.js";
 import { blobsChangedSince } from "../git/revisions.js";
 import type { WorkTree } from "../git/work-tree.js";
-import { MATCHES_NOTHING, matcherFor, patternProblem } from "../validator/checkpoint/protected.js";
+import type { Checkpoint } from "../validator/checkpoint/model.js";
+import { MATCHES_NOTHING, matcherFor, pathsNearProtection, patternProblem } from "../validator/checkpoint/protected.js";
 import { allLocks, patternsInForce } from "../validator/evidence/continuity.js";
+import { listPaths } from "../validator/evidence/drift.js";
 import { MAX_UNCITED_FILES } from "../validator/evidence/facts.js";
 import type { Baseline } from "../validator/evidence/lock.js";
 import type { Inputs, Protection } from "../validator/evidence/review.js";
@@ -30,6 +32,7 @@ export async function checkProtectedFiles(tree: WorkTree, inputs: Inputs, scope:
       : { changed: await withoutMerged(tree, sinceSave ?? [], baseline?.head), isComplete: sinceSave !== undefined };
     const problems = [
       patternProblem(pattern),
+      isGarbled(pattern, inputs.checkpoint) && "has lost a * or _ to Markdown, because it is not in backticks",
       files.length + changed.length === 0 && MATCHES_NOTHING,
       !isComplete && (baseline ? "was first saved at a commit that this clone lacks" : "is not in the lock yet"),
       baseline?.omitted && `matched ${baseline.omitted} more uncommitted files than the lock can hold`,
@@ -37,6 +40,30 @@ export async function checkProtectedFiles(tree: WorkTree, inputs: Inputs, scope:
     results.push({ pattern, baseline, changed, problem: problems.find(Boolean) || undefined });
   }
   return results;
+}
+
+/** Outside backticks, Markdown reads `__tests__/` as `tests/` in bold. */
+function isGarbled(pattern: string, { constraints }: Checkpoint): boolean {
+  const sources = constraints.flatMap(({ text, item }) => (text.includes(pattern) ? item.source : []));
+  return (
+    sources.length > 0 &&
+    !sources.some((source) => source.replace(/\\(?=[*_])/g, "").includes(pattern) || source.includes(pattern))
+  );
+}
+
+/** A remark cannot always be told from a list, so the author is told once how a new line was read. */
+export async function describeUnprotected(tree: WorkTree, inputs: Inputs, path: string): Promise<string[]> {
+  const { checkpoint, base, lock } = inputs;
+  const known = new Set((base ? base.checkpoint : lock)?.constraints.map(({ text }) => text));
+  const mentioned = pathsNearProtection(
+    checkpoint.constraints.filter(({ text, struck }) => !struck && !known.has(text)),
+  );
+  const isProtected = await matcherFor(patternsInForce(checkpoint, inputs));
+  const others = mentioned.length > 0 ? [...tree.files.keys()].filter((file) => !isProtected(file)) : [];
+  const missed: string[] = [];
+  for (const pattern of mentioned) if (others.some(await matcherFor([pattern]))) missed.push(pattern);
+  const note = `Constraints mention ${listPaths(missed, 10)} outside a \`Protected:\` list, so those files are not protected (${path}). Only if they must not change, add a line such as: - Protected: \`${missed[0]}\``;
+  return missed.length > 0 ? [note] : [];
 }
 
 async function recordBaseline(tree: WorkTree, pattern: string, files: string[]): Promise<Baseline> {

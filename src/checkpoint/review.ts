@@ -17,7 +17,7 @@ import { lockPathOf } from "./locks.js";
 import { filesOfOtherTasks } from "./other-tasks.js";
 import { findNeverCommitted } from "./path-history.js";
 import type { Project } from "./project.js";
-import { checkProtectedFiles } from "./protected-files.js";
+import { checkProtectedFiles, describeUnprotected } from "./protected-files.js";
 import type { StoredCheckpoint } from "./stored.js";
 import type { CheckpointSummary } from "./summary.js";
 import { readEarlierVersions, readOtherLocks, type Since } from "./versions.js";
@@ -109,6 +109,7 @@ export async function reviewAll(
     const notes = [...new Set(inputs.notes), ...describeUnchecked(facts)];
     for (const { pattern, problem } of protections)
       if (problem) notes.push(`The protected pattern \`${pattern}\` ${problem}, so it is unchecked (${path}).`);
+    if (isProtecting && !isBriefing) notes.push(...(await describeUnprotected(tree, inputs, path)));
     const filesOfOthers = new Set([
       ...(recording ? filesOfOtherTasks(project, tree, path) : []),
       ...(found?.filesOfOthers ?? []),

@@ -4,10 +4,15 @@ import { quotesIn } from "./citations.js";
 import { childrenOf, startOf } from "./markdown.js";
 import type { Constraint, Item, RuleText } from "./model.js";
 import { type Passage, passagesOf } from "./passage.js";
+import { afterLabels } from "./protected-list.js";
 import { MASK } from "./secrets.js";
 
+/** The bullet, or the line such as "Never touch:", that a constraint stands under. */
+type Parent = Pick<Constraint, "text" | "struck" | "underLabel">;
+
 /** Each bullet is a constraint, at any depth, so that a bullet can be added or retired without rewording its parent. */
-export function constraintsIn(nodes: Nodes[], item: Item, struckAbove?: Constraint["struck"]): Constraint[] {
+export function constraintsIn(nodes: Nodes[], item: Item, above: Parent): Constraint[] {
+  const underLabel = above.underLabel || afterLabels(above.text).length > 0 || undefined;
   const blocks = nodes.flatMap((node) => (node.type === "listItem" ? node.children : [node]));
   const lists = blocks.filter((block) => block.type === "list");
   const own = blocks.filter((block) => block.type !== "list").flatMap(passagesOf);
@@ -18,13 +23,15 @@ export function constraintsIn(nodes: Nodes[], item: Item, struckAbove?: Constrai
   const reason = oneLine(all.map(unstruckText).join(" "));
   // A quote inside the struck text shows the user making the rule, so it does not count as lifting the rule.
   const lifting = isStruck ? all.flatMap(quotesIn).filter(({ span }) => reason.includes(oneLine(span))) : [];
-  const struck = isStruck && (reason || !struckAbove) ? { reason, quotes: lifting } : struckAbove;
+  const struck = isStruck && (reason || !above.struck) ? { reason, quotes: lifting } : above.struck;
   const parts = isStruck ? own.flatMap((passage) => passage.struck.map(({ value }) => value)) : own.map(unstruckText);
   const text = oneLine(parts.join(" "));
 
-  const children = lists.flatMap(childrenOf).flatMap((child) => constraintsIn([child], item, struck));
+  const children = lists
+    .flatMap(childrenOf)
+    .flatMap((child) => constraintsIn([child], item, { text, struck, underLabel }));
   const [first] = nodes;
-  const isReason = struckAbove && !isStruck && own.some((passage) => quotesIn(passage).length > 0);
+  const isReason = above.struck && !isStruck && own.some((passage) => quotesIn(passage).length > 0);
   if (!first || isReason || normalise(text) === "") return children;
   const at = startOf(first);
   const quotes = struck?.quotes ?? own.flatMap(quotesIn);
@@ -36,7 +43,10 @@ export function constraintsIn(nodes: Nodes[], item: Item, struckAbove?: Constrai
     )
     .filter(([label, url]) => label && !url.endsWith(label))
     .reduce((linked, [label, url]) => linked.replace(label, () => `[${label}](${url})`), text);
-  return [{ at, text, markdown: markdown === text ? undefined : markdown, struck, quotes, item }, ...children];
+  return [
+    { at, text, markdown: markdown === text ? undefined : markdown, struck, underLabel, quotes, item },
+    ...children,
+  ];
 }
 
 function unstruckText({ text, struck }: Passage): string {

@@ -108,11 +108,13 @@ export interface Constraint extends Located {
   markdown?: string;
   /** The user's words that it quotes. For a struck constraint, only the quotes in its reason. */
   quotes: UserCitation[];
+  /** It is a bullet under a `Protected:` label. */
+  underLabel?: true;
   /** The top-level item that contains it. Each nested bullet is a separate constraint. */
   item: Item;
 }
 
-export type RuleText = Pick<Constraint, "text" | "markdown">;
+export type RuleText = Pick<Constraint, "text" | "markdown" | "underLabel">;
 
 export interface Checkpoint {
   frontMatter: FrontMatter;

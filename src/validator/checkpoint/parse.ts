@@ -63,7 +63,8 @@ function readBody(tree: Root, text: string): Body {
     }
     const section = sections[index];
     // "Never touch:" above a list is part of the rules, and is protected like them.
-    const labels = labelsIn(blocks, sourceOf).filter(({ type }) => section !== "Constraints" || type === "tableRow");
+    const introductions = labelsIn(blocks, sourceOf);
+    const labels = introductions.filter(({ type }) => section !== "Constraints" || type === "tableRow");
     let label = isTitle || sectionMeant(name) ? "" : name;
     for (const nodes of splitItems(blocks)) {
       const [first] = nodes;
@@ -79,11 +80,12 @@ function readBody(tree: Root, text: string): Body {
         kind: labels.includes(first) ? "label" : kindOf(plain, placeholders),
         citations: [],
       };
-      if (first.type === "paragraph") label = labels.includes(first) ? plain : "";
-      if (item.kind !== "placeholder") item.citations = citationsIn(passages, label);
+      if (first.type === "paragraph") label = introductions.includes(first) ? plain : "";
+      if (item.kind !== "placeholder") item.citations = citationsIn(passages, section === "Constraints" ? "" : label);
       body.items.push(item);
       body.placeholders.push(...placeholders);
-      const constraints = section === "Constraints" && item.kind === "entry" ? constraintsIn(nodes, item) : [];
+      const above = { text: first.type === "paragraph" ? "" : label };
+      const constraints = section === "Constraints" && item.kind === "entry" ? constraintsIn(nodes, item, above) : [];
       body.constraints.push(...constraints);
       item.citations.push(...constraints.flatMap(({ quotes }) => quotes.filter((quote) => quote.mayBeProjectRule)));
     }

@@ -1,14 +1,11 @@
 // A constraint that begins with `Protected:` names files that the task must not change.
 
 import { posix } from "node:path";
+import type { Constraint, RuleText } from "./model.js";
+import { afterLabels, listIn, pathsIn } from "./protected-list.js";
 
 export const MATCHES_NOTHING = "matches no file, or only files that git ignores";
 
-const LABEL = /^(?:protected|保护|保護)\s*[:：]\s*/i;
-/** Under a label that names nothing itself, each bullet is a list of patterns, which a remark may follow. */
-const LISTED = /^(?:(?:`[^`]+`[\s,，、]*(?:and )?)+(?:$|[.。:：(（—–-])|[!-~]*[/.*][!-~]*[\w/*]$)/;
-/** The remarks around patterns: words in parentheses, an exception, a quote of the user, and any further sentence. */
-const REMARK = /(`[^`]*`)|(?:\s\(|（)[^()（）]*[)）](?!\/)|(?:\.\s|\.$|。|\b(?:except|but|User:)\s|用户[:：]|除了).*/g;
 /** Matching takes much longer with each further wildcard. */
 const MAX_WILDCARDS = 6;
 
@@ -16,25 +13,32 @@ const MAX_WILDCARDS = 6;
  * The patterns of these constraints, as written. Pass the constraints in force, in their order, from a checkpoint or
  * from a lock. A label that names nothing gives an empty pattern, so that `patternProblem` reports it.
  */
-export function protectedPatterns(constraints: { text: string }[]): string[] {
-  const texts = constraints.map(({ text }) => text);
-  const patterns = texts.flatMap((text, index) => {
-    if (!LABEL.test(text)) return [];
-    const following = [...texts.slice(index + 1), ""];
-    const end = following.findIndex((next) => !LISTED.test(next));
-    const own = text.replace(LABEL, "");
-    const found = (own ? [own] : following.slice(0, end)).flatMap(patternsIn);
-    return found.length > 0 ? found : [""];
+export function protectedPatterns(constraints: RuleText[]): string[] {
+  const patterns = constraints.flatMap(({ text, underLabel }, index) => {
+    const rests = afterLabels(text);
+    if (rests.length === 0) return underLabel ? patternsOfBullet(text) : [];
+    const own = rests.flatMap((rest) => listIn(rest).paths);
+    if (own.length > 0) return own;
+    // The bullets of the list are nested under the label, or follow it without being indented.
+    const following = constraints.slice(index + 1);
+    const isNested = following[0]?.underLabel;
+    const end = following.findIndex((next) => (isNested ? !next.underLabel : patternsOfBullet(next.text).length === 0));
+    const bullets = isNested || !rests.at(-1) ? following.slice(0, end < 0 ? undefined : end) : [];
+    const listed = bullets.flatMap((bullet) => patternsOfBullet(bullet.text));
+    return listed.length > 0 ? listed : [""];
   });
   return [...new Set(patterns)];
 }
 
-function patternsIn(text: string): string[] {
-  const entries = text.replace(REMARK, "$1").match(/(?:`[^`]*`|\{[^{}`]*\}|[^,;，；、])+/g) ?? [];
-  return entries.flatMap((entry) => {
-    const found = entry.match(/`[^`]+`/g) ?? entry.match(/\S*[/\\.*]\S*/g);
-    return (found ?? [entry]).map((pattern) => pattern.replaceAll("`", "").trim()).filter(Boolean);
-  });
+function patternsOfBullet(text: string): string[] {
+  const { paths, standsAlone } = listIn(text);
+  return standsAlone ? paths : [];
+}
+
+/** The paths in the items that speak of protection, whether or not they were read as patterns. */
+export function pathsNearProtection(constraints: Constraint[]): string[] {
+  const relevant = constraints.filter(({ item, underLabel }) => underLabel || /\bprotect|保[护護]/i.test(item.text));
+  return [...new Set(relevant.flatMap(({ text }) => pathsIn(text)))];
 }
 
 /** With forward slashes, in Unicode NFC, and without `./` or a final slash, as git's paths are. */
@@ -45,7 +49,7 @@ function canonical(pattern: string): string {
 /** Why a pattern cannot be used, as the end of a sentence about it. */
 export function patternProblem(pattern: string): string | undefined {
   const path = canonical(pattern);
-  if (pattern.trim() === "") return "is empty";
+  if (pattern.trim() === "") return "is empty: no path follows the label";
   if (/^(?:\/|~(?:\/|$)|[a-z]:)/i.test(path)) return "is absolute, and must be relative to the repository's root";
   if (/(?:^|[/{,])\.\.(?:[/},]|$)/.test(path)) return "leaves the repository";
   if (path.startsWith("!")) return "is malformed: a pattern cannot be negated";

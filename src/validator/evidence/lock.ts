@@ -22,6 +22,8 @@ export interface RecordedConstraint {
   quote?: Verdict;
   /** The text with its links, if it has any. */
   markdown?: string;
+  /** It is a bullet under a `Protected:` label. */
+  underLabel?: true;
   /** How often it was put back after being retired. When two locks disagree, this shows which lock is newer. */
   revived?: number;
 }

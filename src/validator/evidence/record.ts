@@ -70,12 +70,13 @@ export function constraintsOf(review: Review): RecordedConstraint[] {
   const { constraints } = review.checkpoint;
   const known = knownConstraints(review);
   const current = constraints.map((constraint): RecordedConstraint => {
-    const { text, markdown, struck } = constraint;
+    const { text, markdown, underLabel, struck } = constraint;
     const verdicts = verdictsOnQuotes(constraint, review);
     const quote = verdicts.find((verdict) => verdict !== "observed") ?? verdicts[0];
     const { revived = 0, retired } = known.find((other) => isSameRule(other, constraint)) ?? {};
     const isRevived = retired !== undefined && !struck;
-    return { text, markdown, retired: struck?.reason, quote, revived: revived + Number(isRevived) || undefined };
+    const revivals = revived + Number(isRevived) || undefined;
+    return { text, markdown, underLabel, retired: struck?.reason, quote, revived: revivals };
   });
   const removed = known.filter(
     (other) => other.retired !== undefined && !constraints.some((each) => isSameRule(other, each)),
