@@ -110,6 +110,30 @@ test("a retired constraint that comes back is a warning, once", async () => {
   expect([ok, files[0].findings.map(({ rule }) => rule)]).toEqual([true, ["constraint-revived"]]);
 });
 
+const STRUCK = '- ~~No pushes~~ User: "push away"';
+
+test.for([`- No pushes\n${STRUCK}`, `${STRUCK}\n- no pushes.`])(
+  "a struck copy beside the live constraint, as in %j, retires nothing",
+  async (constraints) => {
+    const repo = await repositoryWithSavedCheckpoint({ constraints: "- No pushes" });
+    await repo.save({ constraints });
+    expect((await repo.json("check", "--since", "HEAD")).files).toMatchObject([{ findings: [], retired: [] }]);
+    repo.commit();
+    repo.write(PATH, checkpoint({ constraints: "None" }));
+    expect(await repo.rules()).toContain("constraint-dropped");
+    repo.write(PATH, checkpoint({ constraints: "- ~~No pushes~~ Not needed." }));
+    expect(await repo.rules()).toContain("constraint-retired");
+  },
+);
+
+test("an older lock that holds a constraint as both live and retired keeps it in force", async () => {
+  const repo = createRepository();
+  await repo.save({ constraints: "- No pushes" });
+  repo.edit(LOCK, '"constraints": [', '"constraints": [{ "text": "No pushes", "retired": "Not needed." },');
+  repo.write(PATH, checkpoint({ constraints: "None" }));
+  expect(await repo.rules()).toContain("constraint-dropped");
+});
+
 test("a value that an older lock holds in the clear, and that is now masked, drops no constraint", async () => {
   const password = ["Tr0ub4dor", "x93Kq"].join("-");
   const repo = createRepository({ ".handoff.json": '{ "rules": { "secret": "off" } }' });

@@ -61,6 +61,12 @@ export function isRetired({ struck }: Constraint): boolean {
   return /[\p{L}\p{N}]/u.test(struck?.reason ?? "");
 }
 
+/** A rule that is also written in force is not retired, so its struck copies are left out. */
+export function withoutStruckCopies<T extends RuleText>(rules: T[], isStruck: (rule: T) => boolean): T[] {
+  const live = rules.filter((rule) => !isStruck(rule));
+  return rules.filter((rule) => !isStruck(rule) || !live.some((other) => isSameRule(rule, other)));
+}
+
 /**
  * Whether two constraints say the same. Case, markup and punctuation may differ, except inside a path, a flag or a link:
  * `./build` is not `/build`. Locks of release 0.1 have no links, and store `__init__.py` in prose as `init.py`.

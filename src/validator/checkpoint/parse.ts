@@ -2,7 +2,7 @@ import type { Nodes, Root } from "mdast";
 import { digest } from "../../base/digest.js";
 import { cleanLineEnds } from "../../base/text.js";
 import { citationsIn } from "./citations.js";
-import { constraintsIn } from "./constraints.js";
+import { constraintsIn, withoutStruckCopies } from "./constraints.js";
 import { findFence } from "./fence.js";
 import { isOverweight, OVERWEIGHT, readFrontMatter } from "./front-matter.js";
 import { sectionMeant, sectionNamed } from "./headings.js";
@@ -24,9 +24,10 @@ export async function parseCheckpoint(source: string): Promise<Checkpoint> {
   if (isOverweight(findFence(source))) return refused(OVERWEIGHT);
   const { masked, secrets } = await maskSecrets(source);
   const body = withoutFrontMatter(masked);
+  const read = { ...emptyBody(), ...withTree(body, (tree) => readBody(tree, body)) };
   return {
-    ...emptyBody(),
-    ...withTree(body, (tree) => readBody(tree, body)),
+    ...read,
+    constraints: withoutStruckCopies(read.constraints, ({ struck }) => struck !== undefined),
     frontMatter: readFrontMatter(masked),
     secrets,
     bodyHash: hashBody(source),

@@ -1,7 +1,7 @@
 // Reads the label and the list of paths in one constraint, as people type them.
 
 const KINDS = String.raw`(?: (?:and|or|files?|paths?|folders?|dirs?|director(?:y|ies)|globs?|patterns?)\b)*`;
-const NAME = String.raw`(?:protect(?:ed)?${KINDS}|受?保[护護]的?(?:文件夹?|路径|目录)?)(?: ?[(（][^()（）]*[)）])*[* ]*`;
+const NAME = `(?:protect(?:ed)?${KINDS}|受?保[护護]的?(?:文件夹?|路径|目录)?)(?: ?[(（][^()（）]*[)）])*[* ]*`;
 /** The colon may be missing if nothing or a path follows, except in an instruction such as "Protect `a.ts` from XSS". */
 const COLON = String.raw`[:：=—–]|-+ |$|(?<=(?<!protect) )(?=\x60|\S*[/*])`;
 /** An emoji may come first. Markdown leaves the asterisks of bold text in place if a space is misplaced. */
