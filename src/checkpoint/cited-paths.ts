@@ -57,6 +57,11 @@ export async function resolveCitedPaths(
   return resolved;
 }
 
+/** Whether the citation would lead to any of `paths`, if they were the only files. */
+export function leadsToAny({ root }: WorkTree, citation: FileCitation, folder: string, paths: string[]): boolean {
+  return locate(indexFiles(root.replaceAll("\\", "/"), paths), citation, folder).kind !== "absent";
+}
+
 /** Resolves generously: from the root, from the checkpoint's folder for a link, else by suffix. */
 function locate(index: FileIndex, citation: FileCitation, folder: string): ResolvedPath {
   const written = posix.normalize(citation.path).replace(/(?<=.)\/$/, "");

@@ -1,14 +1,19 @@
 // What became of files that are gone.
 
+import { posix } from "node:path";
 import { findCopies } from "../git/blobs.js";
 import { mayBeRewritten } from "../git/branches.js";
+import { fields } from "../git/git.js";
 import { findDeletions, findRenames } from "../git/history.js";
 import { rawLog } from "../git/revisions.js";
 import type { WorkTree } from "../git/work-tree.js";
+import { entriesOf } from "../validator/checkpoint/model.js";
 import { soleNewCopy } from "../validator/evidence/drift.js";
 import type { Facts, FileState } from "../validator/evidence/facts.js";
-import type { Lock } from "../validator/evidence/lock.js";
+import { itemKey, type Lock, spanKey } from "../validator/evidence/lock.js";
 import type { Inputs } from "../validator/evidence/review.js";
+import { leadsToAny } from "./cited-paths.js";
+import { lockPathOf } from "./locks.js";
 
 interface LostFile {
   path: string;
@@ -57,29 +62,47 @@ export async function traceHistories(
   return { histories, existed };
 }
 
-/** The new files that the branch's Done items cite, and that reached no commit, under their own name or another. */
+/**
+ * The new files, folders and globs that the branch's Done items cite, and of which nothing reached a commit, under its
+ * own name or another.
+ */
 export async function findNeverCommitted(
   tree: WorkTree,
-  inputs: Inputs,
+  { path: checkpointPath, lock, base, checkpoint, facts }: Inputs & { path: string },
   mergeBase: string,
 ): Promise<Facts["neverCommitted"]> {
-  const { lock, base, checkpoint } = inputs;
-  const cited = Object.entries(lock?.done ?? {}).flatMap(([key, spans]) =>
-    base?.lock?.done[key] ? [] : Object.values(spans),
+  const added = Object.entries(lock?.files ?? {}).flatMap(([path, { uncommitted, blob, base: before, twins = [] }]) =>
+    uncommitted && blob && !before && !tree.files.has(path) ? { path, blob, twins } : [],
   );
-  const absent = cited.flatMap(({ path = "" }) => {
-    const state = lock?.files[path];
-    return state?.uncommitted && state.blob && !state.base && !tree.files.has(path) ? { path, blob: state.blob } : [];
+  const brought = entriesOf(checkpoint, "Done").filter((item) => !base?.lock?.done[itemKey(item)]);
+  const cited = brought.flatMap((item) =>
+    item.citations.flatMap((citation) => {
+      const recorded = lock?.done[itemKey(item)]?.[spanKey(citation)];
+      if (citation.kind !== "file" || !recorded) return [];
+      if (!recorded.path && facts.resolved.get(citation)?.kind !== "absent") return [];
+      const covers = (paths: string[]): boolean =>
+        recorded.path
+          ? paths.includes(recorded.path)
+          : leadsToAny(tree, citation, posix.dirname(checkpointPath), paths);
+      const files = added.filter(({ path }) => covers([path]));
+      return files.length > 0 ? { name: recorded.path ?? citation.path, covers, files } : [];
+    }),
+  );
+  if (cited.length === 0) return undefined;
+  const lockBlob = tree.files.get(lockPathOf(checkpointPath).normalize("NFC"));
+  const isRewritten = await mayBeRewritten(tree, {
+    commit: lock?.head,
+    branch: checkpoint.frontMatter.branch,
+    lockBlob,
   });
-  if (absent.length === 0) return undefined;
-  const isRewritten = await mayBeRewritten(tree, lock?.head, checkpoint.frontMatter.branch);
   const log = (await rawLog(tree, isRewritten ? mergeBase : lock?.head, ["-z"])).normalize("NFC");
+  const committed = fields(log).filter((field) => !field.startsWith(":"));
   const copies = await findCopies(
     tree,
-    absent.map(({ blob }) => blob),
+    added.map(({ blob }) => blob),
   );
-  const lost = absent.filter(
-    ({ path, blob }) => !copies.get(blob)?.length && !log.includes(blob) && !log.includes(`\0${path}\0`),
-  );
-  return { paths: new Set(lost.map(({ path }) => path)), isRewritten };
+  const isKept = ({ blob, twins }: (typeof added)[number]): boolean =>
+    log.includes(blob) || (copies.get(blob) ?? []).some((copy) => !twins.includes(copy));
+  const lost = cited.filter(({ covers, files }) => !covers(committed) && !files.some(isKept));
+  return { paths: new Set(lost.map(({ name }) => name)), isRewritten };
 }

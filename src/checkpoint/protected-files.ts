@@ -1,7 +1,8 @@
 // Compares the files that `Protected:` constraints name with an earlier state.
 
+import { posix } from "node:path";
 import { hashFiles } from "../git/blobs.js";
-import { mergedDefaultCommits } from "../git/branches.js";
+import { mergedDefaultCommits, wasPushedFromHere } from "../git/branches.js";
 import { pathsChangedIn } from "../git/history.js";
 import { blobsChangedSince } from "../git/revisions.js";
 import type { WorkTree } from "../git/work-tree.js";
@@ -11,6 +12,7 @@ import { allLocks, patternsInForce } from "../validator/evidence/continuity.js";
 import { listPaths } from "../validator/evidence/drift.js";
 import { MAX_UNCITED_FILES } from "../validator/evidence/facts.js";
 import type { Baseline } from "../validator/evidence/lock.js";
+import { indexFiles } from "../validator/evidence/paths.js";
 import type { Inputs, Protection } from "../validator/evidence/review.js";
 import type { Scope } from "./facts.js";
 
@@ -28,7 +30,7 @@ export async function checkProtectedFiles(tree: WorkTree, inputs: Inputs, scope:
     const baseline = recorded ?? (scope.recording ? await recordBaseline(tree, pattern, files) : undefined);
     const sinceSave = baseline && (await changedFiles(tree, baseline, isProtected));
     const { changed, isComplete } = scope.mergeBase
-      ? await changedByBranch(tree, scope.mergeBase, isProtected, sinceSave)
+      ? await changedByBranch(tree, scope.mergeBase, isProtected, sinceSave, baseline?.head)
       : { changed: await withoutMerged(tree, sinceSave ?? [], baseline?.head), isComplete: sinceSave !== undefined };
     const problems = [
       patternProblem(pattern),
@@ -92,13 +94,28 @@ async function changedFiles(
   return paths.filter((path) => tree.files.get(path) !== before.get(path));
 }
 
-/** Leaves out each file that the default branch changed after the commit `head`, and that is still as it was merged. */
-async function withoutMerged(tree: WorkTree, paths: string[], head?: string): Promise<string[]> {
-  for (const commit of paths.length > 0 ? await mergedDefaultCommits(tree) : []) {
+/**
+ * Leaves out each file that the default branch changed after the commit `head`, and that is still as it was merged. A
+ * change does not become somebody else's by being pushed.
+ */
+async function withoutMerged(tree: WorkTree, paths: string[], head?: string, base?: string): Promise<string[]> {
+  if (paths.length === 0) return paths;
+  const merged = await mergedDefaultCommits(tree);
+  // `--since` judges a push to the default branch too, and what a local default branch has not pushed yet.
+  const shared = merged.filter(({ commit, remote }) => commit !== tree.head && (remote || merged.length === 1));
+  // When the default branch moves a folder, git also moves the files that only this branch had there.
+  const { folders } = indexFiles(tree.root, tree.files.keys());
+  const orLostFolder = (path: string): string =>
+    path.includes("/") && !folders.has(posix.dirname(path)) ? orLostFolder(posix.dirname(path)) : path;
+  for (const { commit, remote } of base ? [{ commit: base, remote: undefined }, ...shared] : merged) {
     const ownChanges = await blobsChangedSince(tree, commit);
-    const asMerged = paths.filter((path) => !ownChanges.has(path));
-    const merged = await pathsChangedIn(tree, head, commit, asMerged);
-    paths = paths.filter((path) => !merged.has(path));
+    const asMerged = paths.filter((path) => !ownChanges.has(path)).map(orLostFolder);
+    const changes = await pathsChangedIn(tree, head, commit, asMerged);
+    const pushed = new Set<string>();
+    for (const id of new Set(changes.values()))
+      if (remote && (await wasPushedFromHere(tree, id, remote))) pushed.add(id);
+    const theirs = new Set([...changes].flatMap(([path, id]) => (pushed.has(id) ? [] : orLostFolder(path))));
+    paths = paths.filter((path) => ownChanges.has(path) || !theirs.has(orLostFolder(path)));
   }
   return paths;
 }
@@ -109,14 +126,18 @@ async function changedByBranch(
   base: string,
   isProtected: (path: string) => boolean,
   sinceSave: string[] | undefined,
+  savedAt: string | undefined,
 ): Promise<{ changed: string[]; isComplete: boolean }> {
   const atBase = await blobsChangedSince(tree, base);
   const isNew = (path: string): boolean => (atBase.has(path) ? !atBase.get(path) : !tree.files.has(path));
-  const added = sinceSave?.filter(isNew) ?? [];
+  const added = await withoutMerged(tree, sinceSave?.filter(isNew) ?? [], savedAt, base);
   const committed = await pathsChangedIn(tree, base, "HEAD", added);
   const existing = (await changedFiles(tree, { files: Object.fromEntries(atBase) }, isProtected)) ?? [];
   return {
-    changed: [...existing, ...added.filter((path) => committed.has(path) || tree.dirty.has(path))],
+    changed: [
+      ...(await withoutMerged(tree, existing, base, base)),
+      ...added.filter((path) => committed.has(path) || tree.dirty.has(path)),
+    ],
     isComplete: sinceSave !== undefined || ![...atBase.keys()].some((path) => isNew(path) && isProtected(path)),
   };
 }

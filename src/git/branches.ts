@@ -7,6 +7,8 @@ export interface Branches {
   defaultName?: string;
   /** The blob ids that the given paths have on the default branch, here or on `origin`. */
   defaultBlobs: Set<string>;
+  /** Every branch, here or on `origin`. */
+  names: Set<string>;
   /** The branches, here or on `origin`, whose tip is HEAD. */
   atHead: Set<string>;
 }
@@ -22,28 +24,52 @@ export async function readBranches(tree: WorkTree, paths: string[]): Promise<Bra
     refs.get("refs/remotes/origin/HEAD")?.replace("refs/remotes/origin/", "") ||
     USUAL_NAMES.find((each) => refsOf(each).length > 0);
   const trees = await Promise.all(refsOf(name ?? "").map((ref) => gitEach(tree, ["ls-tree", ref, "--"], paths)));
-  const atHead = rows.filter(([, , commit]) => commit === tree.head);
+  const namesOf = (some: typeof rows): Set<string> =>
+    new Set(some.map(([ref]) => ref.replace(/^refs\/(?:heads|remotes\/origin)\//, "")));
   return {
     defaultName: name,
     defaultBlobs: new Set(trees.join("").match(/(?<= blob )\w+/g)),
-    atHead: new Set(atHead.map(([ref]) => ref.replace(/^refs\/(?:heads|remotes\/origin)\//, ""))),
+    names: namesOf(rows),
+    atHead: namesOf(rows.filter(([, , commit]) => commit === tree.head)),
   };
 }
 
-/** The newest commits of the default branch that HEAD has. On that branch itself, only `origin` shows which were pulled. */
-export async function mergedDefaultCommits(tree: WorkTree): Promise<string[]> {
+/**
+ * The newest commit that HEAD has of the default branch, on `origin`, on a fork's `upstream` and here. On that branch
+ * itself, only a remote shows which commits were pulled.
+ */
+export async function mergedDefaultCommits(tree: WorkTree): Promise<{ commit: string; remote?: string }[]> {
   const name = tree.head && (await readBranches(tree, [])).defaultName;
-  const refs = name ? [`refs/remotes/origin/${name}`, ...(name === tree.branch ? [] : [`refs/heads/${name}`])] : [];
+  if (!name) return [];
+  const remotes = [`origin/${name}`, `upstream/${name}`].map((each) => `refs/remotes/${each}`);
+  const refs = name === tree.branch ? remotes : [...remotes, `refs/heads/${name}`];
   const commits = await Promise.all(refs.map((ref) => git(tree, ["merge-base", ref, "HEAD"]).catch(() => "")));
-  return [...new Set(fields(commits.join(""), "\n"))];
+  return commits.flatMap((commit, index) => (commit ? { commit: commit.trim(), remote: remotes[index] } : []));
+}
+
+/** Whether a commit reached the remote branch `ref` by a push from this clone, as the reflog of `ref` shows. */
+export async function wasPushedFromHere(tree: WorkTree, commit: string, ref: string): Promise<boolean> {
+  const lines = async (...args: string[]): Promise<string[]> => fields(await git(tree, args).catch(() => ""), "\n");
+  const holders = new Set([commit, ...(await lines("rev-list", "--ancestry-path", `${commit}..${ref}`, "--"))]);
+  const updates = await lines("log", "-g", "--format=%H %gs", ref, "--");
+  // Cloning makes no entry, so the tip before the oldest entry is asked for too.
+  updates.push(...(await lines("rev-parse", "--verify", `${ref}@{${updates.length}}`)));
+  return updates.findLast((update) => holders.has(update.split(" ")[0] ?? ""))?.endsWith(" update by push") ?? false;
 }
 
 /** Whether commits that followed a save may be gone: the saved commit is lost, or its branch may have been squashed. */
-export async function mayBeRewritten(tree: WorkTree, commit?: string, branch = tree.branch): Promise<boolean> {
+export async function mayBeRewritten(
+  tree: WorkTree,
+  { commit, branch = tree.branch, lockBlob }: { commit?: string; branch?: string; lockBlob?: string },
+): Promise<boolean> {
   if (commit && !(await git(tree, ["merge-base", commit, "HEAD"]).catch(() => "")).startsWith(commit)) return true;
-  if (branch === tree.branch || tree.branch !== (await readBranches(tree, [])).defaultName || !tree.branch)
-    return false;
-  return (await git(tree, ["rev-list", "--merges", "--no-walk", "HEAD"])) === "";
+  // If a commit outside this history wrote the same lock, this history has only a copy of that commit.
+  const args = "log --raw --no-abbrev -M --format= --branches --remotes ^HEAD -- *.lock.json".split(" ");
+  if (lockBlob && new RegExp(` ${lockBlob} (?:[AM]|R0)`).test(await git(tree, args).catch(() => ""))) return true;
+  // A squashed branch is often deleted. The work then arrives on a branch of another name, directly or in a merge.
+  const merged = await git(tree, ["rev-parse", "--verify", "HEAD^2"]).catch(() => tree.head);
+  const { names, atHead } = await readBranches({ ...tree, head: merged?.trim() }, []);
+  return branch !== undefined && !names.has(branch) && atHead.size > 0;
 }
 
 /** The files under `folder` that HEAD's own commit changed. A shallow clone's first commit seems to add all, so it has none. */

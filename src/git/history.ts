@@ -63,15 +63,15 @@ export async function deletedSince(tree: WorkTree, paths: string[], time = 0): P
   return new Set((await newest(tree, "%H", options, paths.map(literal)))?.keys());
 }
 
-/** Those of `paths` that a commit after `from`, up to `to`, has changed. If the clone lacks `from`, all history counts. */
+/** The last commit after `from`, up to `to`, that changed each file. If the clone lacks `from`, all history counts. */
 export async function pathsChangedIn(
   tree: WorkTree,
   from: string | undefined,
   to: string,
   paths: string[],
-): Promise<Set<string>> {
+): Promise<Map<string, string>> {
   const options = ["--full-history", "--ignore-missing", to, ...(from ? [`^${from}`] : [])];
-  return new Set((await newest(tree, "%H", options, paths.map(literal)))?.keys());
+  return (await newest(tree, "%H", options, paths.map(literal))) ?? new Map();
 }
 
 /** `format` of each path's last commit, where that is known. */

@@ -65,6 +65,38 @@ test.for([
   expect(await checkClone(repo)).toMatchObject({ ok: true });
 });
 
+async function branchCitingNewFolder(span) {
+  const repo = createRepository();
+  repo.git("branch", "base");
+  repo.git("checkout", "-qb", "feature");
+  repo.write("src/fresh/a.ts", "export const a = 1;\n");
+  repo.write("src/fresh/copy.ts", repo.read("src/login.ts"));
+  repo.write(PATH, checkpoint({ done: `- [x] Wrote ${span}.`, context: "The work is uncommitted." }));
+  expect(await repo.handoff("close", PATH)).toMatchObject({ exitCode: 0 });
+  return repo;
+}
+
+test.for(["`src/fresh/`", "`fresh/*.ts`", "[it](../../../src/fresh)"])(
+  "a branch fails if it cites %s, and nobody committed any of those files",
+  async (span) => {
+    const repo = await branchCitingNewFolder(span);
+    expect(await repo.json("check", "--since", "HEAD")).toMatchObject({ ok: true });
+    commitOnlyDocs(repo);
+    expect(findingsOf(await checkClone(repo))).toEqual(["evidence-not-found"]);
+  },
+);
+
+test("a branch passes if a cited folder is committed in part, and then renamed and edited", async () => {
+  const repo = await branchCitingNewFolder("`src/fresh/`");
+  repo.remove("src/fresh");
+  repo.write("src/fresh/other.ts", "other\n");
+  repo.commit();
+  repo.remove("src/fresh");
+  repo.write("src/moved/other.ts", "edited\n");
+  repo.commit();
+  expect(await checkClone(repo)).toMatchObject({ ok: true });
+});
+
 test("after a rebase, a file that is in no commit is only unverifiable", async () => {
   const repo = await branchCitingNewFile("save");
   repo.git("commit", "-q", "--allow-empty", "-m", "Rewritten later");

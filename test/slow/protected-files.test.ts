@@ -81,6 +81,132 @@ test("on the default branch, a pulled change does not count and an own commit do
   expect(reported(await repo.json("save"))).toEqual(["db/1.sql"]);
 });
 
+const changeIn = (repo, path, text = "edited\n") => [repo.write(path, text), repo.commit()];
+
+/** A clone, and a second clone for a teammate. Both can push to `main`. */
+function cloneWithTeammate() {
+  const origin = createRepository(migrations(3));
+  origin.git("config", "receive.denyCurrentBranch", "updateInstead");
+  return [origin.clone(), origin.clone()];
+}
+
+test.for([
+  ["the default branch", "main"],
+  ["another branch", "feature"],
+])("an own change still counts after a push from %s to the default branch", async ([, branch]) => {
+  const [repo, teammate] = cloneWithTeammate();
+  repo.git("checkout", "-qB", branch);
+  await repo.save({ constraints });
+  changeIn(repo, "db/0.sql");
+  repo.git("push", "-q", "origin", "HEAD:main");
+  expect(reported(await repo.json("save"))).toEqual(["db/0.sql"]);
+
+  teammate.git("pull", "-q");
+  changeIn(teammate, "db/1.sql");
+  teammate.git("push", "-q");
+  repo.remove("db/2.sql");
+  repo.commit();
+  repo.git("pull", "-q", "--rebase", "origin", "main");
+  repo.git("push", "-q", "origin", "HEAD:main");
+  expect(reported(await repo.json("save"))).toEqual(["db/0.sql", "db/2.sql"]);
+});
+
+test("a teammate's change that came with the clone does not count after a push", async () => {
+  const origin = createRepository(migrations(2));
+  origin.git("config", "receive.denyCurrentBranch", "updateInstead");
+  await origin.save({ constraints });
+  changeIn(origin, "db/0.sql");
+  const repo = origin.clone();
+  changeIn(repo, "db/1.sql");
+  repo.git("push", "-q");
+  expect(reported(await repo.json("save"))).toEqual(["db/1.sql"]);
+});
+
+test("a branch's check reports a change that was committed on the local default branch", async () => {
+  const [repo] = cloneWithTeammate();
+  await repo.save({ constraints });
+  changeIn(repo, "db/0.sql");
+  repo.git("checkout", "-qb", "feature");
+  repo.commit();
+  expect(reported(await repo.json("check", "--since", "origin/main"))).toEqual(["db/0.sql"]);
+});
+
+test("the check of a push to the default branch reports what the push changed", async () => {
+  const repo = createRepository(migrations(2));
+  await repo.save({ constraints });
+  changeIn(repo, "db/0.sql");
+  expect(reported(await repo.clone().json("check", "--since", "HEAD^"))).toEqual(["db/0.sql"]);
+});
+
+test.for(["main", "feature"])("in a fork, what %s merges from upstream does not count", async (branch) => {
+  const upstream = createRepository(migrations(2));
+  const fork = upstream.clone();
+  fork.git("config", "receive.denyCurrentBranch", "updateInstead");
+  const repo = fork.clone();
+  repo.git("remote", "add", "upstream", upstream.root);
+  repo.git("checkout", "-qB", branch);
+  await repo.save({ constraints });
+  changeIn(repo, "db/1.sql");
+  changeIn(upstream, "db/0.sql");
+  repo.git("pull", "-q", "--no-rebase", "--no-edit", "upstream", "main");
+  expect(reported(await repo.json("check", "--since", "origin/main"))).toEqual(["db/1.sql"]);
+  repo.git("push", "-q", "origin", "HEAD");
+  expect(reported(await repo.json("save"))).toEqual(["db/1.sql"]);
+});
+
+test.for([
+  ["a file", "merge", "db/0.sql", "db/zero.sql"],
+  ["a file", "rebase", "db/0.sql", "db/zero.sql"],
+  ["the folder", "merge", "db", "database"],
+  ["the folder", "rebase", "db", "database"],
+])("a teammate's move of %s does not count after a %s, even for the branch's own files", async ([, how, from, to]) => {
+  const repo = createRepository(migrations(2));
+  repo.git("checkout", "-qb", "feature");
+  changeIn(repo, "db/new.sql");
+  await repo.save({ constraints });
+  const pushed = repo.commit();
+  repo.git("checkout", "-q", "main");
+  repo.git("mv", from, to);
+  repo.commit();
+  repo.git("checkout", "-q", "feature");
+  repo.git("-c", "merge.directoryRenames=true", how, "-q", "main");
+  for (const base of ["main", pushed]) expect(reported(await repo.json("check", "--since", base))).toEqual([]);
+  expect(reported(await repo.json("save"))).toEqual([]);
+});
+
+test("retiring the line and adding it again accepts a change for saves, but not for the branch's check", async () => {
+  const repo = await protectedBranch();
+  changeIn(repo, "db/0.sql");
+  await repo.save({ constraints: '- ~~Protected: `db/`~~ User: "edit it"' });
+  repo.commit();
+  expect(await repo.json("check", "--since", "main", "--strict")).toMatchObject({ ok: true });
+  expect((await repo.save({ constraints })).stdout).toContain("[constraint-revived]");
+  repo.commit();
+  expect(reported(await repo.json("save"))).toEqual([]);
+  expect(reported(await repo.json("check", "--since", "main"))).toEqual(["db/0.sql"]);
+});
+
+test("the first save names the files that a line about protection mentions and does not protect", async () => {
+  const repo = createRepository(migrations(1));
+  const lines = [
+    "- Protected: `db/` — run `make gen`, not on `db/0.sql`; edit `src/limit.ts`",
+    "- Protected migrations: `docs/auth.md`",
+    "- Keep `src/login.ts` short.",
+  ];
+  repo.write(PATH, checkpoint({ constraints: lines.join("\n") }));
+  expect((await repo.handoff("save")).stderr).toMatch(
+    /mention `src\/limit.ts`, `docs\/auth.md` outside.* not protected/,
+  );
+  expect((await repo.handoff("save")).stderr).not.toContain("not protected");
+});
+
+test("moving a path out from under the label is caught by the lock alone", async () => {
+  const repo = createRepository(migrations(1));
+  await repo.save({ constraints: "- Protected: `src/`\n  - `db/`" });
+  repo.edit(PATH, "  - `db/`", "- `db/`");
+  expect(await repo.rules()).toContain("constraint-dropped");
+});
+
 test("a file that the merge base lacks is compared with the lock, also after a rewrite, and --strict fails", async () => {
   const repo = createRepository();
   repo.git("checkout", "-qb", "feature");
@@ -126,7 +252,7 @@ test("a retired line protects nothing, and a dropped line still does", async () 
 test("a checkpoint saved with --from must carry the line, and then protects the files", async () => {
   const repo = await protectedBranch();
   const saveFrom = (text) => repo.run(["save", "side", "--stdin", "--from", PATH], { input: checkpoint(text) });
-  expect((await saveFrom({ title: "Side", constraints: "- Protected `db/`" })).stdout).toContain(
+  expect((await saveFrom({ title: "Side", constraints: "- Protected: `DB/`" })).stdout).toContain(
     "[constraint-dropped]",
   );
   expect(await saveFrom({ title: "Side", constraints })).toMatchObject({ exitCode: 0 });
@@ -140,7 +266,7 @@ test("a pattern that cannot be checked is reported, and the checkpoint does not 
   await repo.save();
   await repo.save({
     constraints:
-      "- No new dependencies.\n- Never edit the database schema, except for migrations.\n- Protected: `docs/`, `dist/`, `../x`, `a[`",
+      "- No new dependencies.\n- Never edit the database schema, except for migrations.\n- Protected: `docs/`, `dist/`, `../x`, `a[`, __src__/",
   });
   const { notes, files } = await repo.json("save");
   expect(files[0].findings).toEqual([]);
@@ -148,6 +274,7 @@ test("a pattern that cannot be checked is reported, and the checkpoint does not 
     expect.stringContaining("`dist/` matches no file, or only files that git ignores"),
     expect.stringContaining("`../x` leaves the repository"),
     expect.stringContaining("`a[` is malformed"),
+    expect.stringContaining("`src/` has lost a * or _ to Markdown"),
   ]);
 });
 
@@ -172,7 +299,8 @@ test("files are protected without git too", async () => {
 
 test.for([
   ["- Protected: `db/`", "- Protected: `DB/`", ["Protected: `db/`"]],
-  ["- Protected: `db/`", "- Protected `db/`", ["Protected: `db/`"]],
+  ["- Protected: `db/`", "- Protected `db/`", []],
+  ["- Protected: `a/`\n  - `db/`", "- Protected: `a/`\n- `db/`", ["Protected: `db/`"]],
   ["- Protected: `a`, `b`", "- Protected: `ab`", ["Protected: `a`", "Protected: `b`"]],
   ["- Protected: `db/?`", "- Protected: `db/`", ["Protected: `db/?`"]],
   ["- Protected: `test/**`", "- Protected: `test/*`", ["Protected: `test/**`"]],

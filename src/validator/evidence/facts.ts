@@ -62,7 +62,7 @@ export interface Facts {
   resolved: Map<FileCitation, ResolvedPath>;
   /** Whether history ever held an absent path. No entry means unknown: the clone is shallow, or nobody asked. */
   existed: Map<string, boolean>;
-  /** With `--since`: absent files that were uncommitted at the save, and are in no commit, unless history was rewritten. */
+  /** With `--since`: cited paths that were uncommitted at the save, and are in no commit, unless history was rewritten. */
   neverCommitted?: { paths: Set<string>; isRewritten: boolean };
   /** The normalised text of AGENTS.md and similar files, if a constraint may quote them. */
   projectRules: string;

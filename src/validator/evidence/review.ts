@@ -119,7 +119,10 @@ function judgeDone(inputs: Inputs, drift: Drift[]): DoneItem[] {
       const carriesOver = citation.kind === "user" || (citation.kind === "run" && !hasCodeChanged);
       const recorded =
         saved?.[spanKey(citation)] ?? (carriesOver ? observedBefore(inputs, spanKey(citation)) : undefined);
-      const isAccountedFor = isClosed || drift.some(({ path }) => path === recorded?.path);
+      // The lock has no path for a folder or a glob, so it is known by the path that the item gives.
+      const path =
+        citation.kind === "file" && facts.neverCommitted?.paths.has(citation.path) ? citation.path : undefined;
+      const isAccountedFor = isClosed || drift.some((entry) => entry.path === recorded?.path);
       return (
         judge(citation, {
           facts,
@@ -129,7 +132,7 @@ function judgeDone(inputs: Inputs, drift: Drift[]): DoneItem[] {
           isRecorded: Boolean(isVouchedFor),
           committedAt: saved ? undefined : inputs.committedAt,
           isBrought: inputs.base && !baseline.has(key),
-          recorded,
+          recorded: recorded && path ? { path, ...recorded } : recorded,
           isAccountedFor,
         }) ?? []
       );
