@@ -2,7 +2,6 @@ import { posix } from "node:path";
 import validate from "validator:lock";
 import { readText, statOf } from "../base/disk.js";
 import { attempt } from "../base/errors.js";
-import { withoutStruckCopies } from "../validator/checkpoint/constraints.js";
 import { findByPattern } from "../validator/checkpoint/find-secrets.js";
 import { maskFound } from "../validator/checkpoint/secrets.js";
 import { LOCK_VERSION, type Lock } from "../validator/evidence/lock.js";
@@ -40,9 +39,7 @@ export function parseLock(text: string): LockReading {
     return { lockProblem, isNewer: true };
   }
   if (!validate(value)) return damaged("is damaged: it does not match its schema");
-  const lock = withSecretsMasked(value as Lock);
-  // An older release recorded a struck copy of a constraint in force as its retirement.
-  return { lock: { ...lock, constraints: withoutStruckCopies(lock.constraints, ({ retired }) => Boolean(retired)) } };
+  return { lock: withSecretsMasked(value as Lock) };
 }
 
 /** An older release may have stored a secret that is now masked in the checkpoint. The two texts must still match. */

@@ -46,6 +46,8 @@ test.for([
     "| Rule | Paths |\n|---|---|\n| Protected | `a/`, `b.ts` |",
     "- Protected: `a/` and b.ts",
     "- Protected: a/ `b.ts`",
+    "- Protected: 'a/' | 'b.ts'",
+    "- 保护`a/`(generated), `b.ts`",
     '- Protected: "a/", "b.ts".',
     "- Protected: the migrations in `a/` and the code in `b.ts`",
     "- Protected:\n  ```\n  a/\n  b.ts\n  ```",

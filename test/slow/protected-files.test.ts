@@ -313,3 +313,11 @@ test.for([
   );
   expect(droppedConstraints(now, { committed })).toEqual(dropped);
 });
+
+test("an older lock, which does not record nesting, loses no pattern of an unchanged list", async () => {
+  const now = await parseCheckpoint(
+    checkpoint({ constraints: "- Protected:\n  - `db/`\n- `a.ts`: keep its exports." }),
+  );
+  const lock = { constraints: now.constraints.map(({ text }) => ({ text })) };
+  expect(droppedConstraints(now, { lock })).toEqual([]);
+});

@@ -1,7 +1,7 @@
 // Finds the constraints, decisions and items that a checkpoint has lost since its previous version.
 
 import { normalise, oneLine, withoutSimilar } from "../../base/text.js";
-import { isRetired, isSameRule } from "../checkpoint/constraints.js";
+import { isRetired, isSameRule, withoutStruckCopies } from "../checkpoint/constraints.js";
 import { type Checkpoint, entriesOf, type RuleText } from "../checkpoint/model.js";
 import { protectedPatterns } from "../checkpoint/protected.js";
 import { itemKey, type Lock, type RecordedConstraint } from "./lock.js";
@@ -22,11 +22,16 @@ export function allLocks({ lock, otherLocks = [], base }: EarlierVersions): Lock
   return [lock, ...otherLocks, base?.lock].filter((each) => each !== undefined);
 }
 
+/** An older release recorded the struck copy of a live constraint as its retirement. */
+export function recordedIn(lock: Lock | undefined): RecordedConstraint[] {
+  return withoutStruckCopies(lock?.constraints ?? [], ({ retired }) => retired !== undefined);
+}
+
 /** Every constraint in any of the locks. If they disagree, a retirement wins, unless the constraint was revived later. */
 export function knownConstraints(earlier: EarlierVersions): RecordedConstraint[] {
   const age = ({ revived = 0, retired }: RecordedConstraint): number => revived * 2 + (retired === undefined ? 0 : 1);
   const known: RecordedConstraint[] = [];
-  for (const constraint of allLocks(earlier).flatMap(({ constraints }) => constraints)) {
+  for (const constraint of allLocks(earlier).flatMap(recordedIn)) {
     const index = known.findIndex((other) => isSameRule(constraint, other));
     if (index < 0) known.push(constraint);
     else if (age(constraint) > age(known[index] as RecordedConstraint)) known[index] = constraint;
@@ -61,8 +66,11 @@ export function droppedConstraints(checkpoint: Checkpoint, earlier: EarlierVersi
 
 /** The `Protected:` patterns of this text, and those of earlier versions that have not been retired. */
 export function patternsInForce(checkpoint: Checkpoint, earlier: EarlierVersions): string[] {
+  // The locks of older releases do not say which bullets are under a label.
+  const nested = checkpoint.constraints.filter(({ underLabel }) => underLabel);
+  const asNested = (rule: RuleText): RuleText => nested.find(({ text }) => text === rule.text) ?? rule;
   const versions = [
-    ...allLocks(earlier).map(({ constraints }) => bindingConstraints(constraints, undefined)),
+    ...allLocks(earlier).map(({ constraints }) => bindingConstraints(constraints, undefined).map(asNested)),
     bindingConstraints([], earlier.base ? earlier.base.checkpoint : earlier.committed),
     earlier.inherited ?? [],
   ].filter((version) => protectedPatterns(version).length > 0);

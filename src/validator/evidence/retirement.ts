@@ -4,7 +4,7 @@ import { normalise } from "../../base/text.js";
 import { hasQuote } from "../checkpoint/citations.js";
 import { isRetired, isSameRule } from "../checkpoint/constraints.js";
 import type { Constraint, RuleText } from "../checkpoint/model.js";
-import { knownConstraints } from "./continuity.js";
+import { knownConstraints, recordedIn } from "./continuity.js";
 import type { Verdict } from "./lock.js";
 import { constraintsOf } from "./record.js";
 import type { Review } from "./review.js";
@@ -40,7 +40,7 @@ export function revivalsOf(review: Review): Constraint[] {
 /** A rule that is struck in HEAD may have been put back by a save since. */
 function retiredBefore(review: Review): RuleText[] {
   const { base, committed } = review;
-  const recorded = base ? (base.lock?.constraints ?? []) : knownConstraints(review);
+  const recorded = base ? recordedIn(base.lock) : knownConstraints(review);
   const written = (base ? base.checkpoint : committed)?.constraints.filter(isRetired) ?? [];
   const isPutBack = (struck: Constraint): boolean =>
     !base && recorded.some((other) => other.revived && isSameRule(other, struck));
