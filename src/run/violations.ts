@@ -57,7 +57,7 @@ export function trackConstraints(
   const kept = known.filter((rule) => !isOwner || rule.change === changeTo(rule, checkpoint));
   const added = checkpoint.constraints
     .filter((constraint) => !kept.some((rule) => isSameRule(rule, constraint)))
-    .map(({ text, markdown, struck }) => ({ text, markdown, isRetired: isOwner && struck !== undefined }));
+    .map(({ text, markdown, underLabel, struck }) => ({ text, markdown, underLabel, isRetired: isOwner && !!struck }));
   return [...kept, ...added].map((rule) => ({ ...rule, change: changeTo(rule, checkpoint) }));
 }
 

@@ -12,6 +12,7 @@ import {
   violationsOf,
 } from "../../src/run/violations.js";
 import { parseCheckpoint } from "../../src/validator/checkpoint/parse.js";
+import { protectedPatterns } from "../../src/validator/checkpoint/protected.js";
 import { checkpoint } from "../support/checkpoint.js";
 
 const parsed = (sections) => parseCheckpoint(checkpoint(sections));
@@ -39,6 +40,11 @@ test.for([
     known = trackConstraints(known, await parsed({ constraints }), editor);
   }
   expect(violationsOf(await parsed(), { constraints: known })).toHaveLength(expected);
+});
+
+test("a recorded list of protected paths ends with its nested bullets", async () => {
+  const constraints = "- Protected:\n  - `db/`\n- `src/limit.ts`: keep it short.";
+  expect(protectedPatterns(trackConstraints([], await parsed({ constraints }), "owner"))).toEqual(["db/"]);
 });
 
 const files = (contents) => new Map(Object.entries(contents));
