@@ -7,8 +7,17 @@ const CONTINUE =
 const FILLER =
   /\b(?:hi|hello|hey|please|pls|thanks?|you|ok(?:ay)?|y(?:es|ep)?|sure|right|good|great|now|so|and|then|just|let['’]?s|can|could|go|do|it|with|on|the|this|that)\b|[好的吧嗯啊了谢謝请請那就你做干]|麻烦|[\s\p{P}]/giu;
 /** Ways of saying "the earlier work", which add nothing to "continue". */
-const EARLIER_WORK =
-  /\b(?:i|we|my|our|your|from|what|where|was|were|doing|left off|stopped|task|work(?:ing)?|session|conversation|last|previous|time|yesterday|claude(?: code)?|codex|gemini|copilot|opencode|cursor|pi)\b|[我们們帮幫从從]|一下|工作|任[务務]|上次|[刚剛]才|之前|昨天|[没沒未]做?完成?|完成|[执執]行|中[断斷]|地方/giu;
+const EARLIER_WORK = new RegExp(
+  [
+    "\\bwhere \\w+(?: \\w+)? (?:left off|stopped|was|were)\\b",
+    "\\b(?:i|we|my|our|your|from|what|was|were|doing|finish|last|previous|time|yesterday|next|remaining|rest)\\b",
+    "\\b(?:task|work(?:ing)?|session|conversation|steps?|plan|hand-?off|checkpoint)\\b",
+    "\\b(?:claude(?: code)?|codex|gemini|copilot|opencode|cursor|pi)\\b",
+    "[我们們帮幫从從]|一下|上次|[刚剛]才|之前|昨天|[没沒未]做?完成?|完成|[执執]行|中[断斷]处?|停[下止]来?|剩下|[这這那][里裡]",
+    "工作|任[务務]|地方|[断斷][点點]|检查点|下一步|计划",
+  ].join("|"),
+  "giu",
+);
 
 const CLAUSE_END = /[,.;:!?，。；：！？\n]| (?:but|and) |但/i;
 const SHORT_TEXT = 200;
@@ -21,8 +30,11 @@ function addsNothingToContinue(text: string): boolean {
 function afterContinue(text: string): string | undefined {
   const start = text.slice(0, SHORT_TEXT);
   const match = CONTINUE.exec(start);
-  if (!match || !addsNothingToContinue(start.slice(0, match.index))) return undefined;
-  const rest = start.slice(match.index + match[0].length);
+  if (!match) return undefined;
+  // Chinese names the place to continue from before the verb.
+  const [, before = "", place = ""] = /^(.*?)([从從].{1,20})?$/s.exec(start.slice(0, match.index)) ?? [];
+  if (!addsNothingToContinue(before)) return undefined;
+  const rest = place + start.slice(match.index + match[0].length);
   // "Go ahead and delete the logs" gives an order of its own.
   return /ahead$/i.test(match[0]) && /^ and /i.test(rest) && !addsNothingToContinue(rest) ? undefined : rest;
 }

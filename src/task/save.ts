@@ -14,7 +14,7 @@ import { allCheckpoints, type StoredCheckpoint } from "../checkpoint/stored.js";
 import { authorsOf, isInHead } from "../git/history.js";
 import { readWorkTree, type WorkTree } from "../git/work-tree.js";
 import { saysToContinue } from "../session/requests.js";
-import type { SessionSummary } from "../session/summary.js";
+import { filesEdited, type SessionSummary } from "../session/summary.js";
 import { type Checkpoint, entriesOf } from "../validator/checkpoint/model.js";
 import { hashBody } from "../validator/checkpoint/parse.js";
 import { chooseCheckpoint } from "./choose.js";
@@ -45,7 +45,7 @@ export async function save(shared: Project, { checkpoint: name, from, ...options
 
   const isKnownToSession = async (): Promise<boolean> => {
     const session = scan.tryRead(transcript);
-    if (session) return hasTakenUp(session.summary, stored.path);
+    if (session) return hasTakenUp(session.summary, stored);
     // With no transcript, only text on stdin is doubted, and only if it replaces a colleague's task.
     const author = replacement && (await authorsOf(tree, [stored.path])).get(stored.path);
     return !isSomebodyElse(await withPersonalSettings(shared), author);
@@ -60,11 +60,14 @@ export async function save(shared: Project, { checkpoint: name, from, ...options
 
 /**
  * A refused save also counts as writing, and `new` shows nothing of an existing checkpoint. A hook loads a checkpoint
- * whatever the session is for, so that counts only if the session was told to continue.
+ * whatever the session is for, so that counts only if the session was told to continue, or edited one of its files.
  */
-function hasTakenUp({ taskEvents, messages }: SessionSummary, path: string): boolean {
+function hasTakenUp(summary: SessionSummary, { path, lock }: StoredCheckpoint): boolean {
+  const { taskEvents, messages } = summary;
   const continues =
-    taskEvents.some(({ how }) => how === "continued") || messages.slice(0, 1).some(({ text }) => saysToContinue(text));
+    taskEvents.some(({ how }) => how === "continued") ||
+    saysToContinue(messages[0]?.text ?? "") ||
+    filesEdited(summary).some((file) => Object.hasOwn(lock?.files ?? {}, file));
   const ignored = continues ? ["wrote", "named"] : ["wrote", "named", "loaded"];
   return taskEvents.some(({ how, checkpoint }) => checkpoint === path && !ignored.includes(how));
 }

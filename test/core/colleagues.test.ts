@@ -70,6 +70,19 @@ test("a session cannot save another task over a checkpoint that it has not opene
   expect((await send(tool("Read", { file_path: repo.path(PATH) }))).exitCode).toBe(0);
 });
 
+test("a session that was given a task and edited its file may widen its title and goal", async () => {
+  const repo = await repositoryWithSavedCheckpoint();
+  claudeSession(
+    repo,
+    "s",
+    hookContext(await repo.briefing()),
+    prompt("Limit sign-ups too"),
+    edit(repo.path("src/limit.ts")),
+  );
+  repo.write(PATH, checkpoint({ title: "Limit logins and sign-ups", goal: "Cap both rates." }));
+  expect((await repo.inSession("s", "save", PATH)).exitCode).toBe(0);
+});
+
 test("with no transcript, a colleague's task is not replaced from stdin until resume has shown it", async () => {
   const mate = colleagueOf(await repositoryWithSavedCheckpoint());
   const input = checkpoint({ title: "Limit uploads", goal: "Cap the upload rate." });
