@@ -11,14 +11,15 @@ const CLIENTS =
   "gh|glab|aws|gcloud|gsutil|az|doctl|kubectl|helm|terraform|tofu|pulumi|cdk|fly(?:ctl)?|heroku|vercel|netlify|wrangler|firebase|railway";
 const CLIENT = new RegExp(`^(?:${CLIENTS}) `);
 const READING_VERB =
-  /^(?:get|list|ls|ps|describe|show|view|read|cat|tail|logs?|history|explain|status|is-\w+|top|inspect|search|query|watch|wait|checks|diff|plan|preview|output|validate|fmt|lint|template|synth|build|init|dev|auth|login|config|whoami|version|help|clone|checkout|download|port-forward)(?:-|$)/;
+  /^(?:get|list|ls|ps|describe|show|view|read|cat|tail|logs?|history|explain|status|is-\w+|top|inspect|search|filter|(?:start-)?query|watch|wait|checks|diff|plan|preview|output|validate|fmt|lint|template|synth|build|init|dev|auth|login|config|whoami|version|help|clone|checkout|download|port-forward)(?:-|$)/;
 const WRITING_VERB =
   /^(?:create|add|delete|remove|rm|destroy|(?:re|un)?set|update|deploy|apply|(?:un)?install|upgrade|(?:re)?start|stop)\b/;
 /** In these programs, only the name of a group of commands can come before the verb. */
 const VERB_COMES_FIRST = /^(?:kubectl|helm|terraform|tofu|cdk|gsutil|systemctl|docker|podman|pm2)$/;
 const GROUP = /^(?:rollout|repo|dependency|plugin|state|workspace|compose|container|image|network|volume|system)$/;
-/** Most options take a value, as in `--context dev`. If an unlisted flag hides the verb, the command counts as writing. */
+/** Most options take a value, as in `--context dev`. A flag is either listed here, or followed by an obvious verb. */
 const TAKES_VALUE = /^-(?![Aq]$|-(?:no-.*|user|quiet|debug)$)[^=]+$/;
+const OBVIOUS_VERB = /^(?:get|list|ls|cat|describe|diff)$/;
 
 const FILE_COMMAND = /^(?:mkdir|rm|cp|mv|ln|chmod|chown|touch) /;
 const EDITS_IN_PLACE =
@@ -28,10 +29,15 @@ const EDITS_IN_PLACE =
 const REMOTE_TARGET = /^\S+ (?:-\S* )*[^-]\S* (?:\S+ )*?[^\s/:-][^\s/:]+:\S* (?:-\S* (?:[^-]\S* )?)*$/;
 
 const TOOL_WRITES =
-  /^(?:create|add|insert|upsert|save|write|edit|update|modify|set|put|patch|move|rename|delete|remove|archive|cancel|close|send|post|reply|comment|invite|submit|approve|assign|transition|merge|fork|push|publish|deploy|upload|apply|execute|run|trigger|restart|refund)$/i;
+  /^(?:create|add|upsert|save|update|delete|remove|archive|cancel|close|send|post|reply|comment|invite|submit|approve|assign|transition|merge|fork|push|publish|deploy|upload|apply|trigger|refund)$/i;
+/** Editors and other local tools use these verbs too, so they count only with a noun that belongs to a service. */
+const TOOL_MAY_WRITE = /^(?:insert|write|edit|modify|set|put|patch|move|rename|execute|run|restart)$/i;
+const SERVICE_NOUN =
+  /^(?:issue|ticket|pull|review|comment|message|page|record|row|sql|workflow|pipeline|job|service)s?$/i;
 const TOOL_READS = /^(?:get|list|search|find|read|fetch|view|describe)$/i;
 /** These tools have a noun that is spelt like a verb, as in `workflow_run_list`, or act only on this machine. */
-const HARMLESS_TOOL = /run_(?:get|list)$|^apply_patch$|^(?:multi|notebook|web)[_.]|(?:^|_)(?:browser|todo)_/;
+const HARMLESS_TOOL =
+  /run_(?:get|list)$|^apply_patch$|^(?:multi|notebook|web)[_.]|(?:^|_)(?:browser|todo|filesystem|serena)_/;
 
 /** A script or a subcommand with one of these names, as in `npm run db:migrate` or `./deploy.sh`. */
 const named = (names: string): RegExp =>
@@ -74,11 +80,14 @@ export function sideEffectOf(words: string[], isWrapped = false): SideEffectKind
 
 /** A name may be spelt like a verb, as in `helm uninstall search`, so a word counts only where a verb can stand. */
 function hasReadingVerb([program = "", ...args]: string[]): boolean {
-  const operands = args.filter((word, index) => !word.startsWith("-") && !TAKES_VALUE.test(args[index - 1] ?? ""));
+  const isValue = (word: string, index: number): boolean =>
+    TAKES_VALUE.test(args[index - 1] ?? "") && !OBVIOUS_VERB.test(word);
+  const operands = args.filter((word, index) => !word.startsWith("-") && !isValue(word, index));
   const [first = "", second = first] = operands;
   // The first word after `aws` is a service, such as `logs`.
   if (program === "aws") return READING_VERB.test(second);
   if (READING_VERB.test(first)) return true;
+  if (first === "exec") return OBVIOUS_VERB.test(args[args.indexOf(args.includes("--") ? "--" : second) + 1] ?? "");
   if (VERB_COMES_FIRST.test(program) && !GROUP.test(first)) return false;
   const path = operands.slice(0, /^(?:gcloud|az|doctl|wrangler|fly|flyctl|pulumi)$/.test(program) ? 5 : 2);
   return path.some((word) => READING_VERB.test(word)) && !path.some((word) => WRITING_VERB.test(word));
@@ -103,8 +112,10 @@ function onlyReads({ words: all, files }: Step): boolean {
 }
 
 function isWritingRequest(text: string): boolean {
-  if (/ (?:\w+:\/\/)?(?:[^\s@]+@)?(?:localhost|127\.0\.0\.1)\b|graphql (?!.*mutation)| -[fiLksSv]*G/.test(text))
-    return false;
+  const isLocal = / (?:--url=|\$\{\w+:?-)?(?:\w+:\/\/)?(?:[^\s@]+@)?(?:(?:[\w-]+\.)*localhost|127\.0\.0\.1)\b/.test(
+    text,
+  );
+  if (isLocal || /graphql (?!.*mutation)| -[fiLksSv]*G/.test(text)) return false;
   const method = / (?:-[a-zA-Z]*X|--request|--method)[ =]?(\w+)/.exec(text)?.[1];
   // Short options may be joined to each other and to a value, as in `-sd@order.json`.
   const body = text.startsWith("curl")
@@ -119,6 +130,8 @@ function isWritingRequest(text: string): boolean {
  */
 export function isRemoteTool(name: string): boolean {
   const words = name.replace(/^.*__/, "_").split(/[_./-]|(?<=[a-z])(?=[A-Z])/);
-  const verb = words.find((word, index) => TOOL_READS.test(word) || (index > 0 && TOOL_WRITES.test(word)));
-  return /[_./-]/.test(name) && TOOL_WRITES.test(verb ?? "") && !HARMLESS_TOOL.test(name);
+  const namesService = words.some((word) => SERVICE_NOUN.test(word));
+  const writes = (word: string): boolean => TOOL_WRITES.test(word) || (namesService && TOOL_MAY_WRITE.test(word));
+  const verb = words.find((word, index) => TOOL_READS.test(word) || (index > 0 && writes(word)));
+  return /[_./-]/.test(name) && writes(verb ?? "") && !HARMLESS_TOOL.test(name);
 }
