@@ -1,5 +1,6 @@
 // Finds the last run of a cited command in a task's sessions, and whether a later edit made that run out of date.
 
+import { isBaseline } from "../shell/baseline.js";
 import { type Step, stepsOf } from "../shell/parse.js";
 import { checksWrappedBy, commandsWrappedBy, compareCommands, isSetup, mayWrap } from "../shell/programs.js";
 import { looseWords, mayRun } from "../shell/resemblance.js";
@@ -16,17 +17,20 @@ interface Entry {
   time: number;
   edited?: string;
   run?: LastRun;
-  /** The run had more arguments, or its folder is unknown. */
-  isPartial?: boolean;
+  kind?: RunKind;
 }
+
+/**
+ * Only an `exact` run can prove a result. A `partial` run had more arguments, or its folder is unknown. A `guess` may
+ * have started the command in a way that the parser cannot follow, as `eval` does. A `baseline` ran on other code.
+ */
+type RunKind = "exact" | "partial" | "guess" | "baseline";
 
 interface Match {
   line: Step[];
   targets: Step[];
-  isSame: boolean;
+  kind: RunKind;
   isWrapped: boolean;
-  /** A target only holds the cited words, so nothing that it printed is known to be the command's. */
-  isGuess: boolean;
 }
 
 export class CitedRun {
@@ -68,7 +72,7 @@ export class CitedRun {
       const outcome = structuredClone(judge(match, event, this.cited));
       call.hasRun = true;
       call.entry.run = { ...outcome, folder: folder && (session.inProject(folder) ?? folder), since: event.time };
-      call.entry.isPartial = !match.isGuess && (!match.isSame || !folder);
+      call.entry.kind = match.kind;
       call.entry.edited = later.find(({ step }) => step < end)?.path;
       later = later.filter(({ step }) => step > end && !match.line[step]?.isFilter);
     }
@@ -77,13 +81,15 @@ export class CitedRun {
 
   last(): LastRun | undefined {
     let last: LastRun | undefined;
-    for (const { edited, run, isPartial } of this.entries.sort((a, b) => a.time - b.time)) {
+    for (const { edited, run, kind = "exact" } of this.entries.sort((a, b) => a.time - b.time)) {
       if (last) last.outdatedBy ??= edited;
-      if (!run || run.result === "skipped" || (isPartial && run.result === last?.result)) continue;
+      // An item may report a baseline's failure.
+      if (last && kind === "baseline") last.failedBefore ||= run?.result === "failed";
+      if (!run || run.result === "skipped" || (last && keeps(last, run, kind))) continue;
       const failedBefore = last?.failedBefore || last?.result === "failed";
       const since = run.result === "failed" && last?.result === "failed" ? last.since : run.since;
-      // A run of part of the suite, or in an unknown folder, proves nothing. It only casts doubt on a different result.
-      const outcome: RunOutcome = isPartial ? { result: "unknown", summaries: [], doubt: "different" } : run;
+      const doubt = kind === "guess" ? "wrapped" : "different";
+      const outcome: RunOutcome = kind === "exact" ? run : { result: "unknown", summaries: [], doubt };
       last = { ...outcome, failedBefore, since };
     }
     return last;
@@ -107,18 +113,20 @@ export class CitedRun {
       !this.cited.some((each) => hasWords(each, step)) &&
       mayBeIn(cited, step, true) &&
       formsOf(cited.words).some((words) => mayRun(step, words));
-    const same = this.cited.map((cited) => line.findLast((step) => isSame(cited, step)));
-    let isGuess = false;
+    // The last match decides, so baselines go first.
+    const baselines = line.filter((step) => isBaseline(step, line));
+    const steps = [...new Set([...baselines, ...line])];
+    const same = this.cited.map((cited) => steps.findLast((step) => isSame(cited, step)));
+    let kind: RunKind = same.every(Boolean) && same[0]?.folder ? "exact" : "partial";
     const targets = this.cited.flatMap((cited, index) => {
-      const known = same[index] ?? line.findLast((step) => isSimilar(cited, step));
-      const possible = line.slice(known ? line.indexOf(known) : 0).findLast((step) => isPossible(cited, step));
-      if (possible) isGuess = true;
+      const known = same[index] ?? steps.findLast((step) => isSimilar(cited, step));
+      const possible = steps.slice(known ? steps.indexOf(known) : 0).findLast((step) => isPossible(cited, step));
+      if (possible) kind = "guess";
       return possible ?? known ?? [];
     });
+    if (targets.every((step) => baselines.includes(step))) kind = "baseline";
     const isWrapped = targets.some((step) => !typed.includes(step));
-    return targets.length === this.cited.length
-      ? { line, targets, isSame: same.every(Boolean), isWrapped, isGuess }
-      : undefined;
+    return targets.length === this.cited.length ? { line, targets, kind, isWrapped } : undefined;
   }
 
   /**
@@ -134,14 +142,24 @@ export class CitedRun {
   }
 }
 
+/** Whether the last result still stands after a later run. */
+function keeps(last: LastRun, later: RunOutcome, kind: RunKind): boolean {
+  const isRepeated = later.result === last.result;
+  // Unlike a partial run, a guess may have been a whole run on newer code, so an earlier pass and its counts do not stand.
+  if (kind === "guess") return isRepeated && last.result === "failed";
+  return kind === "baseline" || (kind === "partial" && isRepeated);
+}
+
 /** A run without the citation's wrapper counts too. */
 function formsOf(words: string[]): string[][] {
   return [words, ...checksWrappedBy(words)];
 }
 
 /** A wrapper may run something else, or somewhere else, so only the runner's own report of a failure is trusted. */
-function judge({ targets, line, isWrapped, isGuess }: Match, run: Run, cited: Step[]): RunOutcome {
-  if (isGuess) return { result: "unknown", summaries: [], doubt: "wrapped" };
+function judge({ targets, line, kind, isWrapped }: Match, run: Run, cited: Step[]): RunOutcome {
+  // How a guess ended says nothing about a real run earlier in the same line.
+  if (kind === "guess" && line.some((step) => cited.some(({ words }) => compareCommands(words, step.words))))
+    return { result: "unknown", summaries: [] };
   const outcome = outcomeOf(targets, line, run);
   // That `python` is missing says nothing about `python3`.
   const missing =

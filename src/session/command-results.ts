@@ -1,6 +1,7 @@
 // What a session's commands did: the last result of each check, and the side effects.
 
 import { posix } from "node:path";
+import { isBaseline } from "../shell/baseline.js";
 import { classify } from "../shell/classify.js";
 import type { Step } from "../shell/parse.js";
 import { compareCommands, isQuestion, isSetup } from "../shell/programs.js";
@@ -48,8 +49,8 @@ export function commandResultsOf({ checkRuns, sideEffectRuns }: CommandRecord): 
 }
 
 function sideEffectsOf(run: RecordedRun): SideEffect[] {
-  const { command, folder, home, isUnfinished, isTool, time } = run;
-  if (isTool) return [{ command, kind: "remote", isUncertain: isUnfinished, time }];
+  const { command, folder, home, isUnfinished, isFailed, isTool, time } = run;
+  if (isTool) return [{ command, kind: "remote", isUncertain: isFailed ?? isUnfinished, time }];
   const hereDocuments = command.matchAll(/^(?=.*\bcommit\b)(?=.*(?:-[a-z]*F|--file)[ =]?-\s)(?=.*<<).*\n\s*(.+)/gm);
   return classify(command, folder ?? home).flatMap(({ step, sideEffect: kind }) => {
     const isInScratchFolder = /^(?:\/private)?\/(?:tmp|var\/folders)\b/.test(folderOf(step, home));
@@ -60,7 +61,10 @@ function sideEffectsOf(run: RecordedRun): SideEffect[] {
 }
 
 const FAILURE =
-  /^\W*(?:remote: )?(?:error|fatal)\b|\b(?:(?<!\b0 )failed|rejected|denied|not found|nothing to commit)\b/im;
+  /(?:^\W*(?:remote: )?(?:error|fatal)|\b(?:(?<!\b0 )failed|rejected|denied|not found|no(?:thing| changes)(?: added)? to commit))\b(?![./-]\w)/im;
+/** The lines in which `git commit` and `git log` repeat a commit's message, which may have any words. */
+const COMMIT_MESSAGE =
+  /^(?:\[.* [\da-f]{7,}\]|[* ]*[\da-f]{7,}) .*|^commit [\da-f]{7,}.*(?:\n(?:Author:|Date:|Merge:| {4}|$).*)*/gm;
 const PUSHED = /^ *(?:\+? ?\w+\.{2,3}\w+|\* \[new \w+\]) +\S+ -> (?!origin\/)|^Everything up-to-date/m;
 
 /** The exit code decides if it belongs to the command. After a pipe or a `;`, only the output can tell. */
@@ -68,9 +72,19 @@ function isUncertain(step: Step, subject: string | undefined, { exit, output, is
   if (isUnfinished) return true;
   if (exit === 0 && step.decidesExit) return false;
   const isPushed = step.words[1] === "push" && PUSHED.test(output) && !/rejected\]|failed to push/.test(output);
-  if (isPushed || (subject && output.includes(`] ${subject}`))) return false;
-  const mayHaveStopped = ({ words, decidesExit }: Step): boolean => !isSetup(words) && !(decidesExit && !exit);
-  return (!!exit && step.decidesExit) || step.isConditional || step.after.some(mayHaveStopped) || FAILURE.test(output);
+  const isCommitted = subject
+    ? output.includes(`] ${subject}`)
+    : step.words[1] === "commit" && /^\[.* [\da-f]{7,}\] /m.test(output);
+  if (isPushed || isCommitted) return false;
+  if (step.isConditional || (exit && step.decidesExit)) return true;
+  const isKnownToHavePassed = ({ decidesExit }: Step): boolean => decidesExit && !exit;
+  const mayNotHaveRun = step.after.some((earlier) => mayFailSilently(earlier) && !isKnownToHavePassed(earlier));
+  return mayNotHaveRun || FAILURE.test(output.replace(COMMIT_MESSAGE, ""));
+}
+
+/** Whether a step could end a chain of `&&` without a known error message. Of a pipeline, only the last step can. */
+function mayFailSilently({ words, filters, isFilter }: Step): boolean {
+  return filters.length === 0 && (isQuestion(words) || !(isSetup(words) || isFilter || words[0] === "git"));
 }
 
 /** The first line of a commit's message, which follows `-m` or is the next of the line's here-documents. */
@@ -100,7 +114,8 @@ function lastChecks(runs: RecordedRun[]): Check[] {
     const exit = isQuestion(line.at(-1)?.words ?? []) ? undefined : run.exit;
     for (const { step, check: words } of steps.reverse()) {
       const folder = folderOf(step, home);
-      if (!words || checks.some((later) => later.folder === folder && replaces(later, words))) continue;
+      if (!words || isBaseline(step, line)) continue;
+      if (checks.some((later) => later.folder === folder && replaces(later, words))) continue;
       const { result, summaries } = outcomeOf([step], line, run);
       const summary = summaryLine(summaries);
       if (result !== "skipped")
@@ -119,8 +134,10 @@ function replaces(later: Check, words: string[]): boolean {
   const holds = (whole: string, part: string): boolean =>
     (words[0] !== "go" || whole.endsWith("/...")) &&
     part.replace("::", "/").startsWith(whole.replace(/(?:\/\.{3}|\/)?$/, "/"));
-  const widened = words.map((word) => later.words.slice(1).find((whole) => holds(whole, word)) ?? word);
-  if (isRunner(words) && compareCommands(later.words, widened)) return true;
+  const paths = later.words.slice(1);
+  const widened = words.map((word) => paths.find((whole) => holds(whole, word)) ?? word);
+  const isWidened = widened.some((word, index) => word !== words[index]);
+  if (isWidened && isRunner(words) && compareCommands(later.words, widened)) return true;
   // A pass of `npm test` covers `vitest a.test.ts` if it printed vitest's summary and selected no tests by name.
   const isWhole = /^\S+(?: run)?(?: [a-z]+)?(?: --?[\w-]+| \.\/\.\.\.)*$/.test(later.words.join(" "));
   const isSameRunner = (): boolean => isRunner(words) && summariesOf(words, later.output).some(({ ok }) => ok);

@@ -11,6 +11,8 @@ export interface RecordedRun extends Run {
   home: string;
   /** `command` is the name and the subject of an MCP tool's call, not a shell line. */
   isTool?: boolean;
+  /** The tool reported an error. */
+  isFailed?: boolean;
 }
 
 export interface CommandRecord {
@@ -60,7 +62,7 @@ export class CommandRecorder {
       pending.delete(event.id);
       record.refused = record.refused.filter((earlier) => earlier.command !== command);
       if (event.isRefused && command) record.refused.push({ time, command });
-      if (effect?.isTool && !event.isRefused) effect.isUnfinished = Boolean(event.isFailed);
+      if (effect?.isTool && !event.isRefused) Object.assign(effect, { isUnfinished: false, isFailed: event.isFailed });
       else if (effect && !effect.hasRun)
         record.sideEffectRuns = record.sideEffectRuns.filter((each) => each !== effect);
     }

@@ -14,7 +14,7 @@ import {
   SETUP_FAILED,
 } from "../shell/programs.js";
 import { isRunner, isSilentRunner, summariesOf } from "../shell/runners.js";
-import { isOutput } from "../validator/evidence/paths.js";
+import { isOutput, isSourceName } from "../validator/evidence/paths.js";
 import type { RunnerSummary, RunOutcome } from "../validator/evidence/session.js";
 import type { Run } from "./events.js";
 
@@ -40,12 +40,13 @@ function outcomeOfStep(step: Step, line: Step[], { exit, output: all }: Run, tar
   // A check that is known to have passed did not print a failure.
   const mayHaveFailed = (rival: Step): boolean => !(exit === 0 && rival.decidesExit && isCheck(rival.words));
   const possible = printedBy(step);
-  // A command that runs no tests can only quote a failure. That is unlikely if the step shows no other result.
+  // If the step's output is visible and the only summaries are failures, they are the step's own. Otherwise the step
+  // would have printed no result at all, while a command such as `git diff` happened to quote one.
   const isShown = step.files.length === 0 || line.some((other) => showsLog(other, step));
   const showsOnlyFailure =
     isShown && possible.every(({ ok }) => !ok) && possible.some((each) => isTestReport(each, output));
   const theirs = rivals
-    .filter((rival) => !(showsOnlyFailure && runsNoTests(rival, exit)))
+    .filter((rival) => !(showsOnlyFailure && printsNoTestReport(rival, exit)))
     .flatMap((rival) => printedBy(rival).filter(({ ok }) => ok || mayHaveFailed(rival)));
   const summaries = possible.filter(({ end }) => !theirs.some((other) => other.end === end));
   const outcome = (result: RunOutcome["result"]): RunOutcome => ({ result, summaries });
@@ -85,14 +86,13 @@ function outcomeOfStep(step: Step, line: Step[], { exit, output: all }: Run, tar
   );
 }
 
-/** True for an install, a search of anything but a log, and git, unless one of git's hooks may have failed. */
-function runsNoTests({ words }: Step, exit: number | undefined): boolean {
+/** True for an install, a search of source code, and git, unless git shows commit messages or a hook may have failed. */
+function printsNoTestReport({ words }: Step, exit: number | undefined): boolean {
   const text = `${words.join(" ")} `;
   if (/^git (?:commit|push|merge|rebase) /.test(text)) return exit === 0;
-  return (
-    INSTALL.test(text) ||
-    (/^(?:git|e?grep|rg) /.test(text) && !words.some((word) => isOutput(word) || /^\/tmp\//.test(word)))
-  );
+  if (/^git (?:log|show) /.test(text)) return words.includes("--oneline");
+  const mayBeLog = (word: string): boolean => isOutput(word) || (/^\/tmp\/|\.\w+$/.test(word) && !isSourceName(word));
+  return INSTALL.test(text) || words[0] === "git" || (/^(?:e?grep|rg) /.test(text) && !words.some(mayBeLog));
 }
 
 /** True for a test runner's report, unless its line begins like a line of a diff or of a search's results. */

@@ -143,7 +143,7 @@ export const FILTERS = new RegExp(
 export function isQuiet(words: string[]): boolean {
   const line = `${words.join(" ")} `;
   return (
-    /^(?:rm|cp|mv|ls|touch|chmod|ln|wc|which|p?kill|test|\[|gofmt|sed -i\S*|git (?:add|status|pull|fetch|stash|checkout|restore)|(?:cargo|go) fmt|mix format) |^cat $/.test(
+    /^(?:rm|cp|mv|ls|touch|chmod|ln|wc|which|p?kill|test|\[|\w+fmt|dos2unix|vim?|(?:ba|z)?sh -n|sed -i\S*|git (?:add|status|pull|fetch|stash|checkout|restore)|(?:cargo|go) fmt|mix format) |^cat $/.test(
       line,
     ) ||
     (isSetup(words) && !/\b(?:pass|fail)/i.test(line))

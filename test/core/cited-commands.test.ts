@@ -99,6 +99,12 @@ test.for([
   ["npm test", `node -e 'execFileSync("npm", ["test"])'`],
   ["npm test", `docker run ${"-e A=1 ".repeat(15)}node npm test`],
   ["npm test", 'eval "npm test"'],
+  ["npm test", "ssh box 'cd shop && sudo -u ci npm test'"],
+  ["npm test", "docker compose exec app yarn test"],
+  ["pytest", `python -c "import subprocess; subprocess.run(['pytest', '-q'])"`],
+  ["./scripts/test.sh", "sudo scripts/test.sh"],
+  ["./scripts/test.sh", "bash /shop/scripts/test.sh"],
+  ["./scripts/test.sh", 'bash "$HERE/test.sh"'],
   ["npm test", "npm test; eval npm test"],
   ["npm test", "until npm test; do sleep 1; done"],
   ["npm test", "if false; then :; elif true; then npm test; fi"],
@@ -139,6 +145,16 @@ test.for([
   ["npm test", "cd /elsewhere && eval 'npm test'"],
   ["./scripts/test.sh", "chmod +x scripts/test.sh && npm test"],
   ["./test", "npm test"],
+  ["pytest", 'python -c "import pytest; print(pytest.__version__)"'],
+  ["pytest", 'echo "$(pytest --version)"'],
+  ["pytest", "python gen.py --runner=pytest"],
+  ["npm test", 'bd create "Make npm test pass"'],
+  ["npm test", 'glab mr create -d "Ran npm test locally"'],
+  ["npm test", 'npm pkg set scripts.ci="npm test"'],
+  ["npm test", `node -e "console.log('npm test')"`],
+  ["./scripts/test.sh", "bash -n scripts/test.sh"],
+  ["./scripts/test.sh", "shfmt -w scripts/test.sh"],
+  ["./scripts/test.sh", "./e2e/test.sh"],
   ["npm test", "ag 'npm test' docs"],
   ["npm test", "zgrep 'npm test' ci.log.gz"],
   ["npm test", "Select-String -Pattern 'npm test' README.md"],
@@ -146,10 +162,47 @@ test.for([
   expect(await verdictOn(cited, ran(cited, "", 1), ran(later))).toBe("contradicted");
 });
 
+test.for([
+  ["pnpm test", "", 1, "contradicted"],
+  ["npm test; pnpm test", "", 1, "attested"],
+  ["pnpm test | tail", "bash: pnpm: command not found", 0, "contradicted"],
+  ['out=$(npm test 2>&1); echo "$out" | tail', RED, 0, "contradicted"],
+  ['out=$(npm test 2>&1); echo "$out" | grep FAIL', "", 1, "attested"],
+])(
+  "after a failure, %j with the output %j and exit code %i leaves a claim %s",
+  async ([line, output, exit, expected]) => {
+    expect(await verdictOn("npm test", ran("npm test", RED, 1), ran(line, output, exit))).toBe(expected);
+  },
+);
+
+describe.for([
+  "git stash -q && npm test 2>&1 | grep Tests; git stash pop",
+  "git stash -q; npm test 2>&1 | tail -3; git stash pop -q; git diff --stat",
+  "git switch main && npm test | tail; git switch -",
+  "git checkout -q main && npm ci && npm test | tail; git checkout fix",
+])("the baseline run %j", (line) => {
+  test("neither proves a result nor replaces one", async () => {
+    expect(await verdictOn("npm test", ran("npm test"), ran(line, RED))).toBe("observed");
+    expect(await verdictOn("npm test", ran("npm test", RED, 1), ran(line, GREEN))).toBe("contradicted");
+    expect(await verdictOn("npm test", ran(line, GREEN))).toBe("attested");
+  });
+
+  test("may be the failure that an item reports", async () => {
+    expect((await read("npm test", sessionOf([ran("npm test"), ran(line, RED)]))).run.failedBefore).toBe(true);
+  });
+});
+
+test("a baseline does not hide a run of the current code on the same line", async () => {
+  const line = "npm test | tail; git stash; npm test | tail; git stash pop";
+  expect(await verdictOn("npm test", ran("npm test", RED, 1), ran(line, `${GREEN}\n${RED}`))).toBe("attested");
+});
+
 describe("when another command shares the line", () => {
   test.for([
     "git stash && npm test | grep Tests",
-    "git stash -q && npm test 2>&1 | grep Tests; git stash pop",
+    "git stash; git stash pop; npm test | tail",
+    "git switch -c fix && npm test | tail; git switch -",
+    "git checkout yarn.lock; npm test | tail; git checkout yarn.lock",
     "git switch main && npm test | tail",
     "npm test | tail; git diff --stat",
     "git log --oneline -3; npm test | tail",
@@ -167,6 +220,8 @@ describe("when another command shares the line", () => {
     ["npm test | grep FAIL; grep -r failed test", `test/parse.test.ts:${RED}`],
     ["npm test | grep FAIL; grep Tests old.log", RED],
     ["npm test >/dev/null; git log -1", RED],
+    ["npm test | grep -i fail; git log -3", `    Fix it\n\n    Before: ${RED}`],
+    ["npm test | grep FAIL; grep Tests testdata/a.golden", RED],
     ["npm install; npm test | grep FAIL", "npm error code 1\nnpm error command failed"],
     ["git commit -m x && npm test", RED, 1],
   ])("%j may not have printed the failure in %j", async ([line, output, exit]) => {

@@ -40,3 +40,9 @@ test.for([
 ])("whether a failure of `%s` is shown after `%s` passed: %s", ([failing, passing, isShown]) => {
   expect(failuresIn(ran(failing, "", 1), ran(passing))).toEqual(isShown ? [failing] : []);
 });
+
+test("a run on stashed code neither adds a failure nor hides one", () => {
+  const baseline = "git stash; npm test | tail; git stash pop";
+  expect(failuresIn(ran("npm test"), ran(baseline, "Tests  2 failed (2)"))).toEqual([]);
+  expect(failuresIn(ran("npm test", "", 1), ran(baseline, "Tests  2 passed (2)"))).toEqual(["npm test"]);
+});

@@ -29,6 +29,14 @@ test.for([
   ["git commit -m 'Fix' && git push", `[main 1a2b3c4] Fix\n${REJECTED}`, 1, [false, true]],
   ["git commit -m 'Fix the error'; git status", "[main 1a2b3c4] Fix the error", 0, [false]],
   ["git commit -m One && git commit -m Two", "[main 1a2b3c4] One\nnothing to commit", 1, [false, true]],
+  ["git add -A && git commit -qm Fix && git push -q; git status -sb", "## main\n?? failed.ts", 0, [false, false]],
+  ["git add -A && git commit -qm Fix && git push -q; git status -sb", "nothing to commit", 0, [true, true]],
+  ["git commit -qm Fix; git status -s", "no changes added to commit", 0, [true]],
+  ["git add -A && git commit --amend --no-edit; git status", "[main abc1234] Fix", 0, [false]],
+  ["git commit --amend --no-edit && git push", `[main abc1234] Fix\n${REJECTED}`, 1, [false, true]],
+  ["git commit -qm 'Retry failed uploads'; git log --oneline -1", "abc1234 Retry failed uploads", 0, [false]],
+  ["git commit -qm 'It failed'; git log -1", "commit abc1234\nAuthor: A\nDate: B\n\n    It failed", 0, [false]],
+  ["git commit -m Fix | tail -1 && git push | tail -1", "1 file changed", 0, [false, false]],
   ["./deploy.sh", "error: retrying\nDeployed", 0, [false]],
 ])("%j, which printed %j and ended with %i, is uncertain: %j", ([command, output, exit, expected]) => {
   expect(effectsOf(sessionOf([ran(command, output, exit)])).map(({ isUncertain }) => !!isUncertain)).toEqual(expected);
