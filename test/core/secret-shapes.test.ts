@@ -38,11 +38,9 @@ test.for([
   ["The password for staging is now '%'", "Winter2026"],
   ["The API key was: %", "q7Zx3Kp9Lm2Vb8Nc"],
   ['my password was "%"', "The cat is out"],
-  ['The password is "%".', "correct horse battery"],
   ['DB_PASSWORD="%"', "My secret pass phrase"],
   ["JWT_SECRET='%'", "keyboard cat"],
-  ['password: "%"', "correct horse battery"],
-  ['{"passphrase": "%"}', "Blue sky42 today"],
+  ["password=%", `md5${HEX}`],
   ['cli --password "%" --yes', "open the door"],
   ["sshpass -p '%' ssh db", "blue sky 42"],
   ["CREATE ROLE app PASSWORD '%';", "open the door"],
@@ -60,7 +58,6 @@ test.for([
   ["MAIL_KEY=%", `key-${HEX}`],
   ["MAIL_KEY=%", `re_${"qZxKpLmV".repeat(3)}7`],
   ["FERNET_KEY=%", "q7Zx3Kp-Lm2Vb8N_4Rt6Wy1-d5Fg0Js="],
-  ["LICENSE_KEY='%'", "9f3b7c1d-9f3b-7c1d-9f3b-7c1d9f3b7c1d"],
 ])("%s is masked with the value %s", async ([line, secret]) => {
   expect(await mask(line.replace("%", () => secret))).toBe(line.replace("%", "‹secret›"));
 });
@@ -81,11 +78,27 @@ test.for([
   'password: "Enter your password", "password": "must not be empty", password = "Mot de passe", password: "see the vault"',
   'log("password=" + given + " for", input("Password: ") or ask("x y")), token: "end of input"',
   'DB_PASSWORD="$(vault read db)" DB_PASSWORD="<your password here>" JWT_SECRET="your secret here"',
+  'The error for a wrong password is "invalid credentials". The API answers `{"password":"invalid format"}`.',
+  '{ password: "invalid format" }, password: "min 8 chars", first_pass = "collect all symbols", ON_PASS="echo all good"',
+  'AUTH_TOKEN="Bearer $JWT" AUTH_TOKEN="Bearer <token>" API_KEY="paste your key here" DB_PASSWORD="change me"',
+  'ERR_INVALID_TOKEN="Invalid or expired token" FORGOT_PASSWORD="Forgot your password?"',
+  "FLAG_KEY=enable-e2e-i18n-checkout-flow SONAR_PROJECT_KEY: my-org_k8s-i18n-operator-tools",
+  "PARTITION_KEY=550e8400-e29b-41d4-a716-446655440000 S3_KEY=uploads/2024/a1b2/report-final-version",
+  "The password was MD5-hashed. The password is now AES-256 encrypted.",
   "S3_KEY=backups/20240101/db-full-dump STORAGE_KEY=shop-i18n-settings-v2-storage SORT_KEY=created_at_2024_01_01_descending",
   "ENV DB_PASSWORD= \\\n  PORT=3000\nmysql -u root -p \\\n  app2\ncli --password \\\n  $DB_PASSWORD",
   'const begin = "-----BEGIN PRIVATE KEY-----";\nconst body = someRatherLongName;\nconst end = "-----END PRIVATE KEY-----";',
 ])("%j holds no secret", async (text) => {
   expect(await mask(text)).toBe(text);
+});
+
+test.for([
+  ['The password is "%".', "correct horse battery", "‹secret›"],
+  ['password: "%"', "correct horse battery", "‹secret›"],
+  ['{"passphrase": "%"}', "Blue sky42 today", "‹secret›"],
+  ['password: "%"', "must not be empty", "must not be empty"],
+])("in a conversation, %s with the words %s shows %s", async ([line, words, shown]) => {
+  expect((await maskerOf(line.replace("%", words)))(words)).toBe(shown);
 });
 
 const BODY = ["q7Zx3Kp9", "Lm2Vb8N+", "c4Rt/Wy1"].map((part) => part.repeat(8)).concat("Hd5Fg0Js==");

@@ -86,9 +86,9 @@ const KEYS = [
 
 /** Any other variable that ends in `_KEY` holds a secret only if its value is long and random. */
 const OTHER_KEY = `(?<!PUBLIC|PUBLISHABLE|SITE|CACHE|IDEMPOTENCY|GPG)_KEY(?:_BASE)?(?:=|: )${WRAP}["']?(?:base64:)?`;
-/** Names are joined by `-` and `_` too. So it takes a long run with a digit, or digits that are scattered among letters. */
+/** Names are joined by `-` and `_` too. So it takes a long run with a digit, or scattered digits and mixed case. */
 const LONG_AND_RANDOM =
-  "(?=(?:[\\w-]{0,32}[_-])?(?=[A-Za-z+/]{0,64}\\d)[A-Za-z\\d+/]{24}|(?:[\\w+/-]{0,32}?\\d[A-Za-z]){2})[\\w+/-]{24,}=*";
+  "(?=(?:[\\w-]{0,32}[_-])?(?=[A-Za-z+/]{0,64}\\d)[A-Za-z\\d+/]{24,}(?![\\w+/-])|(?=[\\w+/-]{0,64}?[a-z]\\d*[A-Z])(?:[\\w+/-]{0,32}?\\d[A-Za-z]){2})[\\w+/-]{24,}=*";
 
 /** These find a value by the name before it, so they also find references and prose, which `isReferenceOrProse` sets aside. */
 const ASSIGNMENTS: [kind: string, pattern: RegExp][] = [
@@ -98,7 +98,7 @@ const ASSIGNMENTS: [kind: string, pattern: RegExp][] = [
   ["password", /\b(?:PASSWORD|IDENTIFIED (?:WITH \w{1,40} )?BY) '([^\s']{6,}|\w[^\n']{4,62}\w)'/dg],
   ...KEYS.map((source): [string, RegExp] => ["key or token", new RegExp(source, "dgi")]),
   ["key or token", new RegExp(`${KEY.toUpperCase()}=${WRAP}((?=\\S{8})${VALUE})`, "dg")],
-  ["key or token", new RegExp(`${KEY.toUpperCase()}=${WRAP}${PHRASE}`, "dg")],
+  ["key or token", new RegExp(`SECRET(?:_KEY)?=${WRAP}${PHRASE}`, "dg")],
   ["key or token", new RegExp(`${OTHER_KEY}(${LONG_AND_RANDOM})(?![\\w.-]*\\w)`, "dg")],
 ];
 
@@ -107,7 +107,7 @@ const REFERENCES_AND_PROSE = [
   /^(?:[<{[%‹=]|:[a-z_]+$|\((?:\D*$|.*\))|[~.]{0,2}\/)|^[\w.-]*\/[\w./-]*\.[a-z]{1,4}(?::[\d-]+)?$/i, // <placeholder>, :placeholder, a path
   /^(?:[x*•.…_-]+|[A-Z]+(?:_[A-Z]+)+|\d{1,4}|\d{1,3}(?:[a-z+-]{1,6}|-\d{1,3}))[.,;)]?$/, // masked, a variable's name, a quantity
   /^[a-z_]+[,)]+$|^[\w.]+(?:[([]|\(\)[.,;)]?)$|^(?:n?(?:var)?char|string|column|field)\(/i, // an argument, a call or a type
-  /^(?:your|1password|jwt\/|example|redacted|placeholder|changeme|argon2|pbkdf2|bcrypt|sha-?\d|base64|[hr]s256|utf-?8)/i,
+  /^(?:your|1password|jwt\/|example|redacted|placeholder|changeme|argon2|pbkdf2|bcrypt|sha-?\d|(?:md|aes)-?\d+\b|base64|[hr]s256|utf-?8)/i,
   /^(?:pass(?:word)?|pwd|secret|token|true|false|null|none|string|required|optional|incorrect|invalid)[.,;)]?$|\p{sc=Han}/iu,
 ];
 
@@ -118,14 +118,23 @@ const CODE_OR_FILE = /^[a-z_][\w.]*[([]|^[a-z_]+(?:\.[a-z_]+)+[.,;)]?$|^[\w.-]+\
 /** After a quote, `NAME=`, an option or "is" comes the password itself. After `name = ` or `name: `, code is as likely. */
 const BEFORE_LITERAL = /(?:["'“]|[A-Z]=| (?:is|was|now):? |(?:-p|--password) ?|:\/\/\S*:)$/;
 
-/** Several words in quotes may be a form's label or an error message, unless a command or their owner gives them. */
+/** Several words in quotes are a password if a command, an environment variable or their owner gives them. */
+const BEFORE_PHRASE =
+  /(?:(?:PASS[A-Z]+|SECRET|_KEY)=|-p|--password|PASSWORD|BY|\b(?:[Mm]y|[Oo]ur) [\w :]+)[\s\\]*["'“]$/;
+/** A log shows each value of a JSON line on a line of its own, after its key. */
+const BEFORE_LOGGED_VALUE = /(?:^|\n")[^"\n]*":"$/;
+/** A form's label or an error message. */
 const MESSAGE = /^(?!.*[a-z]\d)(?=.* )(?:[A-Z]|.*\b(?:pass\w*|the|is|be|not?|must|too|see|in|from|at|required)\b)/;
-const BEFORE_PHRASE = /(?:[A-Z]=|-p|--password|PASSWORD|BY|\b(?:[Mm]y|[Oo]ur) [\w :]+)[\s\\]*["'“]$/;
+
+/** A wrong guess refuses a checkpoint, but only hides a few words of a conversation or a log. So those are masked more. */
+function isOrdinaryPhrase(value: string, before: string, isConversation: boolean): boolean {
+  if (BEFORE_PHRASE.test(before)) return !isConversation && /\b(?:your|change me)\b| [$<]/i.test(value);
+  return MESSAGE.test(value) || !(isConversation || BEFORE_LOGGED_VALUE.test(before));
+}
 
 /** `before` is the text that leads up to the value. */
 function isReferenceOrProse(value: string, kind: string, before: string): boolean {
   if (REFERENCES_AND_PROSE.some((pattern) => pattern.test(value))) return true;
-  if (MESSAGE.test(value) && !BEFORE_PHRASE.test(before)) return true;
   if (kind === "key or token") return NOT_RANDOM.test(value) || CODE_OR_FILE.test(value);
   // A password may hold `.` or `(` as code does. Code names its source, and rarely begins like `Xk9.`.
   const namesItsSource = /pass|pw|secret|token|key|env|conf/i.test(value) && !/\d/.test(value);
@@ -174,6 +183,7 @@ export function findByPattern(text: string, isConversation = false): Secret[] {
     // The full stop of "The password is Winter2026." is not typed at the login.
     const bare = value.replace(/(?<=.{4})[.,;:)]{1,3}$/, "");
     const before = text.slice(Math.max(0, secret.start - 40), secret.start);
+    if (value.includes(" ") && isOrdinaryPhrase(value, before, isConversation)) return [];
     const isSecret = ![value, bare].some((each) => isReferenceOrProse(each, secret.kind, before));
     return isSecret ? [{ ...secret, end: secret.start + bare.length }] : [];
   });
