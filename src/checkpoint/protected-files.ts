@@ -95,27 +95,28 @@ async function changedFiles(
 }
 
 /**
- * Leaves out each file that the default branch changed after the commit `head`, and that is still as it was merged. A
+ * Leaves out each file that the default branch changed after the commit `since`, and that is still as it was merged. A
  * change does not become somebody else's by being pushed.
  */
-async function withoutMerged(tree: WorkTree, paths: string[], head?: string, base?: string): Promise<string[]> {
+async function withoutMerged(tree: WorkTree, paths: string[], since?: string, base?: string): Promise<string[]> {
   if (paths.length === 0) return paths;
   const merged = await mergedDefaultCommits(tree);
   // `--since` judges a push to the default branch too, and what a local default branch has not pushed yet.
   const shared = merged.filter(({ commit, remote }) => commit !== tree.head && (remote || merged.length === 1));
-  // When the default branch moves a folder, git also moves the files that only this branch had there.
+  // When the default branch moves a folder, git also moves the files that only this branch had there. The
+  // default branch never held such a file, so a path in a folder that is gone is judged by that folder's history.
   const { folders } = indexFiles(tree.root, tree.files.keys());
-  const orLostFolder = (path: string): string =>
-    path.includes("/") && !folders.has(posix.dirname(path)) ? orLostFolder(posix.dirname(path)) : path;
+  const removedFolderOrFile = (path: string): string =>
+    path.includes("/") && !folders.has(posix.dirname(path)) ? removedFolderOrFile(posix.dirname(path)) : path;
   for (const { commit, remote } of base ? [{ commit: base, remote: undefined }, ...shared] : merged) {
     const ownChanges = await blobsChangedSince(tree, commit);
-    const asMerged = paths.filter((path) => !ownChanges.has(path)).map(orLostFolder);
-    const changes = await pathsChangedIn(tree, head, commit, asMerged);
+    const asMerged = paths.filter((path) => !ownChanges.has(path)).map(removedFolderOrFile);
+    const changes = await pathsChangedIn(tree, since, commit, asMerged);
     const pushed = new Set<string>();
     for (const id of new Set(changes.values()))
       if (remote && (await wasPushedFromHere(tree, id, remote))) pushed.add(id);
-    const theirs = new Set([...changes].flatMap(([path, id]) => (pushed.has(id) ? [] : orLostFolder(path))));
-    paths = paths.filter((path) => ownChanges.has(path) || !theirs.has(orLostFolder(path)));
+    const theirs = new Set([...changes].flatMap(([path, id]) => (pushed.has(id) ? [] : removedFolderOrFile(path))));
+    paths = paths.filter((path) => ownChanges.has(path) || !theirs.has(removedFolderOrFile(path)));
   }
   return paths;
 }
