@@ -4,7 +4,7 @@ import { quotesIn } from "./citations.js";
 import { childrenOf, startOf } from "./markdown.js";
 import type { Constraint, Item, RuleText } from "./model.js";
 import { type Passage, passagesOf } from "./passage.js";
-import { afterLabels } from "./protected-list.js";
+import { afterLabels, continuesList } from "./protected-list.js";
 import { MASK } from "./secrets.js";
 
 /** The bullet, or the line such as "Never touch:", that a constraint stands under. */
@@ -12,7 +12,6 @@ type Parent = Pick<Constraint, "text" | "struck" | "underLabel">;
 
 /** Each bullet is a constraint, at any depth, so that a bullet can be added or retired without rewording its parent. */
 export function constraintsIn(nodes: Nodes[], item: Item, above: Parent): Constraint[] {
-  const underLabel = above.underLabel || afterLabels(above.text).length > 0 || undefined;
   const blocks = nodes.flatMap((node) => (node.type === "listItem" ? node.children : [node]));
   const lists = blocks.filter((block) => block.type === "list");
   const own = blocks.filter((block) => block.type !== "list").flatMap(passagesOf);
@@ -26,6 +25,8 @@ export function constraintsIn(nodes: Nodes[], item: Item, above: Parent): Constr
   const struck = isStruck && (reason || !above.struck) ? { reason, quotes: lifting } : above.struck;
   const parts = isStruck ? own.flatMap((passage) => passage.struck.map(({ value }) => value)) : own.map(unstruckText);
   const text = oneLine(parts.join(" "));
+  const isInList = above.underLabel || afterLabels(above.text).length > 0;
+  const underLabel = (isInList && continuesList(above.text, text)) || undefined;
 
   const children = lists
     .flatMap(childrenOf)
