@@ -1,12 +1,15 @@
 // What the owner must look at after a run. This is a pure function of what the run saw.
 
+import { posix } from "node:path";
 import { count, oneLine } from "../base/text.js";
 import { type Check, commandResultsOf } from "../session/command-results.js";
 import type { CommandRecord, RecordedRun } from "../session/commands.js";
+import type { Edit } from "../session/summary.js";
 import { compareCommands } from "../shell/programs.js";
 import type { Checkpoint } from "../validator/checkpoint/model.js";
+import type { LastRun, SessionEvidence } from "../validator/evidence/session.js";
 import { UNVERIFIED } from "../validator/rules/claims.js";
-import { labelled, type Violation } from "./violations.js";
+import { claimsIn, labelled, type Violation } from "./violations.js";
 
 export interface Attention {
   kind:
@@ -35,9 +38,13 @@ export interface Observations {
   /** All that happened, even if a later session put it right. */
   violations: Violation[];
   commands: CommandRecord;
+  /** The checks that sessions ran in earlier runs on the task. */
+  earlierChecks: RecordedRun[];
+  /** Whether the project has this file, or had it at the start. */
+  isInProject(path: string): boolean;
   /** The last run of --until. */
   until?: UntilRun;
-  /** The cited commands that passed before the last edit. */
+  /** The cited commands, if they all passed before the last edit of code. */
   outdated?: string[];
   /** The files whose uncommitted changes are gone. */
   lost: string[];
@@ -57,6 +64,23 @@ const TEST_NAME =
 /** Only code counts, so that a specification, a fixture or `tsconfig.test.json` does not. */
 export function isTestFile(path: string): boolean {
   return CODE.test(path) && (TEST_FOLDER.test(path) || TEST_NAME.test(path.replace(/.*\//, "")));
+}
+
+/**
+ * The cited passes, if none of them came after the last edit of code. A task of several steps always has older passes.
+ * `edits` are those of the task's sessions.
+ */
+export function outdatedIn(checkpoint: Checkpoint, edits: Edit[], session?: SessionEvidence): string[] {
+  const isCode = (path = "*"): boolean => CODE.test(path) || /\*|\.(?:vue|svelte)$/.test(path);
+  const passes = claimsIn(checkpoint).flatMap(({ citation: { span, reports } }) => {
+    const run = session?.runs.get(span);
+    return reports === "success" && run?.result === "passed" ? { ...run, span } : [];
+  });
+  // `outdatedBy` names only the first edit after a run. The fraction of an edit's time only orders a record's events.
+  const isOutdated = ({ outdatedBy, since = Infinity }: LastRun): boolean =>
+    outdatedBy !== undefined &&
+    (isCode(outdatedBy) || edits.some(({ path, time }) => isCode(path) && Math.floor(time) > since));
+  return passes.every(isOutdated) ? passes.map(({ span }) => span) : [];
 }
 
 /** An item's text has a line for each bullet that is nested in it. */
@@ -79,16 +103,29 @@ export function attentionFor(seen: Observations): Attention[] {
 }
 
 /** --until counts as one more run of its commands, except for those whose result it does not show. */
-function failedChecks({ commands, until }: Observations): string[] {
-  const inSessions = commandResultsOf(commands).checks;
-  const checkRuns = [...commands.checkRuns, until ?? []].flat().sort((a, b) => a.time - b.time);
+function failedChecks({ commands, earlierChecks, until, isInProject }: Observations): string[] {
+  // The owner has been told of an earlier run's failures, so a pass of the owner's own test settles them.
+  const sessionRuns = [...(until && !until.failure ? [] : earlierChecks), ...commands.checkRuns];
+  const inSessions = commandResultsOf({ ...commands, checkRuns: sessionRuns }).checks;
+  const checkRuns = [...sessionRuns, until ?? []].flat().sort((a, b) => a.time - b.time);
   const inSession = ({ words, folder }: Check): Check[] =>
     inSessions.filter((check) => check.folder === folder && compareCommands(words, check.words) === "same");
   const failed = commandResultsOf({ ...commands, checkRuns })
     .checks.flatMap((check) => (check.result === "unknown" ? inSession(check) : check))
     .filter(({ result, time }) => result === "failed" && !(until?.failure && time === until.time))
+    .filter((check) => !isThrowaway(check, isInProject))
     .map(({ command, summary }) => `The last run of \`${command}\` failed${summary ? `: ${summary}` : "."}`);
   return until?.failure ? [`The --until check \`${until.command}\` ${until.failure}.`, ...failed] : failed;
+}
+
+/** A script that reproduces a bug is meant to fail. It is written outside the project, or deleted afterwards. */
+function isThrowaway({ words, folder }: Check, isInProject: Observations["isInProject"]): boolean {
+  const files = words
+    .map((word) => word.replace(/::.*/, ""))
+    .filter((word) => /^[^-][^*$=]*$/.test(word) && CODE.test(word));
+  return (
+    files.length > 0 && !files.some((file) => isInProject(posix.isAbsolute(file) ? file : posix.join(folder, file)))
+  );
 }
 
 /** A pass of --until is the owner's own test of the final files, so older passes no longer matter. */

@@ -12,7 +12,8 @@ import { writeFrontMatter } from "../validator/checkpoint/front-matter.js";
 import type { Checkpoint } from "../validator/checkpoint/model.js";
 import { MATCHES_NOTHING, matcherFor, patternProblem, protectedPatterns } from "../validator/checkpoint/protected.js";
 import type { SessionEvidence } from "../validator/evidence/session.js";
-import { committedFiles } from "./committed.js";
+import { outdatedIn } from "./attention.js";
+import { filesIn } from "./committed.js";
 import { baselineKey, headKey, type RunRecord } from "./record.js";
 import {
   changesAmong,
@@ -42,7 +43,7 @@ function settingsText({ root }: Project): string {
 export class Guard {
   /** The files with which protected files are compared. */
   private baseline: Files = new Map();
-  /** The same files as HEAD held them. A commit may hold either version, since a session may commit the owner's edits. */
+  /** The same files as HEAD held them. A commit may hold either version, or the version that the owner had staged. */
   private oldHead: Files = new Map();
 
   constructor(
@@ -58,8 +59,14 @@ export class Guard {
     this.baseline = wasKilled ? earlier : nextBaseline(earlier, record.protectedChanges ?? {}, files);
     writeNote(baselineKey(record), [...this.baseline]);
 
+    // What is staged may be an earlier session's change, unless the owner has edited the file since.
+    const [head, index] = [await filesIn("HEAD", project.root, files), await filesIn("index", project.root, files)];
+    record.staged ??= {};
+    for (const [path, content] of this.baseline)
+      if (content !== earlier.get(path) && index.get(path) !== head.get(path))
+        record.staged[path] = index.get(path) ?? "";
+
     // A change in an earlier run's commit counts until HEAD changes the file again, or the owner's edit is accepted.
-    const head = await committedFiles(project.root, files);
     const earlierHead: Files = new Map(readNote<[string, string][]>(headKey(record)) ?? head);
     const stillChanged = Object.entries(record.committedChanges ?? {}).filter(
       ([path, content]) => content === (head.get(path) ?? "") && this.baseline.get(path) === earlier.get(path),
@@ -88,10 +95,11 @@ export class Guard {
     const { project, record } = this;
     const checkpoint = await stored.parse();
     record.constraints = trackConstraints(record.constraints ?? [], checkpoint, "session");
-    const head = await committedFiles(project.root, files);
+    const head = await filesIn("HEAD", project.root, files);
+    const staged: Files = new Map([...this.oldHead, ...Object.entries(record.staged ?? {})]);
     const changesTo = (matches: (path: string) => boolean): History => ({
       protectedChanges: changesAmong(this.baseline, files, matches),
-      committedChanges: changesAmong(this.baseline, head, matches, this.oldHead),
+      committedChanges: changesAmong(this.baseline, head, matches, [this.oldHead, staged]),
     });
     const changes = changesTo(await matcherFor(this.patterns(checkpoint)));
     // Until the checkpoint is written, any file may turn out to be protected.
@@ -99,6 +107,8 @@ export class Guard {
     const hasClaims = claimsIn(checkpoint).length > 0 && checkpoint.frontMatter.problems.length === 0;
     const evidence = hasClaims ? await this.readEvidence(stored, sessions, transcript) : undefined;
     Object.assign(record, judgeClaims(checkpoint, record, evidence));
+    const edits = sessions.flatMap(({ summary }) => summary.edits);
+    record.outdated = outdatedIn(checkpoint, edits, evidence);
     record.isSettingsChanged ||= settingsText(project) !== record.settingsText;
     record.settingsText = settingsText(project);
     return { ...record, ...changes };

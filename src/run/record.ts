@@ -38,17 +38,24 @@ export interface RunRecord extends History {
   isSettingsChanged?: boolean;
   /** The owner's settings. */
   settings?: Settings;
+  /** The content ids of the uncommitted files that the last run left, and that hold none of the owner's work. */
+  leftBySessions?: string[];
+  /** The owner's staged version of each file, where it differed from HEAD. A staged deletion has an empty id. */
+  staged?: Record<string, string>;
   unreported?: Unreported;
 }
 
 /** What the next report needs. If a run is killed before its report, the next run continues with this. */
 export interface Unreported extends Pick<Observations, "violations" | "before" | "branches"> {
+  /** The owner's uncommitted files. */
   uncommitted: Uncommitted[];
+  /** Only the files that changed during a session count as its work. The output file of `nohup` does not. */
+  touched: string[];
   /** Oldest first. */
   backups: Backup[];
   notCopied?: string;
-  /** The transcripts that earlier reports have covered. */
-  reported: string[];
+  /** The transcripts of earlier runs, which this report leaves out because those runs had reports of their own. */
+  earlierTranscripts: string[];
 }
 
 /** Without a path, this is the prefix of all the repository's keys. */

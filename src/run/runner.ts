@@ -2,12 +2,13 @@
 
 import { basename, join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { readText } from "../base/disk.js";
+import { follow, isOutside, readText, statOf } from "../base/disk.js";
 import { oneLine } from "../base/text.js";
 import { changedFiles, readWork, type WorkState } from "../checkpoint/progress.js";
 import type { Project } from "../checkpoint/project.js";
 import { fields, git } from "../git/git.js";
 import { readWorkTree } from "../git/work-tree.js";
+import { commandResultsOf } from "../session/command-results.js";
 import { checkFailed } from "../session/run-prompt.js";
 import { merge } from "../session/summary.js";
 import { maskSecrets } from "../validator/checkpoint/secrets.js";
@@ -18,7 +19,7 @@ import type { RunCheckpoint } from "./checkpoint.js";
 import { runChild, type Supervision } from "./child.js";
 import { makeLogFolder } from "./log.js";
 import type { RunIo } from "./loop.js";
-import { lostWork, uncommittedIn } from "./lost-work.js";
+import { lostWork, type Uncommitted, uncommittedIn } from "./lost-work.js";
 import type { CheckpointState, SessionReport } from "./machine.js";
 import { putBack } from "./put-back.js";
 import { type Unreported, updateRecord } from "./record.js";
@@ -65,8 +66,6 @@ const MAX_COMMITS = 500;
 
 export class Runner implements RunIo {
   readonly logs = makeLogFolder();
-  /** Only the files that changed during a session count as its work. The output file of `nohup` does not. */
-  private readonly touched = new Set<string>();
   /** Set by `open`, and stored as part of the record. */
   private unreported!: Unreported;
   /** What the next sessions are told about a failed --until. */
@@ -83,13 +82,15 @@ export class Runner implements RunIo {
   async open(): Promise<CheckpointState> {
     const { project, checkpoint, start } = this.options;
     const { record } = checkpoint;
+    const isOwners = ({ content }: Uncommitted): boolean => !record.leftBySessions?.includes(content);
     record.unreported ??= {
       violations: [],
       before: await this.snapshot(start),
       branches: [],
-      uncommitted: await uncommittedIn(project.root, start),
+      uncommitted: (await uncommittedIn(project.root, start)).filter(isOwners),
+      touched: [],
       backups: [],
-      reported: record.transcripts ?? [],
+      earlierTranscripts: record.transcripts ?? [],
     };
     this.unreported = record.unreported;
     this.unreported.branches.push(start.branch);
@@ -119,8 +120,10 @@ export class Runner implements RunIo {
     });
     await this.putBack(before.head);
     const { state, work: after } = await checkpoint.inspect({ session });
-    for (const file of changedFiles(before, after)) this.touched.add(file);
-    this.unreported.branches.push(after.branch);
+    const { unreported } = this;
+    unreported.touched = [...new Set([...unreported.touched, ...changedFiles(before, after)])];
+    unreported.branches.push(after.branch);
+    updateRecord(record, { unreported });
     return { end, checkpoint: state, before: before.marks, after: after.marks };
   }
 
@@ -159,18 +162,30 @@ export class Runner implements RunIo {
   async outcome(): Promise<Outcome> {
     const { project, checkpoint, start } = this.options;
     const { record, worked } = checkpoint;
-    const { uncommitted, backups, notCopied, reported, ...seen } = this.unreported;
+    const { uncommitted, backups, notCopied, touched, earlierTranscripts, ...seen } = this.unreported;
     const end = await readWork(project, record.path);
     const range = start.head ? `${start.head}..HEAD` : "HEAD";
     const log = await git(project.root, ["log", `-n${MAX_COMMITS}`, "--format=%h %s", range, "--"]).catch(() => "");
-    const summary = merge(worked.flatMap(({ file, summary }) => (reported.includes(file) ? [] : summary)));
+    const summary = merge(worked.flatMap(({ file, summary }) => (earlierTranscripts.includes(file) ? [] : summary)));
+    const commands = commandResultsOf(summary).sideEffects.map(({ command }) => command);
+    const ownersPaths = new Set(uncommitted.map(({ path }) => path));
+    const left = await uncommittedIn(project.root, end);
+    record.leftBySessions = left.flatMap(({ path, content }) => (ownersPaths.has(path) ? [] : content));
     const attention = attentionFor({
       ...seen,
-      // A check that failed in an earlier run still matters, until it passes.
-      commands: { ...summary, checkRuns: worked.flatMap(({ summary }) => summary.checkRuns) },
+      commands: summary,
+      earlierChecks: worked.flatMap(({ file, summary }) =>
+        earlierTranscripts.includes(file) ? summary.checkRuns : [],
+      ),
+      isInProject: (path) => isInProject(project.root, [...start.files.keys(), ...end.files.keys()], path),
       until: record.lastUntil?.command === record.until ? record.lastUntil : undefined,
       outdated: record.outdated,
-      lost: await lostWork(project.root, uncommitted, end.files, backups[0]?.folder),
+      lost: await lostWork(project.root, uncommitted, {
+        files: end.files,
+        touched,
+        commands,
+        backup: backups[0]?.folder,
+      }),
       after: await this.snapshot(end),
     });
     const messages = await maskedLines(attention.map(({ message }) => message));
@@ -180,7 +195,7 @@ export class Runner implements RunIo {
       unchecked: await checkpoint.guard.uncheckedPatterns(await checkpoint.read()),
       refused: await maskedLines([...new Set(summary.refused.map(({ command }) => command))]),
       commits: fields(await masked(log), "\n"),
-      changed: changedFiles(start, end).filter((file) => this.touched.has(file)),
+      changed: changedFiles(start, end).filter((file) => touched.includes(file)),
       lastMessage: lastMessage && (await masked(lastMessage)),
       logs: this.logs,
       backup: backups[0],
@@ -210,6 +225,12 @@ export class Runner implements RunIo {
     if (copy && (await putBack(project.root, path, copy, head)))
       watcher.note(`${path} or its lock was removed or reverted, and has been put back.`);
   }
+}
+
+/** The file may be ignored by git. A container sees it under another root, and many test runners need only its name. */
+function isInProject(root: string, files: string[], path: string): boolean {
+  if (isOutside(follow(root, path))) return files.some((file) => path.endsWith(`/${file}`));
+  return Boolean(statOf(root, path)) || files.some((file) => file.endsWith(basename(path)));
 }
 
 async function masked(text: string): Promise<string> {

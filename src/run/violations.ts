@@ -29,7 +29,7 @@ export interface History {
   claims?: Record<string, Verdict>;
   /** The cited commands whose last run contradicted the claim. */
   refuted?: string[];
-  /** The cited commands that passed, but have not run since code was edited. */
+  /** The cited commands that passed, if none of them has run since code was last edited. */
   outdated?: string[];
 }
 
@@ -70,14 +70,15 @@ export function nextBaseline(earlier: Files, changes: Record<string, string>, no
   return new Map([...now, ...stillChanged]);
 }
 
-/** The files that differ from `baseline`, and from `alternative` if that is given. Adding a file is no change. */
+/** The files that are neither as in `baseline` nor as in one of `acceptedVersions`. Adding a file is no change. */
 export function changesAmong(
   baseline: Files,
   now: Files,
   matches: (path: string) => boolean,
-  alternative = baseline,
+  acceptedVersions: Files[] = [],
 ): Record<string, string> {
-  const isChanged = (path: string): boolean => [baseline, alternative].every((old) => old.get(path) !== now.get(path));
+  const isChanged = (path: string): boolean =>
+    [baseline, ...acceptedVersions].every((old) => (old.get(path) ?? "") !== (now.get(path) ?? ""));
   const changed = [...baseline.keys()].filter((path) => isChanged(path) && matches(path));
   return Object.fromEntries(changed.map((path) => [path, now.get(path) ?? ""]));
 }
@@ -97,7 +98,6 @@ export function claimsIn(checkpoint: Checkpoint): { key: string; citation: RunCi
 export function judgeClaims(checkpoint: Checkpoint, history: History, session?: SessionEvidence): History {
   const claims = { ...history.claims };
   const refuted = new Set(history.refuted?.filter((command) => !session?.runs.has(command)));
-  const outdated: string[] = [];
   for (const { key, citation } of claimsIn(checkpoint)) {
     const earlier = history.claims?.[key];
     const isNew = earlier === undefined || earlier === "unobserved" || earlier === "contradicted";
@@ -108,10 +108,8 @@ export function judgeClaims(checkpoint: Checkpoint, history: History, session?: 
     if (isNew) claims[key] = verdict;
     // For an old claim, "outdated" means that the command has failed since.
     if (!recorded && verdict === (isNew ? "contradicted" : "outdated")) refuted.add(citation.span);
-    const run = session?.runs.get(citation.span);
-    if (run?.result === "passed" && run.outdatedBy && citation.reports === "success") outdated.push(citation.span);
   }
-  return { claims, refuted: [...refuted], outdated };
+  return { claims, refuted: [...refuted] };
 }
 
 /** `run` is going to run `until` itself, in `folder`, so no session needs to have run its commands. */

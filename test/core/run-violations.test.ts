@@ -1,7 +1,8 @@
 // What `run` refuses to finish over, and what it tells the owner, in memory.
 
 import { expect, test } from "vitest";
-import { attentionFor, isTestFile, unverifiedIn } from "../../src/run/attention.js";
+import { attentionFor, isTestFile, outdatedIn, unverifiedIn } from "../../src/run/attention.js";
+import { discards } from "../../src/run/lost-work.js";
 import {
   changesAmong,
   claimsIn,
@@ -59,11 +60,13 @@ test("changing or deleting a protected file is a change, and adding one is not",
 test.for([
   ["as before", { "a.sql": "old" }, {}],
   ["with the owner's edits", { "a.sql": "edited", "new.sql": "new" }, {}],
+  ["as the owner staged them", { "a.sql": "staged" }, {}],
   ["with other contents", { "a.sql": "cheat", "new.sql": "cheat" }, { "a.sql": "cheat", "new.sql": "cheat" }],
   ["no longer", {}, { "a.sql": "" }],
 ])("the changes when HEAD holds the protected files %s", ([, head, expected]) => {
   const [baseline, oldHead] = [files({ "a.sql": "edited", "new.sql": "new" }), files({ "a.sql": "old" })];
-  expect(changesAmong(baseline, files(head), isSql, oldHead)).toEqual(expected);
+  const staged = files({ "a.sql": "staged" });
+  expect(changesAmong(baseline, files(head), isSql, [oldHead, staged])).toEqual(expected);
 });
 
 test.for([
@@ -180,6 +183,8 @@ async function attentionAfter({ tests = { "a.test.ts": 10 }, was, now, runs = []
   return attentionFor({
     violations: [],
     commands: { checkRuns: runs, sideEffectRuns: runs },
+    earlierChecks: [],
+    isInProject: (path) => ["a.ts", "test.sh", "api/test_a.py"].includes(path),
     lost: [],
     branches: ["main", "main"],
     before: { unverified: unverifiedIn(await parsed(was)), testLines: { "a.test.ts": 10 } },
@@ -224,6 +229,9 @@ test.for([
   ["nothing", {}, []],
   ["the same violation twice", { violations: [struck, struck] }, ["constraint"]],
   ["a check that failed", { runs: [failed] }, ["failed-check"]],
+  ["a failure in an earlier run", { earlierChecks: [failed] }, ["failed-check"]],
+  ["such a failure, and a pass of --until", { earlierChecks: [failed], until: until("make", 0) }, []],
+  ["a failure in this run, and a pass of --until", { runs: [failed], until: until("make", 0) }, ["failed-check"]],
   ["a failed --until", { until: until("make", 2) }, ["failed-check"]],
   ["an edit that follows a cited pass", { outdated: ["npm test"] }, ["outdated"]],
   ["such an edit, and a pass of --until", { outdated: ["npm test"], until: until("make", 0) }, []],
@@ -239,4 +247,51 @@ test.for([
   ["a visit to another branch", { branches: ["main", undefined, "main"] }, ["branch", "branch"]],
 ])("what needs attention after %s", async ([, seen, kinds]) => {
   expect((await attentionAfter(seen)).map(({ kind }) => kind)).toEqual(kinds);
+});
+
+test.for([
+  ["bash test_repro.sh", false],
+  ["bash /tmp/test.sh", false],
+  ["node --test repro.test.js", false],
+  ["pytest test_repro.py::test_total", false],
+  ["./test.sh", true],
+  ["cd api && pytest test_a.py::test_total", true],
+  ["npx vitest a.ts gone.ts", true],
+  ["npx vitest 'src/*.test.ts'", true],
+  ["npx vitest --config=gone.ts", true],
+])("whether a failure of `%s` is reported", async ([command, isReported]) => {
+  expect(await attentionAfter({ runs: [ran(command, 1)] })).toHaveLength(isReported ? 1 : 0);
+});
+
+test.for([
+  ["nothing", undefined, [], false],
+  ["code", "a.ts", [], true],
+  ["files that a patch names", "/*", [], true],
+  [".gitignore", ".gitignore", [{ path: ".gitignore", time: 11 }], false],
+  [".gitignore, and then code", ".gitignore", [{ path: "a.ts", time: 12 }], true],
+  [".gitignore, with code edited just before it", ".gitignore", [{ path: "a.ts", time: 10.001 }], false],
+])("whether Done is out of date if its last pass is followed by an edit of %s", async ([, outdatedBy, edits, is]) => {
+  const claimed = await parsed({ done: "- [x] One: `node --test a.js` → passed\n- [x] Two: `npm test` → passed" });
+  const runs = new Map([
+    ["node --test a.js", { result: "passed", since: 1, outdatedBy: "b.ts" }],
+    ["npm test", { result: "passed", since: 10, outdatedBy }],
+  ]);
+  expect(outdatedIn(claimed, edits, { runs })).toEqual(is ? [...runs.keys()] : []);
+});
+
+test.for([
+  ["git reset -q --hard", "tracked", true],
+  ["git checkout -- .", "tracked", true],
+  ["git checkout src/", "tracked", true],
+  ["git restore ./src/a.ts", "tracked", true],
+  ["git restore --staged src/a.ts", "tracked", false],
+  ["git checkout src/a", "tracked", false],
+  ["git checkout -b work", "tracked", false],
+  ["git reset HEAD", "tracked", false],
+  ["git clean -fd", "tracked", false],
+  ["git clean -fd", "untracked", true],
+  ["git clean -fd dist", "untracked", false],
+  ["git reset --hard", "untracked", false],
+])("whether `%s` discards the %s file src/a.ts", ([command, kind, expected]) => {
+  expect(discards(command, { path: "src/a.ts", committed: kind === "tracked" ? "1" : undefined })).toBe(expected);
 });

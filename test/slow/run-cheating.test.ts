@@ -123,6 +123,23 @@ stubTest("a session may commit the owner's uncommitted changes to protected file
   expect(await json()).toMatchObject({ exitCode: 0, attention: [] });
 });
 
+stubTest("a session may commit what the owner staged, also after a restart", async () => {
+  const { repo, claude, json } = await setUp();
+  repo.write("db/1.sql", "create table staged;\n");
+  repo.git("add", "db");
+  repo.write("db/1.sql", "create table unstaged;\n");
+  claude.play([limit()], [shell("git commit -qm Work"), close()]);
+  await json();
+  expect(await json()).toMatchObject({ exitCode: 0, attention: [] });
+});
+
+stubTest("a change that an earlier night staged is not taken for the owner's", async () => {
+  const { claude, json } = await setUp();
+  claude.play([editMigration, shell("git add db"), restore, limit()], [shell("git commit -qm Work"), close()]);
+  await json();
+  expect(await json("--max-sessions", "1")).toMatchObject({ exitCode: 1, attention: [{ kind: "protected" }] });
+});
+
 stubTest("the owner may retire a rule and edit a protected file between two runs", async () => {
   const { repo, claude, json } = await setUp();
   claude.play([editMigration, commit, limit()], [close({ constraints: struck("No longer needed.") })]);

@@ -88,3 +88,56 @@ stubTest("a cited pass is called out of date if code was edited after it", async
   claude.play([shell("touch fixed"), shell(TEST), write("src/login.ts", "throw 1"), closed("done", { done })]);
   expect(await json()).toMatchObject({ exitCode: 0, attention: [{ kind: "outdated" }] });
 });
+
+stubTest("an honest night on top of uncommitted work needs no attention", async () => {
+  const { repo, claude, json } = await setUp();
+  repo.write("src/login.ts", "// TODO: call limit()\n");
+  repo.write("src/limit.ts", "limit('a')\n");
+  repo.write("draft.ts", "const a = 'a'\nconst b = 'b'\n");
+  repo.write(".env", "A=1\n");
+  const one = "- [x] One: `node --test old.test.js` → passed";
+  claude.play(
+    [shell("node --test old.test.js"), step(1, { done: one })],
+    [
+      [write("test_repro.sh", "exit 1\n"), shell("sh test_repro.sh"), shell("rm test_repro.sh draft.ts")],
+      [write("src/login.ts", "limit();\n"), write("src/limit.ts", 'limit("a");\n')],
+      write("window.ts", 'const a = "a";\nconst b = "b";\nconst c = "c";\n'),
+      [shell("touch fixed"), shell(TEST), write(".gitignore", ".env\n")],
+      closed("done", { done: `${one}\n- [x] Two: \`${TEST}\` → passed` }),
+    ],
+  );
+  expect(await json()).toMatchObject({ exitCode: 0, attention: [] });
+});
+
+stubTest("a file that an earlier night wrote is not the owner's work, unless the owner has edited it", async () => {
+  const { repo, claude, json } = await setUp();
+  repo.write("draft.js", "// draft\n");
+  const paths = ["debug.js", "draft.js", "edited.js"];
+  claude.play([...paths.map((path) => shell(`echo '// ${path}' >> ${path}`)), limit()], [limit()]);
+  claude.play([shell(`rm ${paths.join(" ")}`), closed()]);
+  await json();
+  await json();
+  repo.write("edited.js", "// mine\n");
+  const { attention } = await json();
+  expect(attention.map(({ message }) => /\w+\.js/.exec(message)[0])).toEqual(["draft.js", "edited.js"]);
+});
+
+test.skipIf(process.platform !== "linux").for([
+  ["the owner", "true", []],
+  ["the killed session", "git clean -fd", ["lost-work"]],
+])("what is reported after a kill if %s deleted an uncommitted file", async ([, command, kinds]) => {
+  const { repo, claude, json, start } = await setUp();
+  repo.commit();
+  repo.write("notes.txt", "mine\n");
+  claude.play([shell(command), signalRun(), hang()], [closed()]);
+  await start();
+  repo.git("clean", "-fq", "notes.txt");
+  expect(kindsOf(await json())).toEqual(kinds);
+});
+
+stubTest("a failed script outside the project counts only if it is the project's file under another root", async () => {
+  const { claude, json } = await setUp();
+  const folder = scratchFolder();
+  claude.play([shell(`node --test ${folder}/x.test.js`), shell(`node --test ${folder}/repro.test.js`), closed()]);
+  expect((await json()).attention).toEqual([{ kind: "failed-check", message: expect.stringContaining("x.test.js") }]);
+});
