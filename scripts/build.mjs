@@ -20,7 +20,7 @@ const validators = {
   setup({ onResolve, onLoad }) {
     onResolve({ filter: /^validator:/ }, ({ path }) => ({ path: path.split(":")[1], namespace: "validator" }));
     onLoad({ filter: /./, namespace: "validator" }, ({ path }) => {
-      const ajv = new Ajv({ code: { source: true, esm: true }, unicode: false, logger: false });
+      const ajv = new Ajv({ code: { source: true, esm: true }, inlineRefs: false, unicode: false, logger: false });
       return { contents: standalone(ajv, ajv.compile(readJson(`schemas/${path}.schema.json`))) };
     });
   },
