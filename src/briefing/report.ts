@@ -49,7 +49,7 @@ export function headerOf({
     status !== "active" && `It is closed (${status}): do not continue it.`,
     pointer.merged && status === "active" && MERGED,
     !review.lock && "It has no usable lock, so drift is unknown.",
-    hasNoDrift && "No recorded file has changed.",
+    hasNoDrift && "No recorded file has changed since the save.",
     ...cautions.slice(0, 4).map((caution) => oneLine(caution, 400)),
   ];
   return lines.filter(Boolean).join("\n");

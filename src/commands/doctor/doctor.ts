@@ -129,7 +129,7 @@ export function describeDiagnosis({ agents, settings, problems }: Diagnosis): st
     ...Object.entries(settings).map(([name, { value, source }]) => `  ${name}: ${value} (${source})`),
     ...(problems.length > 0
       ? ["This project:", ...listed(problems)]
-      : ["Git does not ignore checkpoints by accident, and no documentation site publishes them."]),
+      : ["No ignore rule hides a shared checkpoint from git, and no documentation site publishes checkpoints."]),
     total > 0 ? `${count(total, "problem")}.` : noProblems,
   ].join("\n");
 }
