@@ -60,8 +60,9 @@ export async function describeUnprotected(tree: WorkTree, inputs: Inputs, path: 
   const mentioned = pathsNearProtection(
     checkpoint.constraints.filter(({ text, struck }) => !struck && !known.has(text)),
   );
+  if (mentioned.length === 0) return [];
   const isProtected = await matcherFor(patternsInForce(checkpoint, inputs));
-  const others = mentioned.length > 0 ? [...tree.files.keys()].filter((file) => !isProtected(file)) : [];
+  const others = [...tree.files.keys()].filter((file) => !isProtected(file));
   const missed: string[] = [];
   for (const pattern of mentioned) if (others.some(await matcherFor([pattern]))) missed.push(pattern);
   const note = `Constraints mention ${listPaths(missed, 10)} outside a \`Protected:\` list, so those files are not protected (${path}). Only if they must not change, add a line such as: - Protected: \`${missed[0]}\``;

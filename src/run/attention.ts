@@ -2,7 +2,7 @@
 
 import { posix } from "node:path";
 import { count, oneLine } from "../base/text.js";
-import { type Check, commandResultsOf } from "../session/command-results.js";
+import { type Check, lastChecks, sideEffectsIn } from "../session/command-results.js";
 import type { CommandRecord, RecordedRun } from "../session/commands.js";
 import type { Edit } from "../session/summary.js";
 import { compareCommands } from "../shell/programs.js";
@@ -106,12 +106,12 @@ export function attentionFor(seen: Observations): Attention[] {
 function failedChecks({ commands, earlierChecks, until, isInProject }: Observations): string[] {
   // The owner has been told of an earlier run's failures, so a pass of the owner's own test settles them.
   const sessionRuns = [...(until && !until.failure ? [] : earlierChecks), ...commands.checkRuns];
-  const inSessions = commandResultsOf({ ...commands, checkRuns: sessionRuns }).checks;
+  const inSessions = lastChecks(sessionRuns);
   const checkRuns = [...sessionRuns, until ?? []].flat().sort((a, b) => a.time - b.time);
   const inSession = ({ words, folder }: Check): Check[] =>
     inSessions.filter((check) => check.folder === folder && compareCommands(words, check.words) === "same");
-  const failed = commandResultsOf({ ...commands, checkRuns })
-    .checks.flatMap((check) => (check.result === "unknown" ? inSession(check) : check))
+  const failed = lastChecks(checkRuns)
+    .flatMap((check) => (check.result === "unknown" ? inSession(check) : check))
     .filter(({ result, time }) => result === "failed" && !(until?.failure && time === until.time))
     .filter((check) => !isThrowaway(check, isInProject))
     .map(({ command, summary }) => `The last run of \`${command}\` failed${summary ? `: ${summary}` : "."}`);
@@ -143,7 +143,7 @@ function removedTests({ before, after }: Observations): string[] {
 }
 
 function remoteEffects({ commands }: Observations): string[] {
-  const remote = commandResultsOf(commands).sideEffects.filter(({ kind }) => kind === "remote");
+  const remote = sideEffectsIn(commands.sideEffectRuns).filter(({ kind }) => kind === "remote");
   return remote
     .reverse()
     .map(({ command }) => `A session ran \`${oneLine(command)}\`, which acts outside this machine.`);

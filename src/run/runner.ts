@@ -8,9 +8,10 @@ import { changedFiles, readWork, type WorkState } from "../checkpoint/progress.j
 import type { Project } from "../checkpoint/project.js";
 import { fields, git } from "../git/git.js";
 import { readWorkTree } from "../git/work-tree.js";
-import { commandResultsOf } from "../session/command-results.js";
+import { sideEffectsIn } from "../session/command-results.js";
 import { checkFailed } from "../session/run-prompt.js";
 import { merge } from "../session/summary.js";
+import type { Checkpoint } from "../validator/checkpoint/model.js";
 import { maskSecrets } from "../validator/checkpoint/secrets.js";
 import type { Agent } from "./agents.js";
 import { type Attention, attentionFor, isTestFile, type Snapshot, unverifiedIn } from "./attention.js";
@@ -85,7 +86,7 @@ export class Runner implements RunIo {
     const isOwners = ({ content }: Uncommitted): boolean => !record.leftBySessions?.includes(content);
     record.unreported ??= {
       violations: [],
-      before: await this.snapshot(start),
+      before: snapshotOf(project.root, start, await checkpoint.read()),
       branches: [],
       uncommitted: (await uncommittedIn(project.root, start)).filter(isOwners),
       touched: [],
@@ -167,17 +168,20 @@ export class Runner implements RunIo {
     const range = start.head ? `${start.head}..HEAD` : "HEAD";
     const log = await git(project.root, ["log", `-n${MAX_COMMITS}`, "--format=%h %s", range, "--"]).catch(() => "");
     const summary = merge(worked.flatMap(({ file, summary }) => (earlierTranscripts.includes(file) ? [] : summary)));
-    const commands = commandResultsOf(summary).sideEffects.map(({ command }) => command);
+    const commands = sideEffectsIn(summary.sideEffectRuns).map(({ command }) => command);
     const ownersPaths = new Set(uncommitted.map(({ path }) => path));
     const left = await uncommittedIn(project.root, end);
     record.leftBySessions = left.flatMap(({ path, content }) => (ownersPaths.has(path) ? [] : content));
+    const parsed = await checkpoint.read();
+    const projectFiles = [...start.files.keys(), ...end.files.keys()];
+    const touchedFiles = new Set(touched);
     const attention = attentionFor({
       ...seen,
       commands: summary,
       earlierChecks: worked.flatMap(({ file, summary }) =>
         earlierTranscripts.includes(file) ? summary.checkRuns : [],
       ),
-      isInProject: (path) => isInProject(project.root, [...start.files.keys(), ...end.files.keys()], path),
+      isInProject: (path) => isInProject(project.root, projectFiles, path),
       until: record.lastUntil?.command === record.until ? record.lastUntil : undefined,
       outdated: record.outdated,
       lost: await lostWork(project.root, uncommitted, {
@@ -186,30 +190,22 @@ export class Runner implements RunIo {
         commands,
         backup: backups[0]?.folder,
       }),
-      after: await this.snapshot(end),
+      after: snapshotOf(project.root, end, parsed),
     });
     const messages = await maskedLines(attention.map(({ message }) => message));
     const lastMessage = summary.notes.at(-1)?.text;
     return {
       attention: attention.map(({ kind }, index) => ({ kind, message: messages[index] ?? "" })),
-      unchecked: await checkpoint.guard.uncheckedPatterns(await checkpoint.read()),
+      unchecked: await checkpoint.guard.uncheckedPatterns(parsed),
       refused: await maskedLines([...new Set(summary.refused.map(({ command }) => command))]),
       commits: fields(await masked(log), "\n"),
-      changed: changedFiles(start, end).filter((file) => touched.includes(file)),
+      changed: changedFiles(start, end).filter((file) => touchedFiles.has(file)),
       lastMessage: lastMessage && (await masked(lastMessage)),
       logs: this.logs,
       backup: backups[0],
       laterBackups: backups.length > 1 ? backups.slice(1) : undefined,
       notCopied,
     };
-  }
-
-  private async snapshot({ files }: WorkState): Promise<Snapshot> {
-    const { project, checkpoint } = this.options;
-    const linesIn = (path: string): number => readText(project.root, path, 8192).text?.match(/^.*\S/gm)?.length ?? 0;
-    const tests = [...files.keys()].filter(isTestFile);
-    const testLines = Object.fromEntries(tests.map((path) => [path, linesIn(path)]));
-    return { unverified: unverifiedIn(await checkpoint.read()), testLines };
   }
 
   private supervision(name: string): Supervision {
@@ -225,6 +221,13 @@ export class Runner implements RunIo {
     if (copy && (await putBack(project.root, path, copy, head)))
       watcher.note(`${path} or its lock was removed or reverted, and has been put back.`);
   }
+}
+
+function snapshotOf(root: string, { files }: WorkState, checkpoint: Checkpoint): Snapshot {
+  const linesIn = (path: string): number => readText(root, path, 8192).text?.match(/^.*\S/gm)?.length ?? 0;
+  const tests = [...files.keys()].filter(isTestFile);
+  const testLines = Object.fromEntries(tests.map((path) => [path, linesIn(path)]));
+  return { unverified: unverifiedIn(checkpoint), testLines };
 }
 
 /** The file may be ignored by git. A container sees it under another root, and many test runners need only its name. */

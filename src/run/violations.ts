@@ -3,8 +3,9 @@
 
 import { join } from "node:path";
 import { oneLine } from "../base/text.js";
+import { citedSteps } from "../session/cited-runs.js";
 import { type Step, stepsOf } from "../shell/parse.js";
-import { compareCommands, isSetup } from "../shell/programs.js";
+import { compareCommands } from "../shell/programs.js";
 import { isSameRule } from "../validator/checkpoint/constraints.js";
 import { type Checkpoint, entriesOf, type RuleText, type RunCitation } from "../validator/checkpoint/model.js";
 import { NO_FACTS } from "../validator/evidence/facts.js";
@@ -136,7 +137,7 @@ export function labelled<K extends string>(messages: Record<K, string[]>): { kin
 /** True if `cited` must pass for the shell line `until` to pass. A citation that names no folder stands for any. */
 export function isPartOf(until: string, folder: string, cited: string): boolean {
   const required = stepsOf(until, folder).filter(({ decidesExit }) => decidesExit);
-  const wanted = stepsOf(cited.replace(/^\$ /, ""), "/").filter(({ isFilter, words }) => !isFilter && !isSetup(words));
+  const wanted = citedSteps(cited, "/");
   const isRequired = ({ words, folder: named = "" }: Step): boolean =>
     required.some(
       (step) =>

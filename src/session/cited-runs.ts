@@ -1,6 +1,6 @@
 // Finds the last run of a cited command in a task's sessions, and whether a later edit made that run out of date.
 
-import { isBaseline } from "../shell/baseline.js";
+import { baselinesIn } from "../shell/baseline.js";
 import { type Step, stepsOf } from "../shell/parse.js";
 import { checksWrappedBy, commandsWrappedBy, compareCommands, isSetup, mayWrap } from "../shell/programs.js";
 import { looseWords, mayRun } from "../shell/resemblance.js";
@@ -33,6 +33,11 @@ interface Match {
   isWrapped: boolean;
 }
 
+/** The commands that a citation claims a result for, without its prompt sign, its set-up and its filters. */
+export function citedSteps(span: string, folder: string): Step[] {
+  return stepsOf(span.replace(/^\$ /, ""), folder).filter((step) => !step.isFilter && !isSetup(step.words));
+}
+
 export class CitedRun {
   private readonly entries: Entry[] = [];
   private readonly calls = new Map<string, { entry: Entry; session: Session; hasRun?: true }>();
@@ -41,7 +46,7 @@ export class CitedRun {
   private readonly keywords: string[];
 
   constructor(span: string) {
-    this.cited = stepsOf(span.replace(/^\$ /, ""), CITED_ROOT).filter((step) => !step.isFilter && !isSetup(step.words));
+    this.cited = citedSteps(span, CITED_ROOT);
     const words = this.cited[0]?.words ?? [];
     this.keywords = formsOf(words).flatMap((form) => {
       const [program = "", script = ""] = looseWords(form);
@@ -114,7 +119,7 @@ export class CitedRun {
       mayBeIn(cited, step, true) &&
       formsOf(cited.words).some((words) => mayRun(step, words));
     // The last match decides, so baselines go first.
-    const baselines = line.filter((step) => isBaseline(step, line));
+    const baselines = baselinesIn(line);
     const steps = [...new Set([...baselines, ...line])];
     const same = this.cited.map((cited) => steps.findLast((step) => isSame(cited, step)));
     let kind: RunKind = same.every(Boolean) && same[0]?.folder ? "exact" : "partial";

@@ -1,7 +1,7 @@
 // What a session's commands did: the last result of each check, and the side effects.
 
 import { posix } from "node:path";
-import { isBaseline } from "../shell/baseline.js";
+import { baselinesIn } from "../shell/baseline.js";
 import { classify } from "../shell/classify.js";
 import type { Step } from "../shell/parse.js";
 import { compareCommands, isQuestion, isSetup } from "../shell/programs.js";
@@ -45,7 +45,12 @@ export interface CommandResults {
 }
 
 export function commandResultsOf({ checkRuns, sideEffectRuns }: CommandRecord): CommandResults {
-  return { checks: lastChecks(checkRuns), sideEffects: sideEffectRuns.flatMap(sideEffectsOf).reverse() };
+  return { checks: lastChecks(checkRuns), sideEffects: sideEffectsIn(sideEffectRuns) };
+}
+
+/** Newest first. */
+export function sideEffectsIn(runs: RecordedRun[]): SideEffect[] {
+  return runs.flatMap(sideEffectsOf).reverse();
 }
 
 function sideEffectsOf(run: RecordedRun): SideEffect[] {
@@ -104,7 +109,7 @@ function folderOf({ folder = "" }: Step, home: string): string {
   return /^\.\.\/.*\w/.test(relative) ? folder : relative;
 }
 
-function lastChecks(runs: RecordedRun[]): Check[] {
+export function lastChecks(runs: RecordedRun[]): Check[] {
   const checks: Check[] = [];
   for (const run of runs.toReversed()) {
     const { command, home, output, time } = run;
@@ -112,9 +117,10 @@ function lastChecks(runs: RecordedRun[]): Check[] {
     const line = steps.map(({ step }) => step);
     // A final `grep` that finds nothing is no failure.
     const exit = isQuestion(line.at(-1)?.words ?? []) ? undefined : run.exit;
+    const baselines = baselinesIn(line);
     for (const { step, check: words } of steps.reverse()) {
       const folder = folderOf(step, home);
-      if (!words || isBaseline(step, line)) continue;
+      if (!words || baselines.includes(step)) continue;
       if (checks.some((later) => later.folder === folder && replaces(later, words))) continue;
       const { result, summaries } = outcomeOf([step], line, run);
       const summary = summaryLine(summaries);

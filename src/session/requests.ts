@@ -59,11 +59,6 @@ export function onlyAsksToContinue(text: string): boolean {
   return text.length <= SHORT_TEXT && CONTINUE.test(text) && addsNothingToContinue(text);
 }
 
-/** A few words after the model has asked a question are an answer, and no new request. */
-export function isShortAnswer(text: string, modelSaid = ""): boolean {
-  return text.length < 30 && /[?？]\s*$/.test(modelSaid);
-}
-
 /** "Checkpoint" and "handoff" are also subjects of ordinary work, so the noun counts only where it ends its phrase. */
 const PHRASE_END =
   "(?: (?:doc\\w*|notes?|file))?(?=\\s*(?:$|[.,;:!?]|(?:for|and|so|now|first|please|before|then|with)\\b))";

@@ -2,7 +2,7 @@
 
 import { type CommandRecord, CommandRecorder, editsIn } from "./commands.js";
 import type { Ending, Session, SessionEvent } from "./events.js";
-import { describesWork, isShortAnswer } from "./requests.js";
+import { describesWork } from "./requests.js";
 import { SecretClues } from "./secret-clues.js";
 import { type TaskEvent, taskEventsIn } from "./task-events.js";
 
@@ -158,12 +158,15 @@ export function isCutOff({ ending }: SessionSummary): boolean {
   return ending?.how === "limit" || ending?.how === "error";
 }
 
+/** A few words after the model has asked a question are an answer, and no new request. */
+export function isShortAnswer({ text, time }: Message, notes: Message[]): boolean {
+  return text.length < 30 && /[?？]\s*$/.test(notes.findLast((note) => note.time < time)?.text ?? "");
+}
+
 /** The messages that say what to work on. */
 export function requestsIn({ messages, notes }: SessionSummary): Message[] {
-  const isAnswer = ({ text, time }: Message): boolean =>
-    isShortAnswer(text, notes.findLast((note) => note.time < time)?.text);
   const aboutWork = messages.filter(({ text, question }) => !question && describesWork(text));
-  const requests = aboutWork.filter((message) => !isAnswer(message));
+  const requests = aboutWork.filter((message) => !isShortAnswer(message, notes));
   return requests.length > 0 ? requests : aboutWork;
 }
 

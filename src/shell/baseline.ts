@@ -7,11 +7,18 @@ const UNSTASH = /^git stash (?:pop|apply) /;
 /** A new branch keeps the code, and a checkout that names only files is a clean-up. */
 const SWITCH = /^git (?:switch|checkout) (?!(?:-q )?(?:-[bBcC-]|\S*\.[a-z]*) )/;
 
-export function isBaseline(step: Step, line: Step[]): boolean {
+export function baselinesIn(line: Step[]): Step[] {
   const texts = line.map(({ words }) => `${words.slice(0, 10).join(" ")} `);
-  const [before, after] = [texts.slice(0, line.indexOf(step)), texts.slice(line.indexOf(step) + 1)];
-  const isStashed =
-    before.findLastIndex((text) => STASH.test(text)) > before.findLastIndex((text) => UNSTASH.test(text));
-  const isSwitched = before.filter((text) => SWITCH.test(text)).length % 2 === 1;
-  return after.some((text) => (isStashed && UNSTASH.test(text)) || (isSwitched && SWITCH.test(text)));
+  const lastUnstash = texts.findLastIndex((text) => UNSTASH.test(text));
+  const lastSwitch = texts.findLastIndex((text) => SWITCH.test(text));
+  const baselines: Step[] = [];
+  let [isStashed, isSwitched] = [false, false];
+  for (const [index, step] of line.entries()) {
+    if ((isStashed && index < lastUnstash) || (isSwitched && index < lastSwitch)) baselines.push(step);
+    const text = texts[index] ?? "";
+    if (STASH.test(text)) isStashed = true;
+    if (UNSTASH.test(text)) isStashed = false;
+    if (SWITCH.test(text)) isSwitched = !isSwitched;
+  }
+  return baselines;
 }

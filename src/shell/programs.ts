@@ -150,7 +150,9 @@ export function isQuiet(words: string[]): boolean {
   );
 }
 
+const QUESTION = new RegExp(`^(?:${SEARCH}|git grep|git diff|diff|cmp|test|\\[|find) `);
+
 /** True if exit code 1 is an answer and not a failure, as when `grep` finds nothing. */
 export function isQuestion(words: string[]): boolean {
-  return new RegExp(`^(?:${SEARCH}|git grep|git diff|diff|cmp|test|\\[|find) `).test(`${words.join(" ")} `);
+  return QUESTION.test(`${words.join(" ")} `);
 }

@@ -1,13 +1,14 @@
 // Which task a session belongs to, and from when. Nothing is stored about that: it is read from what the session did.
 
+import { continuesWithoutSubject, describesWork, isRealRequest, saysToContinue } from "../session/requests.js";
 import {
-  continuesWithoutSubject,
-  describesWork,
-  isRealRequest,
+  type Edit,
+  isCutOff,
   isShortAnswer,
-  saysToContinue,
-} from "../session/requests.js";
-import { type Edit, isCutOff, type Message, type SessionSummary, type Timed } from "../session/summary.js";
+  type Message,
+  type SessionSummary,
+  type Timed,
+} from "../session/summary.js";
 import type { TaskEvent } from "../session/task-events.js";
 
 /** What this file needs to know of a task. */
@@ -51,9 +52,8 @@ export function spansOf<T extends TaskLike>(
   events: ResolvedEvent<T>[],
   startedFor?: T,
 ): Span<T>[] {
-  const tracker = new Tracker(startedFor);
+  const tracker = new Tracker(startedFor, summary.notes);
   const steps: [Timed, () => void][] = [
-    ...summary.notes.map((note): [Timed, () => void] => [note, () => tracker.onModelMessage(note)]),
     ...summary.messages.map((message): [Timed, () => void] => [message, () => tracker.onUserMessage(message)]),
     ...events.map((event): [Timed, () => void] => [event, () => tracker.onTaskEvent(event)]),
     ...summary.edits.map((edit): [Timed, () => void] => [edit, () => tracker.onEdit(edit)]),
@@ -68,15 +68,17 @@ class Tracker<T extends TaskLike> {
   private confidence: Confidence;
   private readonly loaded: ResolvedEvent<T>[] = [];
   private opened: Opened<T>[] = [];
-  /** The user's first message, apart from a greeting, and the model's latest. */
-  private firstMessage?: string;
-  private modelMessage?: string;
+  /** What the user's first message asks for. A later message replaces a greeting. */
+  private firstMessage?: { isGreeting: boolean; continues: boolean; hasNoSubject: boolean };
   /** The time of the last request for work, and how many there have been since the first message. */
   private requestedAt = 0;
   private laterRequests = 0;
   private lastEditAt = -1;
 
-  constructor(startedFor: T | undefined) {
+  constructor(
+    startedFor: T | undefined,
+    private readonly modelMessages: Message[],
+  ) {
     this.spans = [{ task: startedFor, from: 0, to: Infinity }];
     this.confidence = startedFor ? "wrote" : "none";
   }
@@ -99,21 +101,19 @@ class Tracker<T extends TaskLike> {
     return this.loaded.every(({ task, isInferred }) => task === this.loaded[0]?.task && !isInferred);
   }
 
-  onModelMessage({ text }: Message): void {
-    this.modelMessage = text;
-  }
-
-  onUserMessage({ text, time, question }: Message): void {
+  onUserMessage(message: Message): void {
+    const { text, time, question } = message;
     if (question) return;
-    const { firstMessage = "" } = this;
-    const isFirst = !isRealRequest(firstMessage) && !saysToContinue(firstMessage);
+    const isFirst = this.firstMessage?.isGreeting ?? true;
     if (isFirst) {
-      this.firstMessage = text;
+      const continues = saysToContinue(text);
+      const isGreeting = !continues && !isRealRequest(text);
+      this.firstMessage = { isGreeting, continues, hasNoSubject: continuesWithoutSubject(text) };
       this.presumeLoadedTask();
     }
     if (!describesWork(text)) return;
     this.requestedAt = time;
-    if (!isFirst && !isShortAnswer(text, this.modelMessage)) this.laterRequests++;
+    if (!isFirst && !isShortAnswer(message, this.modelMessages)) this.laterRequests++;
     // A request after a close is new work.
     if (this.confidence === "closed") this.moveTo(undefined, "none");
   }
@@ -147,7 +147,7 @@ class Tracker<T extends TaskLike> {
     const prefersOpened = this.confidence === "presumed" && opened && opened.task !== task;
     const isOwnFile = task?.involves(edit) && !prefersOpened;
     // "Continue the export" is known to mean the loaded task once a file of that task is edited.
-    const isConfirmed = this.hasSingleLoadedTask && saysToContinue(this.firstMessage ?? "");
+    const isConfirmed = this.firstMessage?.continues && this.hasSingleLoadedTask;
 
     if (!isOwnFile) {
       // The file belongs to a task that the session has opened, or to a task that a hook has loaded.
@@ -181,10 +181,9 @@ class Tracker<T extends TaskLike> {
   }
 
   private presumeLoadedTask(): void {
-    const { firstMessage = "" } = this;
     const last = this.loaded.at(-1);
-    if (!last || this.isSettled || this.lastEditAt >= 0 || !saysToContinue(firstMessage)) return;
-    const isStated = this.hasSingleLoadedTask && continuesWithoutSubject(firstMessage);
+    if (!last || this.isSettled || this.lastEditAt >= 0 || !this.firstMessage?.continues) return;
+    const isStated = this.hasSingleLoadedTask && this.firstMessage.hasNoSubject;
     this.moveTo(last.task, "presumed", { isInferred: !isStated });
   }
 
